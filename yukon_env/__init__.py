@@ -1,0 +1,40 @@
+"""Yukon solitaire: the rules, and the Gymnasium environment `Yukon-v0`, which importing this registers."""
+
+import os
+
+import gymnasium
+
+from yukon_env.board_text import read_board
+from yukon_env.card_features import CARD_FEATURES
+from yukon_env.errors import IllegalMoveError, NotationError, YukonError
+from yukon_env.game import Game
+from yukon_env.move_features import MOVE_FEATURES, row_actions
+from yukon_env.notation import action_name, parse_action
+
+__all__ = [
+    "CARD_FEATURES",
+    "MAX_STEPS",
+    "MOVE_FEATURES",
+    "Game",
+    "IllegalMoveError",
+    "NotationError",
+    "YukonError",
+    "action_name",
+    "parse_action",
+    "read_board",
+    "row_actions",
+]
+
+MAX_STEPS = 1000
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # pygame greets on standard output, where results go
+
+gymnasium.register(
+    "Yukon-v0",
+    entry_point="yukon_env.env:YukonEnv",
+    vector_entry_point="yukon_env.vector:YukonVectorEnv",
+    max_episode_steps=MAX_STEPS,
+    # The environment makes these checks itself, and the wrappers would slow every step.
+    order_enforce=False,
+    disable_env_checker=True,
+)

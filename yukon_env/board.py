@@ -1,0 +1,87 @@
+"""A position as plain lists of cards: the checked form between the outside world and the kernels."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from yukon_env.cards import BASE, CARDS, COLUMNS
+from yukon_env.errors import NotationError, YukonError
+from yukon_env.notation import CARD_NAMES
+from yukon_env.rules import Position, arrange
+
+NO_CARD, FACE_DOWN = 0, CARDS + 1  # codes of the board observation; a face-up card is its number plus one
+DEALT_FACE_DOWN = COLUMNS - 1
+
+
+@dataclass(frozen=True)
+class Board:
+    columns: tuple[tuple[int, ...], ...]  # deepest card first
+    down: tuple[int, ...]  # face-down cards in each column
+    home: tuple[int, ...] = (0, 0, 0, 0)  # cards on each foundation
+
+    def __post_init__(self) -> None:
+        cards = Counter(card for column in self.columns for card in column)
+        cards.update(_home_cards(self.home))
+        faults = {
+            "more than once": [CARD_NAMES[card] for card, times in cards.items() if times > 1],
+            "missing": [CARD_NAMES[card] for card in range(CARDS) if card not in cards],
+        }
+        if any(faults.values()):
+            listed = "; ".join(f"{fault}: {' '.join(names)}" for fault, names in faults.items() if names)
+            raise NotationError(f"the board must hold each card once ({listed})")
+
+    @classmethod
+    def of(cls, position: Position) -> "Board":
+        below, columns = position["below"].tolist(), []
+        for card in position["top"].tolist():
+            column = []
+            while card != BASE:
+                column.append(card)
+                card = below[card]
+            columns.append(tuple(reversed(column)))
+        home = tuple((int(position["home"]) & 0x1111111111111 << suit).bit_count() for suit in range(4))
+        return cls(tuple(columns), tuple(position["down"].tolist()), home)
+
+    @classmethod
+    def guessed(cls, observation: Any, rng: np.random.Generator) -> "Board":
+        """A board that gives this observation, with the unseen cards shuffled into the face-down places."""
+        tableau, home = _checked_observation(observation)
+        seen = {code - 1 for row in tableau for code in row}.union(_home_cards(home))
+        unseen = [card for card in range(CARDS) if card not in seen]
+        down = tuple(row.count(FACE_DOWN) for row in tableau)
+        if sum(down) != len(unseen):
+            raise YukonError(f"the observation has {sum(down)} face-down cards, but {len(unseen)} cards are unseen")
+        rng.shuffle(unseen)
+        columns = []
+        for row, hidden in zip(tableau, down, strict=True):
+            face_up = row[hidden : CARDS - row.count(NO_CARD)]
+            if NO_CARD in face_up or FACE_DOWN in face_up or NO_CARD in row[:hidden] or (hidden and not face_up):
+                raise YukonError(f"column {len(columns) + 1} of the observation has a gap or a stray face-down card")
+            columns.append((*(unseen.pop() for _ in range(hidden)), *(code - 1 for code in face_up)))
+        return cls(tuple(columns), down, home)
+
+    def with_face_down(self, most: int) -> "Board":
+        """The curriculum's easier board. A deal's own number of face-down cards leaves any board as it is."""
+        return self if most == DEALT_FACE_DOWN else replace(self, down=tuple(min(n, most) for n in self.down))
+
+    def set_up(self, position: Position, returns: bool) -> None:
+        cards = np.array([card for column in self.columns for card in column], np.uint8)
+        sizes = np.array([len(column) for column in self.columns], np.uint8)
+        arrange(position, cards, sizes, np.array(self.down, np.uint8), returns)
+
+
+def _home_cards(home: tuple[int, ...]) -> list[int]:
+    return [4 * rank + suit for suit, height in enumerate(home) for rank in range(height)]
+
+
+def _checked_observation(observation: Any) -> tuple[list[list[int]], tuple[int, ...]]:
+    try:
+        tableau, home = np.asarray(observation["tableau"]), np.asarray(observation["foundations"])
+    except (KeyError, IndexError, TypeError, ValueError):
+        raise YukonError('a "board" observation is needed: a dict of "tableau" and "foundations"') from None
+    for name, array, shape, most in (("tableau", tableau, (COLUMNS, CARDS), FACE_DOWN), ("foundations", home, (4,), 13)):
+        if array.shape != shape or array.dtype.kind not in "iu" or array.min() < 0 or array.max() > most:
+            raise YukonError(f"the observation's {name} must have shape {shape} and whole numbers from 0 to {most}")
+    return tableau.tolist(), tuple(home.tolist())

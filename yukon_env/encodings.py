@@ -1,0 +1,52 @@
+"""The observations by name. A short name means its first version for ever."""
+
+from typing import Any
+
+import numpy as np
+
+from yukon_env.card_features import CARD_FEATURES, describe_cards, draw_boards
+from yukon_env.cards import CARDS, COLUMNS, MOST_MOVES
+from yukon_env.errors import one_of
+from yukon_env.move_features import MOVE_FEATURES, describe_all
+from yukon_env.plans import PLANS, find_all_plans
+from yukon_env.rules import Array
+
+BOARD, CARDS_V1, MOVES_V1, PLANS_V1 = ENCODINGS = ("board-v1", "cards-v1", "moves-v1", "plans-v1")
+FEATURE_SHAPES = {
+    CARDS_V1: (CARDS, len(CARD_FEATURES)),
+    MOVES_V1: (MOST_MOVES, len(MOVE_FEATURES)),
+    PLANS_V1: (MOST_MOVES, len(MOVE_FEATURES)),
+}
+_VERSIONS = {name.removesuffix("-v1"): name for name in ENCODINGS} | {name: name for name in ENCODINGS}
+
+
+def versioned(encoding: Any) -> str:
+    """The full name of an observation, such as "moves-v1" for "moves"."""
+    return _VERSIONS[one_of("observation", encoding, _VERSIONS)]
+
+
+def blank(encoding: str, games: int) -> Any:
+    """Room for the observations of several games."""
+    if encoding == BOARD:
+        return {"tableau": np.empty((games, COLUMNS, CARDS), np.int8), "foundations": np.empty((games, 4), np.int8)}
+    return np.empty((games, *FEATURE_SHAPES[encoding]), np.float32)
+
+
+def part(observations: Any, games: int | slice) -> Any:
+    if isinstance(observations, dict):
+        return {name: array[games] for name, array in observations.items()}
+    return observations[games]
+
+
+def encode(encoding: str, positions: Array, observations: Any, plans: Array | None = None) -> Any:
+    """Write the positions' observations, and give them back. `plans` saves searching for them again."""
+    if encoding == BOARD:
+        draw_boards(positions, observations["tableau"], observations["foundations"])
+    elif encoding == CARDS_V1:
+        describe_cards(positions, observations)
+    else:
+        if plans is None or encoding == MOVES_V1:
+            plans = np.empty(len(positions), PLANS)
+            find_all_plans(positions, plans, encoding == MOVES_V1)
+        describe_all(positions, plans, observations)
+    return observations

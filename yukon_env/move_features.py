@@ -1,0 +1,298 @@
+"""The "moves-v1" and "plans-v1" observations: a row of features for each legal move, or for each plan.
+
+A row describes the position after the move with nothing turned up yet. It is computed on a copy whose face-down
+cards are in sorted order, so it cannot depend on where they really lie. Released weights rely on every number here:
+better features get a new version.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from yukon_env.bits import count, has
+from yukon_env.cards import (
+    ACES,
+    ACTION_CARD,
+    ACTION_TARGET,
+    BASE,
+    CARDS,
+    CHILDREN,
+    COLUMNS,
+    FIRST_KING,
+    HOME,
+    KINGS,
+    MOST_MOVES,
+    children_of,
+    next_home,
+    parents_of,
+    safe_home,
+    twins_of,
+)
+from yukon_env.jit import inline, jit, jit_long
+from yukon_env.outlook import OUTLOOK_ROOM, outlook
+from yukon_env.plans import Plans, prepare
+from yukon_env.reach import reach
+from yukon_env.rules import (
+    LEFTMOST,
+    NO_COLUMN,
+    POSITION,
+    Array,
+    Position,
+    exposed,
+    legal,
+    list_cards,
+    movers,
+    replace_unseen,
+    shift_unchecked,
+    uncovers_face_down,
+    unseen,
+)
+
+_MOVE = (
+    "action mends turns turned_pile turns_last to_foundation to_empty returns safe empties prepared steps "
+    "sent_home rank low carried carried_bad source_down source_bad destination_down destination_bad "
+    "target_next_home target_bad uncovered_next_home uncovered_bad uncovered_rank uncovered_twin_exposed"
+)
+_POSITION = (
+    "unseen bad home empty covered_columns deepest second_deepest waiting_kings unseen_kings unseen_aces "
+    "free_columns mends turns turn_depth homes quiet contested blocked "
+    "reach_mends reach_turns reach_depth reach_home reach_empty reach_contested "
+    "outs_landing outs_home outs_parents outs_turning "
+    "careful_cleared careful_fast cleared fast doomed certain"
+)
+_RELATIVES = "twin other_parent children next_in_suit uncovered_children carried_children"
+_FACTS = "unseen home good bad exposed on_face_down pile movable reach_moves reach_exposed in_source in_destination"
+_COMPARED = (
+    "after_turns after_reach_mends after_reach_turns after_reach_depth after_reach_home "
+    "after_careful_cleared after_careful_fast after_cleared after_fast"
+)
+MOVE_FEATURES = (
+    *_MOVE.split(),
+    *(f"after_{name}" for name in _POSITION.split()),
+    *(f"{relative}_{fact}" for relative in _RELATIVES.split() for fact in _FACTS.split()),
+    *(f"relative_{name}" for name in _COMPARED.split()),
+)
+WIDTH = len(MOVE_FEATURES)
+ACTION_SCALE = 256  # the first feature is (action + 1) / ACTION_SCALE, and 0 in a row that is not in use
+
+_POSITION_AT, _RELATIVES_AT = MOVE_FEATURES.index("after_unseen"), MOVE_FEATURES.index("twin_unseen")
+_FACT_COUNT = len(_FACTS.split())
+_COMPARED_COLUMNS = tuple(MOVE_FEATURES.index(name) for name in _COMPARED.split())
+_COMPARED_GAINS = (1.0, 3.0, 1.0, 2.0, 2.0, 4.0, 6.0, 8.0, 8.0)
+
+FEATURE_ROOM = np.dtype([("positions", POSITION, 2), ("outlook", OUTLOOK_ROOM), ("sorted", np.uint8, CARDS)], align=True)
+
+
+def feature_room() -> Any:
+    """Scratch space for `describe`."""
+    return np.zeros(1, FEATURE_ROOM)[0]
+
+
+def row_actions(rows: Array) -> Array:
+    """The action that each row of a "moves" or "plans" observation describes; -1 for a row not in use."""
+    return np.rint(rows[..., 0] * ACTION_SCALE).astype(np.int64) - 1
+
+
+@inline
+def _put(row: Array, start: int, values: tuple[float, ...]) -> None:
+    for offset in range(len(values)):
+        row[start + offset] = min(max(values[offset], -1.0), 1.0)
+
+
+@inline
+def _any(cards: int) -> float:
+    return 1.0 if cards else 0.0
+
+
+@inline
+def _pile(position: Position, column: int) -> int:
+    return 0 if column == NO_COLUMN else position.pile[column]
+
+
+@inline
+def _down(position: Position, column: int) -> int:
+    return 0 if column == NO_COLUMN else position.down[column]
+
+
+@inline
+def _depth_under(position: Position, cards: int) -> int:
+    """The face-down cards in the columns of these cards."""
+    depth = 0
+    for column in range(COLUMNS):
+        depth += position.down[column] * (position.pile[column] & cards != 0)
+    return depth
+
+
+@inline
+def _on_face_down(position: Position) -> int:
+    cards, hidden = 0, unseen(position)
+    for card in range(CARDS):
+        cards |= has(hidden, position.below[card]) << card
+    return cards & position.up
+
+
+@jit
+def _describe_position(after: Position, row: Array, room: Any) -> tuple[int, int, int, int]:
+    """Gives what the relatives' facts need: the cards on face-down ones, that can move, and `reach`'s two sets."""
+    hidden, bad, keys = unseen(after), after.bad & after.up, _on_face_down(after)
+    moves = legal(after)
+    movable = movers(moves)
+    moved, bare, home = reach(after, False)
+    empty = covered = deepest = second = free = blocked = 0
+    for column in range(COLUMNS):
+        down = np.int64(after.down[column])
+        empty += after.top[column] == BASE
+        covered += down > 0
+        deepest, second = max(deepest, down), max(second, min(deepest, down))
+        free += down == 0 and not after.pile[column] & KINGS & ~bad
+        blocked |= CHILDREN[after.top[column]] & after.pile[column] & bad
+    contested, landing = twins_of(after.bad), bare & ~hidden & ~(1 << BASE)
+    careful_cleared, careful_fast, cleared, fast = outlook(after, room.outlook)
+    features = (
+        count(hidden) / 21,
+        count(after.bad) / 52,
+        count(after.home) / 26,
+        empty / 2,
+        covered / 6,
+        deepest / 6,
+        second / 6,
+        count(bad & KINGS) / 3,
+        count(hidden & KINGS) / 3,
+        count(hidden & ACES) / 3,
+        free / 4,
+        count(movable & bad) / 6,
+        count(movable & keys) / 3,
+        _depth_under(after, movable & keys) / 12,
+        count(moves[0]) / 3,
+        count(movable & ~bad) / 4,
+        count(movable & bad & contested) / 4,
+        count(blocked) / 3,
+        count(moved & bad) / 24,
+        count(moved & keys) / 5,
+        _depth_under(after, moved & keys) / 18,
+        count(home & ~after.home) / 16,
+        1.0 * has(bare, BASE),
+        count(moved & bad & contested) / 12,
+        count(hidden & children_of(landing)) / 12,
+        count(hidden & next_home(home)) / 4,
+        count(hidden & parents_of(bad & ~moved)) / 12,
+        count(hidden & parents_of(keys & ~moved)) / 6,
+        careful_cleared,
+        careful_fast / 40,
+        cleared,
+        fast / 16,
+        1.0 * (cleared == 0),
+        1.0 * (cleared == 1),
+    )
+    _put(row, _POSITION_AT, features)
+    return keys, movable, moved, bare
+
+
+@jit
+def _describe_relatives(after: Position, cards: int, sets: tuple[int, ...], row: Array, start: int) -> None:
+    keys, movable, moved, bare, tops, source, destination = sets
+    facts = (
+        count(cards & unseen(after)) / 2,
+        count(cards & after.home) / 2,
+        count(cards & after.up & ~after.bad) / 2,
+        count(cards & after.up & after.bad) / 2,
+        count(cards & tops) / 2,
+        count(cards & keys) / 2,
+        _depth_under(after, cards & after.bad) / 8,
+        count(cards & movable & after.bad) / 2,
+        count(cards & moved & after.bad) / 2,
+        count(cards & bare & after.up) / 2,
+        count(cards & source) / 2,
+        count(cards & destination) / 2,
+    )
+    _put(row, start, facts)
+
+
+@jit
+def _describe_plan(start: Position, plans: Plans, index: int, row: Array, room: Any) -> None:
+    room.positions[1] = start
+    after, action = room.positions[1], np.int64(plans.action[index])
+    prepare(after, plans, index)
+    card, target = np.int64(ACTION_CARD[action]), ACTION_TARGET[action]
+    bit, under, piles_before = 1 << card, after.below[card], after.home
+    returning, safe = has(after.home, card), has(safe_home(after.home), card)
+    for column in range(COLUMNS):
+        piles_before |= after.pile[column] * (target < BASE and has(after.pile[column], target))
+    source, destination = shift_unchecked(after, action, LEFTMOST)
+    turns, tops = uncovers_face_down(after, source), exposed(after)
+    if turns:
+        after.top[source] = HOME  # takes no card, and is no empty column
+    left, joined = _pile(after, source), _pile(after, destination)
+    carried, uncovered = joined & ~piles_before, (1 << under) & after.up
+    landed = (1 << target) & after.up
+    features = (
+        (action + 1) / ACTION_SCALE,
+        1.0 * has(start.bad, card),
+        1.0 * turns,
+        turns * _down(after, source) / 6,
+        1.0 * (turns and _down(after, source) == 1),
+        1.0 * (target == HOME),
+        1.0 * (target == BASE),
+        1.0 * returning,
+        1.0 * safe,
+        1.0 * (under == BASE),
+        1.0 * (plans.steps[index] > 0),
+        plans.steps[index] / 8,
+        (count(after.home) - count(start.home)) / 4,
+        (card // 4) / 12,
+        max(0, 3 - card // 4) / 3,
+        count(carried) / 12,
+        count(carried & after.bad) / 8,
+        _down(after, source) / 6,
+        count(left & after.bad) / 8,
+        _down(after, destination) / 6,
+        count(joined & ~carried & after.bad) / 8,
+        _any(landed & next_home(after.home)),
+        _any(landed & after.bad),
+        _any(uncovered & next_home(after.home)),
+        _any(uncovered & after.bad),
+        _any(uncovered) * (under // 4 + 1) / 13,
+        _any(twins_of(uncovered) & tops),
+    )
+    _put(row, 0, features)
+    keys, movable, moved, bare = _describe_position(after, row, room)
+    relatives = (
+        twins_of(bit) if card < FIRST_KING else KINGS & ~bit,
+        parents_of(bit) & ~landed,
+        children_of(bit),
+        (bit << 4) * (card < FIRST_KING),
+        children_of(uncovered),
+        children_of(carried & tops),
+    )
+    sets = (keys, movable, moved, bare, tops, left, joined)
+    for number in range(len(relatives)):
+        _describe_relatives(after, relatives[number], sets, row, _RELATIVES_AT + number * _FACT_COUNT)
+
+
+@jit
+def describe(position: Position, plans: Plans, rows: Array, room: Any) -> None:
+    """Fill the first `plans.count` rows."""
+    room.positions[0] = position
+    start = room.positions[0]
+    list_cards(unseen(start), room.sorted)
+    replace_unseen(start, room.sorted)
+    for index in range(plans.count):
+        _describe_plan(start, plans, index, rows[index], room)
+    # The differences between moves are small beside the features themselves, so they are given magnified too.
+    for number in range(len(_COMPARED_COLUMNS)):
+        column, mean = _COMPARED_COLUMNS[number], 0.0
+        for index in range(plans.count):
+            mean += rows[index, column] / plans.count
+        for index in range(plans.count):
+            difference = (rows[index, column] - mean) * _COMPARED_GAINS[number]
+            _put(rows[index], WIDTH - len(_COMPARED_COLUMNS) + number, (difference,))
+
+
+@jit_long
+def describe_all(positions: Array, plans: Array, rows: Array) -> None:
+    room = np.empty(1, FEATURE_ROOM)[0]
+    for game in range(len(positions)):
+        describe(positions[game], plans[game], rows[game], room)
+        for index in range(plans[game].count, MOST_MOVES):
+            for column in range(WIDTH):
+                rows[game, index, column] = 0
