@@ -8,7 +8,7 @@ import numpy as np
 from yukon_env.bits import stream_start
 from yukon_env.cards import ACTIONS
 from yukon_env.encodings import BOARD, blank, encode, part
-from yukon_env.episode import OUTCOMES, PLAYING, WON, step_game
+from yukon_env.episode import MOVED, OUTCOMES, PLAYING, REFUSED, WON, step_game
 from yukon_env.errors import whole_number
 from yukon_env.game import Game
 from yukon_env.notation import checked_action
@@ -33,7 +33,6 @@ class YukonEnv(gym.Env[Any, Any]):
         self._tables = Tables(self.options, 1)
         self._renderer = Renderer(self.render_mode)
         self._game: Game | None = None
-        self._over = False
         self._seeded_by: np.random.Generator | None = None
         self._shown = np.zeros(ACTIONS + 4, np.int8)
         self._plain = not (self._tables.with_plans or self._tables.with_trails)
@@ -71,7 +70,6 @@ class YukonEnv(gym.Env[Any, Any]):
         self._game = Game._of(tables.positions.tobytes())
         tables.positions = self._game._positions
         outcome = tables.seats["outcome"][0]
-        self._over = bool(outcome != PLAYING)
         info = {"action_mask": tables.masks()[0], "illegal": False, "is_success": bool(outcome == WON)}
         if self.render_mode == "human":
             self.render()
@@ -84,15 +82,13 @@ class YukonEnv(gym.Env[Any, Any]):
         if game._touched:
             self._catch_up()
         moves = (action,) if self._plain else self._prepare(action)
-        reward, outcome, illegal = step_game(
+        reward, outcome, effect = step_game(
             tables.desks, tables.positions, tables.seats, tables.trails, tables.plans, self._shown, action
         )
-        if illegal:
-            if self.options.strict:
-                raise tables.refusal(0, action)
-        elif not self._over:
+        if effect == MOVED:
             game._log.extend(moves)
-        self._over = outcome != PLAYING
+        elif effect == REFUSED and self.options.strict:
+            raise tables.refusal(0, action)
         if self.options.observation == BOARD:
             observation = {"tableau": self._tableau.copy(), "foundations": self._foundations.copy()}
         else:
@@ -101,11 +97,11 @@ class YukonEnv(gym.Env[Any, Any]):
             self.render()
         info = {
             "action_mask": self._mask.copy(),
-            "illegal": illegal,
+            "illegal": effect == REFUSED,
             "is_success": outcome == WON,
             "outcome": OUTCOMES[outcome],
         }
-        return observation, reward, self._over, False, info
+        return observation, reward, outcome != PLAYING, False, info
 
     def _prepare(self, action: int) -> list[int]:
         """Get ready for a step. Gives the moves that the action stands for."""
@@ -120,7 +116,7 @@ class YukonEnv(gym.Env[Any, Any]):
         """Follow moves that were played or undone on `game` itself."""
         tables, game = self._tables, self.game
         tables.rejudge(game._earlier_layouts() if tables.with_trails else [], moved=bool(game._log))
-        self._over, game._touched = bool(tables.seats["outcome"][0] != PLAYING), False
+        game._touched = False
 
     def _observe(self) -> Any:
         tables, encoding = self._tables, self.options.observation

@@ -32,6 +32,7 @@ from yukon_env.stuck import CIRCLE_BOUND, is_stuck
 
 PLAYING, WON, STUCK, REPEATS, NO_PLAN = range(5)
 OUTCOMES = (None, "won", "stuck", "repeats", "no-plan")
+MOVED, REFUSED, IGNORED = range(3)  # what became of an action
 TURN_REWARD, MEND_REWARD = 0.03, 0.005
 
 # The options, and scratch space for one thread.
@@ -174,21 +175,21 @@ def _refuses(seat: Any, action: int) -> bool:
 
 @inline
 def _step(desk: Any, position: Position, seat: Any, trails: Array, plans: Array, game: int, action: int) -> Any:
-    """Gives the reward, and whether the action was illegal."""
-    if seat.outcome != PLAYING or _refuses(seat, action):
-        return 0.0, seat.outcome == PLAYING
-    return _advance(desk, position, seat, trails, plans, game, action), False
+    """Gives the reward, and MOVED, REFUSED or IGNORED. A stuck game's moves still work; they lead nowhere."""
+    if seat.outcome != WON and contains(_offered(seat), action):
+        return _advance(desk, position, seat, trails, plans, game, action), MOVED
+    return 0.0, REFUSED if seat.outcome == PLAYING else IGNORED
 
 
 @jit
 def step_game(
     desks: Array, positions: Array, seats: Array, trails: Array, plans: Array, shown: Array, action: int
-) -> tuple[float, int, bool]:
-    """Step the only game. `shown` gets its mask, then its foundations. Gives reward, outcome and "illegal"."""
-    reward, illegal = _step(desks[0], positions[0], seats[0], trails, plans, 0, action)
+) -> tuple[float, int, int]:
+    """Step the only game. `shown` gets its mask, then its foundations. Gives reward, outcome and effect."""
+    reward, effect = _step(desks[0], positions[0], seats[0], trails, plans, 0, action)
     fill_mask(_offered(seats[0]), shown)
     draw_foundations(positions[0], shown[ACTIONS:])
-    return reward, seats[0].outcome, illegal
+    return reward, seats[0].outcome, effect
 
 
 @jit_free
@@ -217,7 +218,8 @@ def step_games(
             _begin(desk, position, seat, trails, plans, game)
             rewards[game], illegal[game], terminated[game], truncated[game] = 0.0, False, False, False
         else:
-            rewards[game], illegal[game] = _step(desk, position, seat, trails, plans, game, actions[game])
+            rewards[game], effect = _step(desk, position, seat, trails, plans, game, actions[game])
+            illegal[game] = effect == REFUSED
             seat.steps += 1
             terminated[game], truncated[game] = seat.outcome != PLAYING, seat.steps >= desk.max_steps
             seat.ended = terminated[game] | truncated[game]

@@ -58,13 +58,13 @@ _POSITION = (
     "free_columns mends turns turn_depth homes quiet contested blocked "
     "reach_mends reach_turns reach_depth reach_home reach_empty reach_contested "
     "outs_landing outs_home outs_parents outs_turning "
-    "careful_cleared careful_fast cleared fast doomed certain"
+    "hasty_cleared hasty_fast cleared fast doomed certain"
 )
 _RELATIVES = "twin other_parent children next_in_suit uncovered_children carried_children"
 _FACTS = "unseen home good bad exposed on_face_down pile movable reach_moves reach_exposed in_source in_destination"
 _COMPARED = (
     "after_turns after_reach_mends after_reach_turns after_reach_depth after_reach_home "
-    "after_careful_cleared after_careful_fast after_cleared after_fast"
+    "after_hasty_cleared after_hasty_fast after_cleared after_fast"
 )
 MOVE_FEATURES = (
     *_MOVE.split(),
@@ -78,7 +78,7 @@ ACTION_SCALE = 256  # the first feature is (action + 1) / ACTION_SCALE, and 0 in
 _POSITION_AT, _RELATIVES_AT = MOVE_FEATURES.index("after_unseen"), MOVE_FEATURES.index("twin_unseen")
 _FACT_COUNT = len(_FACTS.split())
 _COMPARED_COLUMNS = tuple(MOVE_FEATURES.index(name) for name in _COMPARED.split())
-_COMPARED_GAINS = (1.0, 3.0, 1.0, 2.0, 2.0, 4.0, 6.0, 8.0, 8.0)
+_COMPARED_GAINS = (1.0, 3.0, 1.0, 2.0, 2.0, 4.0, 4.0, 6.0, 4.0)
 
 FEATURE_ROOM = np.dtype([("positions", POSITION, 2), ("outlook", OUTLOOK_ROOM), ("sorted", np.uint8, CARDS)], align=True)
 
@@ -147,7 +147,7 @@ def _describe_position(after: Position, row: Array, room: Any) -> tuple[int, int
         free += down == 0 and not after.pile[column] & KINGS & ~bad
         blocked |= CHILDREN[after.top[column]] & after.pile[column] & bad
     contested, landing = twins_of(after.bad), bare & ~hidden & ~(1 << BASE)
-    careful_cleared, careful_fast, cleared, fast = outlook(after, room.outlook)
+    hasty_cleared, hasty_fast, cleared, fast = outlook(after, room.outlook)
     features = (
         count(hidden) / 21,
         count(after.bad) / 52,
@@ -177,8 +177,8 @@ def _describe_position(after: Position, row: Array, room: Any) -> tuple[int, int
         count(hidden & next_home(home)) / 4,
         count(hidden & parents_of(bad & ~moved)) / 12,
         count(hidden & parents_of(keys & ~moved)) / 6,
-        careful_cleared,
-        careful_fast / 40,
+        hasty_cleared,
+        hasty_fast / 32,
         cleared,
         fast / 16,
         1.0 * (cleared == 0),
@@ -290,9 +290,9 @@ def describe(position: Position, plans: Plans, rows: Array, room: Any) -> None:
 
 @jit_long
 def describe_all(positions: Array, plans: Array, rows: Array) -> None:
-    room = np.empty(1, FEATURE_ROOM)[0]
+    rooms = np.empty(1, FEATURE_ROOM)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
-        describe(positions[game], plans[game], rows[game], room)
+        describe(positions[game], plans[game], rows[game], rooms[0])
         for index in range(plans[game].count, MOST_MOVES):
             for column in range(WIDTH):
                 rows[game, index, column] = 0

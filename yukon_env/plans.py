@@ -134,12 +134,12 @@ def prepare(position: Position, plans: Plans, index: int) -> None:
 
 @jit_long
 def find_all_plans(positions: Array, plans: Array, legal_only: bool) -> None:
-    room = np.empty(1, PLAN_ROOM)[0]
+    rooms = np.empty(1, PLAN_ROOM)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
         if legal_only:
             list_moves(positions[game], plans[game])
         else:
-            find_plans(positions[game], plans[game], room)
+            find_plans(positions[game], plans[game], rooms[0])
 
 
 def plan_actions(plans: Plans, index: int) -> list[int]:

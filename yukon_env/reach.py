@@ -5,7 +5,7 @@ does, and more. If it cannot bring every card home, the position is lost.
 """
 
 from yukon_env.bits import has, lowest
-from yukon_env.cards import BASE, COLUMNS, DECK, FIRST_KING, KINGS, children_of, next_home
+from yukon_env.cards import BASE, COLUMNS, DECK, FIRST_KING, KINGS, children_of, next_home, twins_of
 from yukon_env.jit import inline, jit
 from yukon_env.rules import Position, exposed
 
@@ -20,17 +20,22 @@ def _carries(position: Position, card: int, parent: int, moved: int) -> bool:
     return False
 
 
-@jit
-def reach(position: Position, peek: bool) -> tuple[int, int, int]:
-    """The cards that could leave what they rest on, be exposed, and be home.
-
-    In the second set, BASE stands for an empty column. Unless `peek` is set, a face-down card is in the second set
-    if it could be turned, but then stays put and takes no card.
-    """
-    usable = DECK if peek else position.up | position.home
-    bare, home, moved = exposed(position), position.home, 0
+@inline
+def bare_now(position: Position) -> int:
+    """The exposed cards, with BASE if a column is empty."""
+    bare = exposed(position)
     for column in range(COLUMNS):
         bare |= (position.top[column] == BASE) << BASE
+    return bare
+
+
+@jit
+def extend(position: Position, usable: int, held: int, moved: int, bare: int, home: int) -> tuple[int, int, int, int]:
+    """Grow the three sets of `reach` to their fixpoint. A fourth has the cards that only `held` kept from moving.
+
+    A held card waits until its twin cannot be in its way: both parents can be exposed, or the twin can be home. A
+    held King stays put.
+    """
     while True:
         landing = bare & usable
         wanted = children_of(landing) | KINGS * has(bare, BASE)
@@ -40,6 +45,8 @@ def reach(position: Position, peek: bool) -> tuple[int, int, int]:
         home |= going
         leaving = going & ~moved
         candidates = wanted & (position.up | landing) & ~position.home & ~moved & ~leaving & (position.bad | ~KINGS)
+        waiting = candidates & held & ~children_of(landing & twins_of(landing)) & ~(twins_of(home) & ~KINGS)
+        candidates &= ~waiting
         while candidates:
             card = lowest(candidates)
             candidates &= candidates - 1
@@ -48,12 +55,23 @@ def reach(position: Position, peek: bool) -> tuple[int, int, int]:
                 free = free or (has(landing, parent) != 0 and not _carries(position, card, parent, moved))
             leaving |= free << card
         if not (leaving | going | returning):
-            return moved, bare, home
+            return moved, bare, home, waiting
         moved |= leaving
         bare |= returning
         while leaving:
             bare |= 1 << position.below[lowest(leaving)]
             leaving &= leaving - 1
+
+
+@inline
+def reach(position: Position, peek: bool) -> tuple[int, int, int]:
+    """The cards that could leave what they rest on, be exposed, and be home.
+
+    Unless `peek` is set, a face-down card is in the second set if it could be turned, but then stays put and takes
+    no card.
+    """
+    usable = DECK if peek else position.up | position.home
+    return extend(position, usable, 0, 0, bare_now(position), position.home)[:3]
 
 
 @inline

@@ -154,6 +154,7 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
             step_games(tables.desks, tables.starts, *state, *io)
         else:
             self._share_out(lambda n, s: step_games(tables.desks[n:], tables.starts, *(a[s] for a in state + io)))
+        self._end_early(terminated)
         info = {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
             info = self._deal_again(ended, masks, illegal)
@@ -162,6 +163,9 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
             self.render()
         observations = boards if self.options.observation == BOARD and not info else self._observe()
         return observations, rewards, terminated, truncated, info | self._info(masks, illegal)
+
+    def _end_early(self, terminated: Array) -> None:
+        """A subclass with same-step autoreset may mark more games as ended here, before anything is observed."""
 
     def _deal_again(self, ended: Array, masks: Array, illegal: Array) -> dict[str, Any]:
         """Same-step autoreset. Gives the info about the games that ended."""

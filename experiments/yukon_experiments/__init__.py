@@ -1,0 +1,28 @@
+"""Training, benchmarks, the viewer, the browser game and the `yukon` command."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from yukon_experiments.benchmark.run import bench
+    from yukon_experiments.imitation import demonstration
+    from yukon_experiments.training.adapter import SB3VecEnv
+    from yukon_experiments.training.config import TrainConfig
+    from yukon_experiments.training.run import train
+
+__all__ = ["SB3VecEnv", "TrainConfig", "bench", "demonstration", "train"]
+
+# Imported on first use: torch alone takes seconds, and `yukon --help` needs none of this.
+_HOMES = {
+    "SB3VecEnv": "training.adapter",
+    "TrainConfig": "training.config",
+    "bench": "benchmark.run",
+    "demonstration": "imitation",
+    "train": "training.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

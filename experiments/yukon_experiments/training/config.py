@@ -1,0 +1,134 @@
+"""The settings of a training run. Each field is also a flag of `yukon train`, and a key of a TOML recipe."""
+
+import tomllib
+from dataclasses import asdict
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic.dataclasses import dataclass
+
+from yukon_env.encodings import versioned
+from yukon_env.errors import YukonError, excerpt
+
+DEFAULT_MINUTES = 5.0
+RECIPE_LIMIT = 65_536  # bytes
+MOST_ROLLOUT_STEPS = 2**20
+
+
+def _no_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.replace(",", " ").split()
+    return [value] if isinstance(value, int) else value
+
+
+Whole = Annotated[int, BeforeValidator(_no_flag)]
+Real = Annotated[float, BeforeValidator(_no_flag)]
+Widths = Annotated[tuple[Annotated[Whole, Field(ge=1, le=4096)], ...], BeforeValidator(_listed)]
+
+
+@dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
+class TrainConfig:
+    out: Path = Field(description="the run folder")
+    minutes: Real | None = Field(None, gt=0, description=f"train this long; without --steps, {DEFAULT_MINUTES:g}")
+    steps: Whole | None = Field(None, gt=0, description="train this many steps, rounded up to whole rollouts")
+    seed: Whole = Field(0, ge=0, lt=2**32, description="for the weights and the shuffles")
+    start_from: Path | None = Field(None, description="a run whose weights to start from")
+
+    observation: Annotated[str, BeforeValidator(versioned)] = Field(
+        "plans-v1", description="plans, moves, cards or board"
+    )
+    policy: Literal["auto", "scorer", "mlp"] = Field(
+        "auto", description="scorer: one network for all rows of plans or moves; mlp: the stock one; auto: what fits"
+    )
+    hidden: Widths = Field((96, 48), max_length=8, description="widths of the hidden layers; none for a linear score")
+    reward: Literal["auto", "win", "shaped"] = Field("auto", description="auto: win for plans, else shaped")
+    foundation_return: bool = Field(True, description="whether cards may come back from the foundations")
+    mask_repeats: bool = Field(True, description="mask moves to earlier positions")
+    face_down: Whole = Field(6, ge=0, le=6, description="at most this many face-down cards a column, in training")
+    end_dead_ends: bool = Field(True, description="end a training game once its face-down cards prove it lost")
+
+    games: Whole = Field(512, ge=1, le=65_536, description="games played at once")
+    rollout: Whole = Field(32, ge=1, description="steps of each game between updates")
+    batch_size: Whole = Field(1024, ge=2, description="steps in a minibatch; divides games times rollout")
+    epochs: Whole = Field(2, ge=1, description="passes over each rollout")
+    learning_rate: Real = Field(2e-3, gt=0, description="at the start; it falls in a line to 0")
+    gamma: Real = Field(1.0, gt=0, le=1, description="discount")
+    gae_lambda: Real = Field(0.8, ge=0, le=1, description="of generalised advantage estimation")
+    clip_range: Real = Field(0.2, gt=0, description="of PPO")
+    entropy: Real = Field(0.01, ge=0, description="weight of the entropy bonus; it falls with the learning rate")
+    value_weight: Real = Field(2.0, ge=0, description="weight of the critic's loss")
+
+    evaluations: Whole = Field(8, ge=1, le=500, description="evaluations, spread evenly over the run")
+    evaluation_games: Whole = Field(1000, ge=1, le=100_000, description="games in each")
+    device: str = Field("cpu", description="cpu, cuda, cuda:1, mps, or auto for a GPU where there is one")
+    threads: Whole = Field(2, ge=1, le=256, description="for the games and for torch")
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> "TrainConfig":
+        if self.minutes is not None and self.steps is not None:
+            raise ValueError("give minutes or steps, not both")
+        if self.games * self.rollout > MOST_ROLLOUT_STEPS:
+            raise ValueError(f"games times rollout is over the limit of {MOST_ROLLOUT_STEPS:,}")
+        if self.games * self.rollout % self.batch_size:
+            raise ValueError(f"batch_size {self.batch_size} must divide games times rollout, {self.games * self.rollout}")
+        if self.policy == "scorer" and not self.observation.startswith(("plans", "moves")):
+            raise ValueError("policy scorer needs the observation plans or moves")
+        return self
+
+    def settled(self) -> dict[str, Any]:
+        """The settings as a run stores them: plain JSON values, with nothing left to a default."""
+        settings = asdict(self)
+        del settings["out"]
+        if self.steps is None:
+            settings["minutes"] = self.minutes or DEFAULT_MINUTES
+        if self.policy == "auto":
+            settings["policy"] = "scorer" if self.observation.startswith(("plans", "moves")) else "mlp"
+        if self.reward == "auto":
+            settings["reward"] = "win" if self.observation.startswith("plans") else "shaped"
+        return settings | {"hidden": list(self.hidden), "start_from": self.start_from and str(self.start_from)}
+
+
+def make_config(settings: dict[str, Any]) -> TrainConfig:
+    """A config from untrusted settings; the error is one line."""
+    try:
+        return TrainConfig(**settings)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        name, message = str(next(iter(error["loc"]), "")), error["msg"].removeprefix("Value error, ")
+        if error["type"] == "unexpected_keyword_argument":
+            close = get_close_matches(name, TrainConfig.__dataclass_fields__, 1)
+            message = f"unknown setting {excerpt(name)}" + "".join(f"; did you mean {word}?" for word in close)
+        elif error["type"] == "missing":
+            message = f"{name} is required: give --{name}"
+        elif name and not message.startswith(name):
+            message = f"{name} = {excerpt(error['input'])}: {message[0].lower()}{message[1:]}"
+        raise YukonError(message) from None
+
+
+def read_recipe(file: Path) -> dict[str, Any]:
+    """The settings in a TOML file. Keys may be spelled as the flags are, with hyphens."""
+    with file.open("rb") as stream:
+        content = stream.read(RECIPE_LIMIT + 1)
+    if len(content) > RECIPE_LIMIT:
+        raise YukonError(f"{file}: too large for a recipe: the limit is {RECIPE_LIMIT:,} bytes")
+    try:
+        written = tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise YukonError(f"{file}: not UTF-8 text; save it with the UTF-8 encoding") from None
+    except (ValueError, RecursionError) as error:
+        raise YukonError(f"{file}: not valid TOML: {error}") from None
+    settings: dict[str, Any] = {}
+    for key, value in written.items():
+        if isinstance(value, dict):
+            raise YukonError(f"{file}: settings go at the top level, not under [{key}]")
+        if settings.setdefault(key.lower().replace("-", "_"), value) is not value:
+            raise YukonError(f"{file}: {key} is given twice")
+    return settings
