@@ -45,15 +45,16 @@ class Board:
         return cls(tuple(columns), tuple(position["down"].tolist()), home)
 
     @classmethod
-    def guessed(cls, observation: Any, rng: np.random.Generator) -> "Board":
-        """A board that gives this observation, with the unseen cards shuffled into the face-down places."""
+    def guessed(cls, observation: Any, rng: np.random.Generator | None = None) -> "Board":
+        """A board that gives this observation, with the unseen cards face down: shuffled, or else in order."""
         tableau, home = _checked_observation(observation)
         seen = {code - 1 for row in tableau for code in row}.union(_home_cards(home))
         unseen = [card for card in range(CARDS) if card not in seen]
         down = tuple(row.count(FACE_DOWN) for row in tableau)
         if sum(down) != len(unseen):
             raise YukonError(f"the observation has {sum(down)} face-down cards, but {len(unseen)} cards are unseen")
-        rng.shuffle(unseen)
+        if rng is not None:
+            rng.shuffle(unseen)
         columns = []
         for row, hidden in zip(tableau, down, strict=True):
             face_up = row[hidden : CARDS - row.count(NO_CARD)]

@@ -54,13 +54,34 @@ def twins_of(cards: int) -> int:
 
 
 @inline
+def first_children(cards: int) -> int:
+    """The cards whose first parent is among these."""
+    return _swap_one(cards) >> 4
+
+
+@inline
+def second_children(cards: int) -> int:
+    return _swap_two(cards) >> 4
+
+
+@inline
 def children_of(cards: int) -> int:
-    return (_swap_one(cards) | _swap_two(cards)) >> 4
+    return first_children(cards) | second_children(cards)
+
+
+@inline
+def first_parents(cards: int) -> int:
+    return (_swap_one(cards) << 4) & DECK
+
+
+@inline
+def second_parents(cards: int) -> int:
+    return (_swap_two(cards) << 4) & DECK
 
 
 @inline
 def parents_of(cards: int) -> int:
-    return ((_swap_one(cards) | _swap_two(cards)) << 4) & DECK
+    return first_parents(cards) | second_parents(cards)
 
 
 @inline

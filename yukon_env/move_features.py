@@ -29,7 +29,7 @@ from yukon_env.cards import (
     twins_of,
 )
 from yukon_env.jit import inline, jit, jit_long
-from yukon_env.outlook import OUTLOOK_ROOM, outlook
+from yukon_env.outlook import NO_CARD, OUTLOOK_ROOM, make_guesses, outlook
 from yukon_env.plans import Plans, prepare
 from yukon_env.reach import reach
 from yukon_env.rules import (
@@ -58,13 +58,13 @@ _POSITION = (
     "free_columns mends turns turn_depth homes quiet contested blocked "
     "reach_mends reach_turns reach_depth reach_home reach_empty reach_contested "
     "outs_landing outs_home outs_parents outs_turning "
-    "hasty_cleared hasty_fast cleared fast doomed certain"
+    "easy fair left gambles cheats cleared fast doomed"
 )
 _RELATIVES = "twin other_parent children next_in_suit uncovered_children carried_children"
 _FACTS = "unseen home good bad exposed on_face_down pile movable reach_moves reach_exposed in_source in_destination"
 _COMPARED = (
     "after_turns after_reach_mends after_reach_turns after_reach_depth after_reach_home "
-    "after_hasty_cleared after_hasty_fast after_cleared after_fast"
+    "after_easy after_fair after_left after_gambles after_cheats after_cleared after_fast"
 )
 MOVE_FEATURES = (
     *_MOVE.split(),
@@ -78,7 +78,7 @@ ACTION_SCALE = 256  # the first feature is (action + 1) / ACTION_SCALE, and 0 in
 _POSITION_AT, _RELATIVES_AT = MOVE_FEATURES.index("after_unseen"), MOVE_FEATURES.index("twin_unseen")
 _FACT_COUNT = len(_FACTS.split())
 _COMPARED_COLUMNS = tuple(MOVE_FEATURES.index(name) for name in _COMPARED.split())
-_COMPARED_GAINS = (1.0, 3.0, 1.0, 2.0, 2.0, 4.0, 4.0, 6.0, 4.0)
+_COMPARED_GAINS = (1.0, 3.0, 1.0, 2.0, 2.0, 3.0, 3.0, 4.0, 5.0, 5.0, 5.0, 4.0)
 
 FEATURE_ROOM = np.dtype([("positions", POSITION, 2), ("outlook", OUTLOOK_ROOM), ("sorted", np.uint8, CARDS)], align=True)
 
@@ -132,7 +132,7 @@ def _on_face_down(position: Position) -> int:
 
 
 @jit
-def _describe_position(after: Position, row: Array, room: Any) -> tuple[int, int, int, int]:
+def _describe_position(after: Position, turner: int, row: Array, room: Any) -> tuple[int, int, int, int]:
     """Gives what the relatives' facts need: the cards on face-down ones, that can move, and `reach`'s two sets."""
     hidden, bad, keys = unseen(after), after.bad & after.up, _on_face_down(after)
     moves = legal(after)
@@ -147,7 +147,7 @@ def _describe_position(after: Position, row: Array, room: Any) -> tuple[int, int
         free += down == 0 and not after.pile[column] & KINGS & ~bad
         blocked |= CHILDREN[after.top[column]] & after.pile[column] & bad
     contested, landing = twins_of(after.bad), bare & ~hidden & ~(1 << BASE)
-    hasty_cleared, hasty_fast, cleared, fast = outlook(after, room.outlook)
+    easy, fair, left, gambles, cheats, cleared, fast = outlook(after, turner, keys, room.outlook)
     features = (
         count(hidden) / 21,
         count(after.bad) / 52,
@@ -177,12 +177,14 @@ def _describe_position(after: Position, row: Array, room: Any) -> tuple[int, int
         count(hidden & next_home(home)) / 4,
         count(hidden & parents_of(bad & ~moved)) / 12,
         count(hidden & parents_of(keys & ~moved)) / 6,
-        hasty_cleared,
-        hasty_fast / 32,
+        easy,
+        fair,
+        left / 32,
+        gambles / 10,
+        cheats / 4,
         cleared,
         fast / 16,
         1.0 * (cleared == 0),
-        1.0 * (cleared == 1),
     )
     _put(row, _POSITION_AT, features)
     return keys, movable, moved, bare
@@ -255,7 +257,7 @@ def _describe_plan(start: Position, plans: Plans, index: int, row: Array, room: 
         _any(twins_of(uncovered) & tops),
     )
     _put(row, 0, features)
-    keys, movable, moved, bare = _describe_position(after, row, room)
+    keys, movable, moved, bare = _describe_position(after, card if turns else NO_CARD, row, room)
     relatives = (
         twins_of(bit) if card < FIRST_KING else KINGS & ~bit,
         parents_of(bit) & ~landed,
@@ -276,6 +278,7 @@ def describe(position: Position, plans: Plans, rows: Array, room: Any) -> None:
     start = room.positions[0]
     list_cards(unseen(start), room.sorted)
     replace_unseen(start, room.sorted)
+    make_guesses(start, room.outlook)
     for index in range(plans.count):
         _describe_plan(start, plans, index, rows[index], room)
     # The differences between moves are small beside the features themselves, so they are given magnified too.

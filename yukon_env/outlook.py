@@ -1,6 +1,11 @@
-"""The fixpoint of `reach`, for 64 guesses at the face-down cards at once: one bit of an integer for each guess.
+"""How a position would play out, for a fixed set of guesses at the face-down cards.
 
-The guesses are a fixed table, so the outlook depends on the visible position alone.
+Each guess is played in a simplified game, like that of `reach`, where a card once exposed stays a landing place.
+The player mends one link at a time, and prefers a card that takes no place from a rival: its twin, or another King.
+Failing that it *gambles*, and lets one rival go first. Failing that it *cheats*, and uses a place twice.
+
+The guesses are a fixed table, so the outlook depends on the visible position alone. The loops over them have no
+branches, so that they compile to vector instructions.
 """
 
 from typing import Any
@@ -8,189 +13,173 @@ from typing import Any
 import numpy as np
 
 from yukon_env.bits import count, has, lowest
-from yukon_env.cards import BASE, CARDS, CHILDREN, COLUMNS, DECK, FIRST_KING, KINGS
+from yukon_env.cards import (
+    BASE,
+    CARDS,
+    COLUMNS,
+    KINGS,
+    first_children,
+    first_parents,
+    next_home,
+    second_children,
+    second_parents,
+    twins_of,
+)
 from yukon_env.jit import inline, jit
-from yukon_env.rules import Array, Position, list_cards, unseen
+from yukon_env.rules import Array, Position, exposed, list_cards, unseen
 
-GUESSES = 64
-MOST_UNSEEN = 21  # as in a deal; a made-up board with more has no outlook
-_WIDTH = 24  # MOST_UNSEEN, padded for vector instructions
-_FLOORS, _PLACES = 56, 64  # where the empty columns, and the face-down places, start in `bare`
-_ALL = -1
+GUESSES = 32
+NO_CARD = 64
+_NOWHERE = 63  # a bit of `bare` that means nothing; bits 52 to 58 stand for the empty columns
 
 
-def _guess_tables() -> tuple[Array, Array]:
-    """[n, card, place] and [n, place, card]: the guesses in which that one of n unseen cards lies in that place.
-
-    Each run of n guesses is a shuffled Latin square, so every card tries every place equally often.
-    """
-    table = np.zeros((MOST_UNSEEN + 1, _WIDTH, _WIDTH), np.uint64)
-    noise = np.random.RandomState(0)  # NumPy keeps this generator's stream the same for ever
-    for n in range(1, MOST_UNSEEN + 1):
-        guess = np.arange(GUESSES)[:, None]
+def _guess_table() -> Array:
+    """[n, guess]: an order of n unseen cards. Each run of n guesses is a Latin square: every card in every place."""
+    table = np.zeros((CARDS, GUESSES, CARDS), np.uint8)
+    noise, guess = np.random.RandomState(0), np.arange(GUESSES)  # NumPy keeps this generator's stream for ever
+    for n in range(1, CARDS):
         cards, places = noise.random_sample((2, GUESSES // n + 1, n)).argsort()
-        place = places[guess // n, (cards[guess[:, 0] // n] + guess) % n]
-        np.bitwise_or.at(table[n], (np.arange(n), place), np.uint64(1) << guess.astype(np.uint64))
-    return table.view(np.int64), table.view(np.int64).swapaxes(1, 2).copy()
+        table[n, :, :n] = cards[guess[:, None] // n, (places[guess // n] + guess[:, None]) % n]
+    return table
 
 
-_LIES, _HOLDS = _guess_tables()
-# By index in `bare`: the cards to look at again when it changes.
-_WAKES = np.array([CHILDREN[c] | 1 << c for c in range(CARDS)] + [0] * 4 + [KINGS] * 8 + [0] * _WIDTH, np.int64)
-
+_ORDERS = _guess_table()
+_BY_GUESS = "base_kings todo moved bare home picked locked_first locked_second gambles cheats left"
 OUTLOOK_ROOM = np.dtype(
     [
-        ("bare", np.int64, _PLACES + _WIDTH),  # by card, column and face-down place: where it can be exposed
-        ("moved", np.int64, CARDS),  # by card: where it can leave what it rests on
-        ("homed", np.int64, CARDS + 8),  # by card + 4: where it can be home
-        ("vacated", np.int64, _WIDTH),  # by face-down place: where its card can leave
-        ("turned", np.int64, _WIDTH),  # by unseen card: where it can be turned
-        ("under", np.uint8, _PLACES + _WIDTH),  # by card and place: the index in `bare` of what it rests on
+        *((name, np.int64, GUESSES) for name in _BY_GUESS.split()),
+        ("guesses", np.int64),  # GUESSES; given a constant, LLVM would unroll the loops instead of vectorising them
+        ("ties", np.int64, (2 * CARDS, 3)),  # a card's bit by way 1, by way 2, and the links that tie that parent to it
+        ("under", np.uint8, (GUESSES, NO_CARD + 1)),  # the bit of `bare` that a card's move sets
         ("hidden", np.uint8, CARDS),
     ],
     align=True,
 )
 
 
-@inline
-def _set_up(position: Position, room: Any) -> int:
-    """Gives the cards that have a parent above them."""
-    for index in range(_PLACES + _WIDTH):
-        room.bare[index] = 0
-    for index in range(_WIDTH):
-        room.vacated[index] = room.turned[index] = 0
-    for card in range(CARDS):
-        room.moved[card], room.homed[card + 4] = 0, -has(position.home, card)
-        room.under[card] = position.below[card]
-    for suit in range(4):
-        room.homed[suit] = _ALL
-    place, tied = _PLACES, 0
-    for column in range(COLUMNS):
-        pile, card, last, wanted = position.pile[column], position.top[column], -1, 0
-        room.bare[card if pile else _FLOORS + column if card == BASE else place] = _ALL
-        while has(pile, card):
-            tied |= wanted & (1 << card)
-            wanted |= CHILDREN[card]
-            card, last = position.below[card], card
-        for _ in range(position.down[column]):
-            if last >= 0:
-                room.under[last] = place
-            last = place
-            place += 1
-        if last >= 0:
-            room.under[last] = _FLOORS + column
-    return tied
-
-
-@inline
-def _landing(position: Position, room: Any, card: int, parent: int, tied: int) -> int:
-    """Where the parent can take the card: it can be exposed, and is not carried by the card for good."""
-    if has(tied, card):
-        link, broken = parent, 0
-        while has(position.up, link):
-            broken |= room.moved[link]
-            link = position.below[link]
-            if link == card:
-                return room.bare[parent] & broken
-    return room.bare[parent]
-
-
-@inline
-def _vacancy(room: Any, hasty: bool) -> int:
-    """Where a King finds an empty column. The counts are unary: the guesses with at least one, two, three, four."""
-    one = two = three = four = 0
-    for column in range(COLUMNS):
-        empty = room.bare[_FLOORS + column]
-        one, two, three, four = one | empty, two | one & empty, three | two & empty, four | three & empty
-    for king in range(FIRST_KING, CARDS if hasty else 0):
-        taken = room.moved[king] & ~room.homed[king + 4]
-        one, two, three, four = one & ~taken | two, two & ~taken | three, three & ~taken | four, four & ~taken
-    return one
-
-
-@inline
-def _look_at(position: Position, room: Any, card: int, tied: int, hasty: bool) -> int:
-    """Bring one card up to date. Gives the cards to look at next; bit BASE says that this one has moved."""
-    if card >= FIRST_KING:
-        lands = _vacancy(room, hasty) * has(position.bad | position.home, card)
-    else:
-        first = _landing(position, room, card, (card + 4) ^ 1, tied)
-        second = _landing(position, room, card, (card + 4) ^ 2, tied)
-        rival = room.moved[card ^ 3] & ~room.homed[(card ^ 3) + 4] & -(hasty & has(position.bad, card ^ 3))
-        lands = (first | second) & ~rival | (room.bare[(card + 4) ^ 1] & room.bare[(card + 4) ^ 2] & (first | second))
-    if has(position.home, card):
-        lands &= -np.int64(position.returns) & (room.bare[card + 4] | (has(position.home, card + 4) - 1))
-        fresh = lands & ~room.bare[card]
-        room.bare[card] |= lands
-        return (CHILDREN[card] | (1 << card >> 4)) * (fresh != 0)
-    homed = room.homed[card] & room.bare[card]
-    moved = lands & (room.bare[card] | -has(position.up, card)) | homed
-    woken = (1 << (card + 4) & DECK | 1 << (card ^ 3)) * (homed != room.homed[card + 4])
-    fresh = moved & ~room.moved[card]
-    room.moved[card] |= moved
-    room.homed[card + 4] = homed
-    if has(position.up, card):
-        room.bare[room.under[card]] |= moved
-        woken |= (_WAKES[room.under[card]] | tied) * (fresh != 0)
-    return woken | (fresh != 0) << BASE
-
-
 @jit
-def _settle(position: Position, room: Any, tied: int, hidden: int, hasty: bool) -> None:
-    waiting, lies, holds = DECK, _LIES[hidden], _HOLDS[hidden]
-    while waiting:
-        woken = 0
-        for place in range(hidden):
-            opened = room.bare[_PLACES + place]
-            for index in range(_WIDTH):
-                room.turned[index] |= holds[place, index] & opened
-        for index in range(hidden):
-            card = room.hidden[index]
-            waiting |= _WAKES[card] * (room.bare[card] != room.turned[index])
-            room.bare[card] = room.turned[index]
-        waiting &= DECK
-        while waiting:
-            card = lowest(waiting)
-            waiting &= waiting - 1
-            wakes = _look_at(position, room, card, tied, hasty)
-            if has(wakes, BASE) & has(unseen(position), card):
-                index = count(unseen(position) & ((1 << card) - 1))
-                moved = room.moved[card]
-                for place in range(_WIDTH):
-                    room.vacated[place] |= lies[index, place] & moved
-            later = wakes & DECK & ~((2 << card) - 1)
-            waiting |= later
-            woken |= wakes & ~later
-        for place in range(hidden):
-            under = room.under[_PLACES + place]
-            woken |= _WAKES[under] * (room.vacated[place] & ~room.bare[under] != 0)
-            room.bare[under] |= room.vacated[place]
-        waiting = woken
-
-
-@inline
-def _tally(position: Position, room: Any) -> tuple[float, float]:
-    cleared, fast, cards = _ALL, 0, position.bad
-    while cards:
-        cleared &= room.moved[lowest(cards)]
-        fast += count(~room.moved[lowest(cards)])
-        cards &= cards - 1
-    return count(cleared) / GUESSES, fast / GUESSES
-
-
-@jit
-def outlook(position: Position, room: Any) -> tuple[float, float, float, float]:
-    """The share of guesses in which every link could be mended, and the mean number that could not; twice.
-
-    The first pair is for a hasty player, for whom a landing place is used up by the first twin or King to reach it.
-    """
+def make_guesses(position: Position, room: Any) -> None:
+    """Get ready for `outlook` on positions that follow this one with no card turned."""
     hidden = list_cards(unseen(position), room.hidden)
-    if hidden > MOST_UNSEEN:
-        return 0.0, 0.0, 0.0, 0.0
-    tied = _set_up(position, room)
-    _settle(position, room, tied, hidden, True)
-    hasty_cleared, hasty_fast = _tally(position, room)
-    if hasty_cleared < 1:
-        _settle(position, room, tied, hidden, False)
-    cleared, fast = _tally(position, room)
-    return hasty_cleared, hasty_fast, cleared, fast
+    room.guesses = GUESSES
+    for guess in range(GUESSES):
+        for card in range(CARDS):
+            room.under[guess, card] = position.below[card]
+        room.under[guess, NO_CARD], room.base_kings[guess] = _NOWHERE, 0
+    used = 0
+    for column in range(COLUMNS):
+        deepest = position.top[column]
+        if deepest == BASE:
+            continue
+        while has(position.up, position.below[deepest]):
+            deepest = position.below[deepest]
+        for guess in range(GUESSES):
+            card = deepest
+            for place in range(used, used + position.down[column]):
+                room.under[guess, card] = room.hidden[_ORDERS[hidden, guess, place]]
+                card = room.under[guess, card]
+            room.under[guess, card] = BASE + column
+            room.base_kings[guess] |= (1 << card) & KINGS
+        used += position.down[column]
+
+
+@inline
+def _find_ties(position: Position, room: Any) -> int:
+    """List the cards that carry one of their own parents. Gives their number."""
+    ties = 0
+    for column in range(COLUMNS):
+        pile, card, above = position.pile[column], position.top[column], 0
+        while has(pile, card):
+            for way in range(2):
+                parent = (card + 4) ^ (way + 1)
+                if has(above, parent):
+                    room.ties[ties, way], room.ties[ties, 1 - way], room.ties[ties, 2] = 1 << card, 0, 0
+                    while parent != card:
+                        room.ties[ties, 2] |= 1 << parent
+                        parent = position.below[parent]
+                    ties += 1
+            above |= 1 << card
+            card = position.below[card]
+    return ties
+
+
+@inline
+def _lock(room: Any, ties: int) -> None:
+    for guess in range(room.guesses):
+        room.locked_first[guess] = room.locked_second[guess] = 0
+    for tie in range(ties):
+        first, second, links = room.ties[tie, 0], room.ties[tie, 1], room.ties[tie, 2]
+        for guess in range(room.guesses):
+            whole = -np.int64(room.moved[guess] & links == 0)
+            room.locked_first[guess] |= first & whole
+            room.locked_second[guess] |= second & whole
+
+
+@inline
+def _either(first: int, second: int) -> int:
+    return first | second & -np.int64(first == 0)
+
+
+@jit
+def _pick(position: Position, room: Any, keys: int) -> int:
+    """One round of every guess. Gives 0 when none has anything left to do."""
+    up, bad, good = position.up, position.bad, position.up & ~position.bad & ~KINGS
+    returnable, on_second, busy = position.home * position.returns, position.layout, 0
+    for guess in range(room.guesses):
+        moved, bare, home = room.moved[guess], room.bare[guess], room.home[guess]
+        todo = room.todo[guess] & ~moved
+        first, second = first_children(bare), second_children(bare)
+        home |= bare & next_home(home)
+        lands = first & ~room.locked_first[guess] | second & ~room.locked_second[guess]
+        hops = good & (lands | home)
+        bare |= first_parents(hops & ~on_second) | second_parents(hops & on_second)
+        bare |= returnable & lands & ~((returnable & ~bare) >> 4)
+
+        empties = count(bare & (127 << BASE))
+        spare = empties - count(moved & ~home & KINGS)
+        able = (lands | KINGS & -np.int64(empties > 0)) & (up | bare) & todo
+        unrivalled = (~twins_of(bad & ~home) | first & second) & ~KINGS | KINGS & -np.int64(spare >= count(todo & KINGS))
+        sure = able & unrivalled | todo & home
+        risky = able & (twins_of(todo) & ~KINGS | KINGS & -np.int64(spare > 0))
+        changed = (bare ^ room.bare[guess]) | (home ^ room.home[guess]) | (hops & ~moved)
+        forced = _either(_either(risky & keys, risky), able) & -np.int64(changed == 0)
+        picked = _either(sure, forced)
+        picked &= -picked
+        stalled = np.int64((sure | changed) == 0)
+        room.gambles[guess] += stalled & (risky != 0)
+        room.cheats[guess] += stalled & (risky == 0) & (able != 0)
+        room.left[guess] = max(room.left[guess], count(todo) & -(stalled & (risky == 0)))
+        room.moved[guess], room.bare[guess], room.home[guess] = moved | hops | picked, bare, home
+        room.picked[guess] = picked
+        busy |= (picked | changed) & -np.int64(todo != 0)
+    return busy
+
+
+@jit
+def outlook(position: Position, turner: int, keys: int, room: Any) -> tuple[float, ...]:
+    """Means over the guesses. `turner` has left a face-down card, or is NO_CARD; `keys` lie on face-down cards.
+
+    They are: cleared without a gamble; cleared without a cheat; links left at the first cheat; gambles; cheats;
+    cleared at all; links left at the end.
+    """
+    bare, ties = exposed(position), _find_ties(position, room)
+    for column in range(COLUMNS):
+        bare |= (position.top[column] == BASE) << (BASE + column)
+    for guess in range(room.guesses):
+        room.todo[guess], room.home[guess] = position.bad & ~room.base_kings[guess], position.home
+        room.bare[guess] = bare | 1 << room.under[guess, turner]
+        room.moved[guess] = room.gambles[guess] = room.cheats[guess] = room.left[guess] = 0
+    _lock(room, ties)
+    while _pick(position, room, keys):
+        for guess in range(GUESSES):
+            room.bare[guess] |= 1 << room.under[guess, lowest(room.picked[guess])]
+        _lock(room, ties)
+    easy = fair = left = gambles = cheats = cleared = fast = 0
+    for guess in range(room.guesses):
+        todo = count(room.todo[guess] & ~room.moved[guess])
+        easy += (room.left[guess] == 0) & (room.gambles[guess] == 0)
+        fair += room.left[guess] == 0
+        left, gambles, cheats = left + room.left[guess], gambles + room.gambles[guess], cheats + room.cheats[guess]
+        cleared, fast = cleared + (todo == 0), fast + todo
+    share = 1 / GUESSES
+    return easy * share, fair * share, left * share, gambles * share, cheats * share, cleared * share, fast * share

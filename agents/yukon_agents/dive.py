@@ -3,9 +3,10 @@
 A frame of the search is all the positions that quiet moves reach from one position, found breadth first. Only
 progress moves go deeper, so there are no cycles between frames, and at most 52 of them.
 
-Three rules prune, and none can lose a win:
+Four rules prune, and none can lose a win:
 - `worthwhile`: a safe card goes home at once and stays there. The argument is at `safe_home`.
-- `rivals_deadlock`: even with order mostly ignored, some card cannot get home. The argument is in its module.
+- `is_dead_end`: even with order ignored, some card cannot get home. The argument is in `yukon_env.reach`.
+- `try_cases`: however the landing places are shared out, some card is left. The argument is in `rivals`.
 - The table: its keys are exact, not hashes. A position in it is lost, or belongs to a frame still being searched.
   A progress move never leads to the second kind, whose bad links differ; a quiet move only to its own frame's.
 """
@@ -14,15 +15,18 @@ from typing import Any
 
 import numpy as np
 
-from yukon_agents.rivals import CASES, rivals_deadlock
+from yukon_agents.rivals import CASES, DEAD, OPEN, forget, try_cases
 from yukon_env.bits import count, draw, has, scramble
 from yukon_env.cards import ACTION_CARD, CARDS, FIRST_KING, KINGS, MOST_MOVES
 from yukon_env.jit import inline, jit, jit_free
 from yukon_env.plans import worthwhile
+from yukon_env.reach import is_dead_end
 from yukon_env.rules import POSITION, Array, Position, column_of, layout_after, movers, play_unchecked, pop, unseen
 
 GAVE_UP, LOST = -1, -2
 LONGEST_DIVE = 2**18  # positions; a dive cannot be interrupted, and this many take a fraction of a second
+NODES_PER_CASE = 12  # `try_cases` gets about as much time as the search it may cut short
+_PATIENCE = 16
 _WIDEST_BATCH = 16
 _REOPENED = 1 << 60  # marks a key whose frame was abandoned
 
@@ -31,11 +35,13 @@ FRAME = np.dtype(
     [
         ("first", np.int64),  # its nodes lie from here to the top of the stack
         ("expanded", np.int64),  # the first of them not looked at yet
+        ("opened_at", np.int64),  # the count of nodes then
+        ("patience", np.int64),  # nodes after which `try_cases` is asked
         ("waiting", np.int64),
         ("tries", np.int64, _WIDEST_BATCH * MOST_MOVES),  # progress moves to try: score << 32 | node << 8 | action
     ]
 )
-TALLY = np.dtype([("nodes", np.int64), ("keys", np.int64), ("stream", np.uint64, 1), ("weights", np.int64, 6), ("cases", np.int64, CASES)])
+TALLY = np.dtype([("nodes", np.int64), ("keys", np.int64), ("stream", np.uint64, 1), ("weights", np.int64, 6), ("cases", CASES)], align=True)
 
 
 @inline
@@ -83,6 +89,26 @@ def _score(position: Position, action: int, tally: Any) -> int:
 
 
 @inline
+def _open_frame(frame: Any, first: int, tally: Any) -> None:
+    frame.first = frame.expanded = first
+    frame.waiting, frame.opened_at, frame.patience = 0, tally.nodes, _PATIENCE
+
+
+@inline
+def _proves_lost(frame: Any, nodes: Array, tally: Any) -> bool:
+    """The costly test, for a frame that has taken long. It gets effort in proportion."""
+    spent = tally.nodes - frame.opened_at
+    if spent < frame.patience:
+        return False
+    frame.patience = 4 * spent
+    forget(tally.cases)
+    result = try_cases(nodes[frame.first].position, tally.cases, 1 + spent // NODES_PER_CASE)
+    if result == OPEN:
+        frame.patience = 2 * LONGEST_DIVE
+    return result == DEAD
+
+
+@inline
 def _push(nodes: Array, top: int, parent: int, action: int) -> Position:
     nodes[top].position, nodes[top].parent, nodes[top].action = nodes[parent].position, parent, action
     play_unchecked(nodes[top].position, action)
@@ -117,25 +143,26 @@ def dive(nodes: Array, frames: Array, table: Array, tally: Any, limit: int) -> i
     root = nodes[0].position
     if root.bad == 0:
         return 0
-    if not _enter(table, tally, root.bad, root.layout) or rivals_deadlock(root, tally.cases, 100_000):
+    if not _enter(table, tally, root.bad, root.layout) or is_dead_end(root):
         return LOST
     for weight in range(len(tally.weights)):
         tally.weights[weight] = draw(tally.stream, 1000)
     batch = 1 << draw(tally.stream, 5)
     depth, top = 0, 1
-    frames[0].first = frames[0].expanded = frames[0].waiting = 0
+    _open_frame(frames[0], 0, tally)
     while tally.nodes < limit:
         frame = frames[depth]
-        if frame.waiting:
+        if depth and _proves_lost(frame, nodes, tally):
+            depth, top = depth - 1, frame.first
+        elif frame.waiting:
             frame.waiting -= 1
             entry = frame.tries[frame.waiting]
             child = _push(nodes, top, entry >> 8 & 0xFFFFFF, entry & 255)
             if child.bad == 0:
                 return top
-            if _enter(table, tally, child.bad, child.layout) and not rivals_deadlock(child, tally.cases, 1000):
+            if _enter(table, tally, child.bad, child.layout) and not is_dead_end(child):
                 depth += 1
-                frames[depth].first = frames[depth].expanded = top
-                frames[depth].waiting = 0
+                _open_frame(frames[depth], top, tally)
                 top += 1
         elif frame.expanded < top:
             for _ in range(batch):

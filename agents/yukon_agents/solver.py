@@ -6,16 +6,17 @@ from typing import Literal
 
 import numpy as np
 
-from yukon_agents.dive import FRAME, GAVE_UP, LONGEST_DIVE, LOST, NODE, TALLY, dive, rehash
+from yukon_agents.dive import FRAME, GAVE_UP, LONGEST_DIVE, LOST, NODE, NODES_PER_CASE, TALLY, dive, rehash
+from yukon_agents.rivals import CASES, DEAD, UNDECIDED, try_cases
 from yukon_agents.shorten import shorten
 from yukon_env.cards import CARDS, MOST_MOVES
 from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_env.game import Game
 from yukon_env.rules import Array
 
-DEFAULT_NODES = 20_000_000
+DEFAULT_NODES = 10_000_000
 DEFAULT_MEGABYTES = 700
-_SHORTEST_DIVE = 256
+_SHORTEST_DIVE = 512
 _KEY_BYTES, _FULLEST = 16, 0.75
 
 
@@ -57,6 +58,7 @@ def solve(game: Game, nodes: int = DEFAULT_NODES, megabytes: int = DEFAULT_MEGAB
     most_slots = 1 << (whole_number("megabytes", megabytes, 1) * 2**20 * 4 // 5 // _KEY_BYTES).bit_length() - 1
     table = np.zeros((most_slots >> (most_slots.bit_length() - 13) // 2 * 2, 2), np.int64)
     stack, frames, tally = np.empty(0, NODE), np.empty(CARDS + 1, FRAME), np.zeros(1, TALLY)[0]
+    cases, case_result = np.zeros(1, CASES)[0], UNDECIDED
     for length in _dive_lengths():
         used, keys = int(tally["nodes"]), int(tally["keys"])
         while keys + length > len(table) // 2 and len(table) < most_slots:
@@ -70,7 +72,9 @@ def solve(game: Game, nodes: int = DEFAULT_NODES, megabytes: int = DEFAULT_MEGAB
             stack = np.empty(length + MOST_MOVES + 1, NODE)
             stack["position"][0] = game.position
         found = dive(stack, frames, table, tally, used + length)
-        if found == LOST:
+        if found == GAVE_UP and case_result == UNDECIDED:
+            case_result = try_cases(game.position, cases, length // NODES_PER_CASE)
+        if found == LOST or case_result == DEAD:
             return Solution("lost", [], min(nodes, int(tally["nodes"])))
         if found != GAVE_UP:
             return Solution("won", _winning_moves(game, stack, found), min(nodes, int(tally["nodes"])))

@@ -1,0 +1,48 @@
+"""The agents to beat: `random` and `greedy`."""
+
+import numpy as np
+
+from yukon_agents.agent import Analysis, FairAgent, ranked, softmax
+from yukon_env.game import Game
+from yukon_env.move_features import MOVE_FEATURES, row_actions
+from yukon_env.rules import Array
+
+
+class RandomAgent(FairAgent):
+    """Any move to a position that it has not seen."""
+
+    finishes = False
+
+    def __init__(self) -> None:
+        self._warm_up()
+
+    def _decide(self, game: Game, mask: Array) -> tuple[list[int], Analysis]:
+        actions = self._rng.permutation(self._freshest(game, mask).nonzero()[0])
+        return [int(actions[0])], ranked(actions, np.full(len(actions), 1 / len(actions)))
+
+
+class GreedyAgent(FairAgent):
+    """The usual advice, one move at a time."""
+
+    def __init__(self) -> None:
+        self._warm_up()
+
+    def _decide(self, game: Game, mask: Array) -> tuple[list[int], Analysis]:
+        rows = game.observe("moves")
+        rows = rows[(row_actions(rows) >= 0) & self._freshest(game, mask)[row_actions(rows)]]
+        move = dict(zip(MOVE_FEATURES, rows.T, strict=True))
+        king_ready = move["after_waiting_kings"] > 0
+        scores = (
+            8 * move["safe"] * (move["to_foundation"] - move["returns"])  # Aces, Twos and the like go home
+            + 3 * move["turns"]
+            + 2 * move["turned_pile"]  # the deepest pile first
+            + 3 * move["mends"]
+            + move["empties"] * np.where(king_ready, 1.5, -1.5)
+            - move["to_foundation"] * (1 + 3 * (move["children_bad"] + move["children_unseen"]))  # still needed
+            - 2 * move["returns"]
+            - move["target_next_home"]  # buries a card that could go home
+            + 2 * move["after_turns"]  # what it uncovers, less what it buries
+            + 3 * move["after_mends"]
+        )
+        analysis = ranked(row_actions(rows), softmax(scores))
+        return [next(iter(analysis.preferences))], analysis

@@ -1,0 +1,119 @@
+"""Playing a scorer's favourite plans in worlds: shuffles of the unseen cards that a search makes up."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from yukon_agents.network import Network, judge
+from yukon_env.bits import count, has, scramble, shuffle
+from yukon_env.cards import CARDS, COLUMNS, MOST_MOVES
+from yukon_env.jit import inline, jit, jit_free
+from yukon_env.move_features import FEATURE_ROOM, WIDTH, describe
+from yukon_env.plans import PLAN_ROOM, PLANS, find_plans, prepare
+from yukon_env.reach import is_dead_end
+from yukon_env.rules import POSITION, Array, Position, list_cards, play_unchecked, replace_unseen, unseen
+
+_MEMO_SIZE = 2**17
+_MEMO = np.dtype([("key", np.int64), ("value", np.float32), ("choice", np.int32)])
+SEARCH_ROOM = np.dtype(
+    [
+        ("positions", POSITION, 2),  # the world, and the game played in it
+        ("plans", PLANS),
+        ("plan_room", PLAN_ROOM),
+        ("features", FEATURE_ROOM),
+        ("rows", np.float32, (MOST_MOVES, WIDTH)),
+        ("results", np.float32, (MOST_MOVES, 2)),
+        ("cards", np.uint8, CARDS),
+        ("stream", np.uint64, 1),
+    ],
+    align=True,
+)
+
+
+def new_memo() -> Array:
+    """The network's answers by visible position. Rollouts share long stretches, so most questions come again."""
+    return np.zeros(_MEMO_SIZE, _MEMO)
+
+
+@inline
+def _visible_key(position: Position) -> int:
+    key = scramble(position.home + position.returns)
+    for column in range(COLUMNS):
+        card, key = position.top[column], scramble(key ^ position.down[column] << 56)
+        while has(position.up, card):
+            card, key = position.below[card], scramble(key ^ (card + 1))
+    return key
+
+
+@jit
+def _consult(network: Network, position: Position, room: Any, memo: Array) -> Any:
+    """The favourite among `room.plans`, and the position's value."""
+    key = _visible_key(position)
+    entry = memo[key & (_MEMO_SIZE - 1)]
+    if entry.key != key or entry.choice >= room.plans.count:
+        describe(position, room.plans, room.rows, room.features)
+        judge(network, room.rows, room.plans.count, room.results)
+        best, total, value = 0, 0.0, 0.0
+        for index in range(room.plans.count):
+            if room.results[index, 0] > room.results[best, 0]:
+                best = index
+        for index in range(room.plans.count):
+            weight = math.exp(room.results[index, 0] - room.results[best, 0])
+            total, value = total + weight, value + weight / (1 + math.exp(-room.results[index, 1]))
+        entry.key, entry.choice, entry.value = key, best, value / total
+    return entry
+
+
+@jit
+def _roll_out(network: Network, position: Position, horizon: int, room: Any, memo: Array) -> float:
+    """Play until at most `horizon` cards lie face down, and take the network's value there."""
+    while position.bad:
+        if is_dead_end(position):
+            return 0.0
+        find_plans(position, room.plans, room.plan_room)
+        if room.plans.count == 0:
+            return 0.0
+        choice = 0
+        if room.plans.count > 1:
+            entry = _consult(network, position, room, memo)
+            if count(unseen(position)) <= horizon:
+                return entry.value
+            choice = entry.choice
+        prepare(position, room.plans, choice)
+        play_unchecked(position, room.plans.action[choice])
+    return 1.0
+
+
+@inline
+def _imagine(position: Position, seed: int, world: int, room: Any) -> Position:
+    """A world depends only on its number and the unseen cards, so it lasts until a card is turned."""
+    room.positions[0] = position
+    room.stream[0] = scramble(scramble(seed ^ unseen(position)) + world)
+    shuffle(room.cards, list_cards(unseen(position), room.cards), room.stream)
+    replace_unseen(room.positions[0], room.cards)
+    return room.positions[0]
+
+
+@jit_free
+def roll_out_plans(
+    network: Network, position: Position, plans: Array, seed: int, first_world: int, horizon: int, room: Any, memo: Array, values: Array
+) -> None:
+    """Fill `values[plan, world]`. A row of `plans` is its legal actions, padded with -1."""
+    for world in range(values.shape[1]):
+        start = _imagine(position, seed, first_world + world, room)
+        for plan in range(len(plans)):
+            room.positions[1] = start
+            for action in plans[plan]:
+                if action >= 0:
+                    play_unchecked(room.positions[1], action)
+            values[plan, world] = _roll_out(network, room.positions[1], horizon, room, memo)
+
+
+@jit
+def live_share(position: Position, worlds: int, room: Any) -> float:
+    """The share of worlds in which the position is no dead end."""
+    live = 0
+    for world in range(worlds):
+        live += not is_dead_end(_imagine(position, 0, world, room))
+    return live / worlds
