@@ -25,6 +25,10 @@ class Sprite(NamedTuple):
     strip: int = _STRIP
     width: float = 1.0  # below 1 while the card turns
 
+    @property
+    def home(self) -> bool:
+        return self.y == _MARGIN
+
 
 def _left(column: int) -> int:
     return _MARGIN + column * _PITCH
@@ -35,7 +39,7 @@ def lay_out(observation: Any) -> list[Sprite]:
     sprites = [
         Sprite(4 * rank + suit, _left(3 + suit), _MARGIN)
         for suit, height in enumerate(observation["foundations"].tolist())
-        for rank in range(max(0, height - 2), height)
+        for rank in range(height)
     ]
     for column, row in enumerate(observation["tableau"].tolist()):
         down, cards = row.count(FACE_DOWN), [code - 1 for code in row if 0 < code < FACE_DOWN]

@@ -19,6 +19,10 @@ class IllegalMoveError(YukonError):
     """A well-formed move that the position does not allow."""
 
 
+class NoDisplayError(YukonError):
+    """A window was asked for where none can be seen."""
+
+
 def excerpt(value: object) -> str:
     """A value as an error message quotes it: on one line, and short."""
     text = " ".join(repr(value).split())

@@ -32,7 +32,7 @@ LONGEST_PLAN = 32
 
 PLANS = np.dtype(
     [
-        ("count", np.uint8),
+        ("count", np.int8),
         ("action", np.uint8, MOST_MOVES),  # the progress move of each plan, nearest first
         ("steps", np.uint8, MOST_MOVES),  # how many quiet moves come before it
         ("path", np.uint8, (MOST_MOVES, LONGEST_PLAN)),  # those moves

@@ -4,7 +4,7 @@ import os
 
 import pygame
 
-from yukon_env.errors import YukonError
+from yukon_env.errors import NoDisplayError
 
 
 class Window:
@@ -12,11 +12,11 @@ class Window:
         try:
             pygame.display.init()
         except pygame.error as error:
-            raise YukonError(f"no display to open a window on: {error}") from None
+            raise NoDisplayError(f"no display to open a window on: {error}") from None
         # With no display SDL falls back to a driver that shows nothing. That is fine only if the user chose it.
         if pygame.display.get_driver() in ("offscreen", "dummy") and not os.environ.get("SDL_VIDEODRIVER"):
             pygame.display.quit()
-            raise YukonError("no display to open a window on")
+            raise NoDisplayError("no display to open a window on")
         room = (pygame.display.get_desktop_sizes()[0][1] - 80) / size[1]
         self._window = pygame.Window("Yukon", pygame.Vector2(size) * min(1.0, room), resizable=True)
         self._clock = pygame.time.Clock()

@@ -1,5 +1,6 @@
 """The solver. It sees every card, so it is the ceiling for fair agents, never one of them."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -79,3 +80,12 @@ def solve(game: Game, nodes: int = DEFAULT_NODES, megabytes: int = DEFAULT_MEGAB
         if found != GAVE_UP:
             return Solution("won", _winning_moves(game, stack, found), min(nodes, int(tally["nodes"])))
     return Solution("unknown", [], min(nodes, int(tally["nodes"])))
+
+
+@functools.cache
+def warm_up() -> None:
+    """Load or compile every kernel, so that a timed solve does not pay for it."""
+    game = Game(1)
+    solve(game)
+    try_cases(game.position, np.zeros(1, CASES)[0], 1)
+    rehash(np.zeros((1, 2), np.int64), np.zeros((1, 2), np.int64))

@@ -1,0 +1,1 @@
+"""Agents on the same deals: playing, storing, summing up and reporting."""

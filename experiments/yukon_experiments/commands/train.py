@@ -1,0 +1,47 @@
+import sys
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from pathlib import Path
+from typing import Any
+
+from yukon_agents.loading import BUILT_IN
+from yukon_agents.runs import read_settings
+from yukon_experiments.commands import command_line
+from yukon_experiments.intervals import rate_text
+from yukon_experiments.training.config import TrainConfig, make_config, read_recipe
+
+_FIELDS = TrainConfig.__pydantic_fields__  # type: ignore[attr-defined]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, metavar="FILE", help="a TOML recipe; flags override it")
+    parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    for name, field in _FIELDS.items():
+        default = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
+        text = field.description + ("" if field.is_required() or default is None else f" (default: {default})")
+        kind: dict[str, Any] = {"action": BooleanOptionalAction} if field.annotation is bool else {"metavar": "X"}
+        parser.add_argument(f"--{name.replace('_', '-')}", default=SUPPRESS, help=text, **kind)
+
+
+def _overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A length in minutes replaces one in steps, and the other way round."""
+    return settings | ({"minutes": None, "steps": None} if changes.keys() & {"minutes", "steps"} else {}) | changes
+
+
+def run(arguments: Namespace) -> None:
+    settings = read_recipe(arguments.config) if arguments.config else {}
+    settings = _overridden(settings, {name: value for name, value in vars(arguments).items() if name in _FIELDS})
+    if arguments.resume and isinstance(settings.get("out"), str):
+        settings = _overridden(read_settings(Path(settings["out"])).model_dump(), settings)
+    config = make_config(settings)
+
+    from yukon_experiments.training.run import train  # only now: torch takes seconds to import
+
+    try:
+        result = train(config, arguments.resume)
+    except KeyboardInterrupt:
+        print(f"To go on: {command_line('train', '--out', config.out, '--resume')}", file=sys.stderr)
+        raise
+    agent = f"./{config.out}" if str(config.out) in BUILT_IN else config.out
+    print(f"Trained for {result.steps:,} steps in {result.seconds / 60:.1f} minutes.")
+    print(f"It wins {rate_text(result.wins, result.games)} of {result.games:,} fresh shuffles.")
+    print(f"Watch it play: {command_line('watch', '--agent', agent)}")

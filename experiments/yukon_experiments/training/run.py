@@ -1,0 +1,136 @@
+"""`train`: the loop around PPO's updates, with evaluation, logs and checkpoints."""
+
+import math
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from tqdm import tqdm
+
+from yukon_experiments.intervals import wilson
+from yukon_experiments.storage import claimed, write_json
+from yukon_experiments.training import folder
+from yukon_experiments.training.config import TrainConfig, make_config
+from yukon_experiments.training.learner import EVALUATION_SEED, TEST_SEED, count_wins, make_model
+
+CHECKPOINT_SECONDS = 20
+LOG_ROWS = 500  # at most, over a whole run
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    """The best weights on shuffles that neither training nor the choice of those weights has seen."""
+
+    out: Path
+    steps: int
+    seconds: float
+    wins: int
+    games: int
+
+    @property
+    def win_rate(self) -> float:
+        return self.wins / self.games
+
+
+class _Sitting:
+    """A run from its start or a resume, to its end or an interruption."""
+
+    def __init__(self, config: TrainConfig, resume: bool) -> None:
+        self.config = config
+        self.progress = folder.read_progress(config.out) if resume else folder.Progress()
+        self.model = make_model(config, self.progress.sittings, lambda: 1 - self.share_done())
+        if self.progress.sittings:
+            folder.restore(config.out, self.model.policy)
+        elif config.start_from:
+            folder.load_best(config.start_from, config, self.model.policy)
+        self.progress.sittings += 1
+        self.model.num_timesteps = self.progress.steps
+        self._rows_saved = len(self.progress.log)
+        self._saved_at = time.monotonic()
+
+    def share_done(self) -> float:
+        if self.config.steps:
+            return min(1.0, self.progress.steps / self.config.steps)
+        return min(1.0, self.progress.seconds / 60 / (self.config.minutes or math.inf))
+
+    def save(self) -> None:
+        folder.write_checkpoint(self.config.out, self.model.policy, self.progress, self._rows_saved)
+        self._rows_saved, self._saved_at = len(self.progress.log), time.monotonic()
+
+    def _learn(self) -> dict[str, int | float]:
+        """One rollout and its update. Gives the row for the log."""
+        model, started = self.model, time.monotonic()
+        model.ent_coef = self.config.entropy * (1 - self.share_done())
+        model.learn(self.config.games * self.config.rollout, log_interval=None, reset_num_timesteps=False)
+        self.progress.steps = model.num_timesteps
+        self.progress.seconds += time.monotonic() - started
+        figures = {name.removeprefix("train/"): float(value) for name, value in model.logger.name_to_value.items()}
+        figures |= {"seconds": self.progress.seconds, "entropy": -figures["entropy_loss"]}
+        if model.ep_success_buffer and model.ep_info_buffer:
+            figures["train_win_rate"] = fmean(model.ep_success_buffer)
+            figures["episode_length"] = fmean(episode["l"] for episode in model.ep_info_buffer)
+        known = [name for name in folder.LOG_COLUMNS if math.isfinite(figures.get(name, math.nan))]
+        return {"steps": self.progress.steps} | {name: float(f"{figures[name]:.6g}") for name in known}
+
+    def _evaluate(self) -> float:
+        config, progress, started = self.config, self.progress, time.monotonic()
+        wins = count_wins(self.model, config, config.evaluation_games, EVALUATION_SEED)
+        if wins >= progress.best_wins:
+            folder.write_weights(config.out, "best", self.model.policy)
+            progress.best_wins = wins
+        progress.evaluations = int(self.share_done() * config.evaluations)
+        if config.minutes:  # evaluation is part of the time allowed, but an update must follow it to end the run
+            progress.seconds += min(time.monotonic() - started, (1 - self.share_done()) * 30 * config.minutes)
+        return wins / config.evaluation_games
+
+    def run(self) -> None:
+        config, progress = self.config, self.progress
+        layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+        with tqdm(total=1.0, initial=self.share_done(), bar_format=layout, mininterval=1, smoothing=0) as bar:
+            while progress.evaluations < config.evaluations:
+                before, row = self.share_done(), self._learn()
+                if evaluated := int(self.share_done() * config.evaluations) > progress.evaluations:
+                    row["evaluation_win_rate"] = self._evaluate()
+                if evaluated or int(before * LOG_ROWS) < int(self.share_done() * LOG_ROWS):
+                    progress.log.append(row)
+                if evaluated or time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
+                    self.save()
+                if evaluated:
+                    folder.write_curve(config.out, progress)
+                best = f", best evaluation {progress.best_wins / config.evaluation_games:.1%}" * (progress.best_wins >= 0)
+                bar.set_postfix_str(f"{progress.steps:,} steps, winning {row.get('train_win_rate', 0):.1%}{best}", False)
+                bar.update(min(self.share_done(), 1 - 1e-9) - bar.n)
+
+    def test(self) -> TrainResult:
+        config, games = self.config, 2 * self.config.evaluation_games
+        folder.write_curve(config.out, self.progress)
+        folder.load_best(config.out, config, self.model.policy)
+        wins = count_wins(self.model, config, games, TEST_SEED)
+        figures = {"steps": self.progress.steps, "seconds": self.progress.seconds, "wins": wins, "games": games}
+        write_json(config.out / "result.json", figures | {"interval": wilson(wins, games)})
+        return TrainResult(config.out, self.progress.steps, self.progress.seconds, wins, games)
+
+
+def train(config: TrainConfig, resume: bool = False) -> TrainResult:
+    """Train into `config.out`. With `resume`, go on with the run there, whose settings the config must match."""
+    config = make_config(config.settled() | {"out": config.out})
+    folder.check_folder(config, resume)
+    usual_threads = torch.get_num_threads()
+    torch.set_num_threads(config.threads)
+    try:
+        sitting = _Sitting(config, resume)  # before the folder is made, so that a bad setting leaves nothing behind
+        with claimed(config.out):
+            folder.check_folder(config, resume)
+            if not resume:
+                folder.write_config(config)
+            sitting.save()
+            try:
+                sitting.run()
+            except KeyboardInterrupt:
+                sitting.save()
+                raise
+            return sitting.test()
+    finally:
+        torch.set_num_threads(usual_threads)

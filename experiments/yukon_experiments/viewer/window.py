@@ -1,0 +1,73 @@
+"""The viewer's window and its keys."""
+
+import math
+import time
+from collections.abc import Iterator
+
+import pygame
+
+from yukon_env.window import Window
+from yukon_experiments.viewer.scene import SIZE, frame
+from yukon_experiments.viewer.show import Show
+
+KEYS = [
+    ("Space", "pause"),
+    ("Left, Right", "step"),
+    ("Up, Down", "faster, slower"),
+    ("N", "next deal"),
+    ("Q, Esc", "quit"),
+]
+_FPS, _MOVES_A_SECOND, _REST = 60, 3.0, 0.3  # _REST: the share of a move's time in which nothing moves
+
+
+class Viewer:
+    """`place` is the number of moves shown, with a fraction while cards are under way; it runs towards `goal`."""
+
+    def __init__(self, show: Show, following: Iterator[Show]) -> None:
+        self.show, self._following = show, following
+        self.place, self.goal = 0.0, 0
+        self.speed, self.paused, self.open = 1.0, False, True
+
+    def _step(self, moves: int) -> None:
+        if moves < 0 or not self.show.moment(self.goal).ending:
+            self.goal = max(0, self.goal + moves)
+
+    def press(self, key: int) -> None:
+        if key == pygame.K_SPACE:
+            self.paused = not self.paused
+        elif key in (pygame.K_LEFT, pygame.K_RIGHT):
+            self.paused = True
+            self._step(1 if key == pygame.K_RIGHT else -1)
+        elif key in (pygame.K_UP, pygame.K_DOWN):
+            self.speed = min(max(self.speed * (2 if key == pygame.K_UP else 0.5), 0.125), 16)
+        elif key == pygame.K_n and (show := next(self._following, None)):
+            self.show, self.place, self.goal = show, 0.0, 0
+        elif key in (pygame.K_q, pygame.K_ESCAPE):
+            self.open = False
+
+    def advance(self, seconds: float) -> None:
+        if self.place == self.goal and not self.paused:
+            self._step(1)
+        distance = self.goal - self.place
+        stride = seconds * _MOVES_A_SECOND * self.speed * max(1, abs(distance))  # catch up with quick key presses
+        self.place = self.goal if abs(distance) <= stride else self.place + math.copysign(stride, distance)
+
+    def picture(self) -> pygame.Surface:
+        number, progress = int(self.place), max(0.0, (self.place % 1 - _REST) / (1 - _REST))
+        return frame(self.show, number, progress, "Paused" if self.paused else f"Speed {self.speed:g}x", KEYS)
+
+
+def watch_in_window(show: Show, following: Iterator[Show]) -> None:
+    window, viewer = Window(SIZE), Viewer(show, following)
+    pygame.key.set_repeat(300, 80)
+    try:
+        while viewer.open:
+            picture, started = viewer.picture(), time.monotonic()  # the agent's thinking does not count as animation
+            window.show(picture, _FPS)
+            for event in pygame.event.get():
+                if event.type == pygame.KEYDOWN:
+                    viewer.press(event.key)
+                viewer.open &= event.type not in (pygame.QUIT, pygame.WINDOWCLOSE)
+            viewer.advance(min(max(time.monotonic() - started, 1 / _FPS), 0.1))
+    finally:
+        window.close()
