@@ -1,0 +1,1 @@
+"""The browser game: a page, and the server that knows the rules."""

@@ -1,0 +1,94 @@
+// Hints, the agent's play and the solver's verdict. Thinking happens outside the game's queue, so moves never wait.
+
+import { ask } from "./api.js";
+import { spokenMove } from "./cards.js";
+import { notify } from "./notice.js";
+
+const AGENT_PAUSE = 280; // milliseconds between its moves
+const withoutColumn = (move) => move.replace(/>E\d$/, ">E");
+
+export class Help {
+  #plan = null; // { deal, moves }: the game as it will stand at the end of the agent's current plan
+  #takeover = null;
+
+  constructor(game, table, agentButton) {
+    Object.assign(this, { game, table, agentButton });
+  }
+
+  /** Gives null if the game has moved on by the time the answer comes. */
+  async #consult(question) {
+    const { position, record } = this.game;
+    const answer = await ask(question, record);
+    return position === this.game.position ? answer : null;
+  }
+
+  /** A plan is kept while the player follows it. Each ends in progress, so hints cannot go in circles. */
+  async #nextMove() {
+    const { deal } = this.game.record;
+    const played = this.game.record.moves.map(withoutColumn);
+    const plan = this.#plan;
+    const following = plan?.deal === deal && played.length >= plan.from && played.every((move, n) => move === plan.moves[n]);
+    if (!following || played.length === plan.moves.length) {
+      const answer = await this.#consult("hint");
+      if (!answer) return null;
+      this.#plan = { deal, from: played.length, moves: [...played, ...answer.plan] };
+    }
+    const next = this.#plan.moves[played.length];
+    if (next) this.game.noteHelp();
+    else notify("The agent sees no way to make progress from here.", { "Can it still be won?": () => this.winnable() });
+    return this.game.position.moves.find(({ move }) => withoutColumn(move) === next);
+  }
+
+  async #whenSettled(task) {
+    await this.game.inTurn(() => {});
+    if (this.game.position && this.game.position.ending !== "won") await task().catch(this.game.onError);
+  }
+
+  hint() {
+    return this.#whenSettled(async () => {
+      const move = await this.#nextMove();
+      if (!move) return;
+      this.table.mark("hinted", this.table.group(move.card));
+      this.table.mark("hinted-target", [this.table.top(move.to)]);
+      notify(`Hint: ${spokenMove(move.move)}`);
+    });
+  }
+
+  stopAgent() {
+    this.#takeover = null;
+    this.agentButton.ariaPressed = "false";
+  }
+
+  async toggleAgent() {
+    if (this.#takeover) return this.stopAgent();
+    const takeover = (this.#takeover = {});
+    this.agentButton.ariaPressed = "true";
+    await this.#whenSettled(async () => {
+      while (this.#takeover === takeover && this.game.running) {
+        const { position } = this.game;
+        const [move] = await Promise.all([this.#nextMove(), new Promise((done) => setTimeout(done, AGENT_PAUSE))]);
+        await this.game.inTurn(() => move && this.#takeover === takeover && position === this.game.position && this.game.play(move.move));
+        if (position === this.game.position) break;
+      }
+    });
+    if (this.#takeover === takeover) this.stopAgent();
+  }
+
+  winnable() {
+    this.stopAgent();
+    return this.#whenSettled(async () => {
+      notify("Asking the solver…");
+      const answer = await this.#consult("winnable");
+      if (!answer) return;
+      const { game } = this;
+      game.noteHelp();
+      if (answer.verdict === "won") return notify("Yes, this can still be won.");
+      if (answer.deal === "lost") return notify("No: this deal could never be won.");
+      const text = answer.verdict === "lost" ? "No, this can no longer be won." : "Unknown: the solver gave up.";
+      if (answer.keep === null) return notify(text);
+      const back = game.record.moves.length - answer.keep;
+      const undo = () => game.inTurn(() => game.keep(answer.keep));
+      notify(text, { [`Undo ${back} move${back > 1 ? "s" : ""}, to where it could`]: undo });
+    });
+  }
+}
