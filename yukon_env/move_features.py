@@ -29,7 +29,7 @@ from yukon_env.cards import (
     twins_of,
 )
 from yukon_env.jit import inline, jit, jit_long
-from yukon_env.outlook import NO_CARD, OUTLOOK_ROOM, make_guesses, outlook
+from yukon_env.outlook import GUESSES, NO_CARD, OUTLOOK_ROOM, make_guesses, outlook
 from yukon_env.plans import Plans, prepare
 from yukon_env.reach import reach
 from yukon_env.rules import (
@@ -81,11 +81,6 @@ _COMPARED_COLUMNS = tuple(MOVE_FEATURES.index(name) for name in _COMPARED.split(
 _COMPARED_GAINS = (1.0, 3.0, 1.0, 2.0, 2.0, 3.0, 3.0, 4.0, 5.0, 5.0, 5.0, 4.0)
 
 FEATURE_ROOM = np.dtype([("positions", POSITION, 2), ("outlook", OUTLOOK_ROOM), ("sorted", np.uint8, CARDS)], align=True)
-
-
-def feature_room() -> Any:
-    """Scratch space for `describe`."""
-    return np.zeros(1, FEATURE_ROOM)[0]
 
 
 def row_actions(rows: Array) -> Array:
@@ -216,16 +211,16 @@ def _describe_plan(start: Position, plans: Plans, index: int, row: Array, room: 
     after, action = room.positions[1], np.int64(plans.action[index])
     prepare(after, plans, index)
     card, target = np.int64(ACTION_CARD[action]), ACTION_TARGET[action]
-    bit, under, piles_before = 1 << card, after.below[card], after.home
+    bit, under, not_carried = 1 << card, after.below[card], 0
     returning, safe = has(after.home, card), has(safe_home(after.home), card)
     for column in range(COLUMNS):
-        piles_before |= after.pile[column] * (target < BASE and has(after.pile[column], target))
+        not_carried |= after.pile[column] * (target < BASE and has(after.pile[column], target))
     source, destination = shift_unchecked(after, action, LEFTMOST)
     turns, tops = uncovers_face_down(after, source), exposed(after)
     if turns:
         after.top[source] = HOME  # takes no card, and is no empty column
     left, joined = _pile(after, source), _pile(after, destination)
-    carried, uncovered = joined & ~piles_before, (1 << under) & after.up
+    carried, uncovered = joined & ~not_carried, (1 << under) & after.up
     landed = (1 << target) & after.up
     features = (
         (action + 1) / ACTION_SCALE,
@@ -272,13 +267,13 @@ def _describe_plan(start: Position, plans: Plans, index: int, row: Array, room: 
 
 
 @jit
-def describe(position: Position, plans: Plans, rows: Array, room: Any) -> None:
-    """Fill the first `plans.count` rows."""
+def describe(position: Position, plans: Plans, rows: Array, guesses: int, room: Any) -> None:
+    """Fill the first `plans.count` rows. The observations use all GUESSES; a search may save time with fewer."""
     room.positions[0] = position
     start = room.positions[0]
     list_cards(unseen(start), room.sorted)
     replace_unseen(start, room.sorted)
-    make_guesses(start, room.outlook)
+    make_guesses(start, guesses, room.outlook)
     for index in range(plans.count):
         _describe_plan(start, plans, index, rows[index], room)
     # The differences between moves are small beside the features themselves, so they are given magnified too.
@@ -295,7 +290,7 @@ def describe(position: Position, plans: Plans, rows: Array, room: Any) -> None:
 def describe_all(positions: Array, plans: Array, rows: Array) -> None:
     rooms = np.empty(1, FEATURE_ROOM)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
-        describe(positions[game], plans[game], rows[game], rooms[0])
+        describe(positions[game], plans[game], rows[game], GUESSES, rooms[0])
         for index in range(plans[game].count, MOST_MOVES):
             for column in range(WIDTH):
                 rows[game, index, column] = 0

@@ -28,7 +28,7 @@ from yukon_env.cards import (
 from yukon_env.jit import inline, jit
 from yukon_env.rules import Array, Position, exposed, list_cards, unseen
 
-GUESSES = 32
+GUESSES = 64
 NO_CARD = 64
 _NOWHERE = 63  # a bit of `bare` that means nothing; bits 52 to 58 stand for the empty columns
 
@@ -48,7 +48,7 @@ _BY_GUESS = "base_kings todo moved bare home picked locked_first locked_second g
 OUTLOOK_ROOM = np.dtype(
     [
         *((name, np.int64, GUESSES) for name in _BY_GUESS.split()),
-        ("guesses", np.int64),  # GUESSES; given a constant, LLVM would unroll the loops instead of vectorising them
+        ("guesses", np.int64),  # how many are in use
         ("ties", np.int64, (2 * CARDS, 3)),  # a card's bit by way 1, by way 2, and the links that tie that parent to it
         ("under", np.uint8, (GUESSES, NO_CARD + 1)),  # the bit of `bare` that a card's move sets
         ("hidden", np.uint8, CARDS),
@@ -58,11 +58,11 @@ OUTLOOK_ROOM = np.dtype(
 
 
 @jit
-def make_guesses(position: Position, room: Any) -> None:
+def make_guesses(position: Position, guesses: int, room: Any) -> None:
     """Get ready for `outlook` on positions that follow this one with no card turned."""
     hidden = list_cards(unseen(position), room.hidden)
-    room.guesses = GUESSES
-    for guess in range(GUESSES):
+    room.guesses = guesses
+    for guess in range(room.guesses):
         for card in range(CARDS):
             room.under[guess, card] = position.below[card]
         room.under[guess, NO_CARD], room.base_kings[guess] = _NOWHERE, 0
@@ -73,7 +73,7 @@ def make_guesses(position: Position, room: Any) -> None:
             continue
         while has(position.up, position.below[deepest]):
             deepest = position.below[deepest]
-        for guess in range(GUESSES):
+        for guess in range(room.guesses):
             card = deepest
             for place in range(used, used + position.down[column]):
                 room.under[guess, card] = room.hidden[_ORDERS[hidden, guess, place]]
@@ -170,8 +170,8 @@ def outlook(position: Position, turner: int, keys: int, room: Any) -> tuple[floa
         room.bare[guess] = bare | 1 << room.under[guess, turner]
         room.moved[guess] = room.gambles[guess] = room.cheats[guess] = room.left[guess] = 0
     _lock(room, ties)
-    while _pick(position, room, keys):
-        for guess in range(GUESSES):
+    while _pick(position, room, keys | unseen(position)):
+        for guess in range(room.guesses):
             room.bare[guess] |= 1 << room.under[guess, lowest(room.picked[guess])]
         _lock(room, ties)
     easy = fair = left = gambles = cheats = cleared = fast = 0
@@ -181,5 +181,5 @@ def outlook(position: Position, turner: int, keys: int, room: Any) -> tuple[floa
         fair += room.left[guess] == 0
         left, gambles, cheats = left + room.left[guess], gambles + room.gambles[guess], cheats + room.cheats[guess]
         cleared, fast = cleared + (todo == 0), fast + todo
-    share = 1 / GUESSES
+    share = 1 / room.guesses
     return easy * share, fair * share, left * share, gambles * share, cheats * share, cleared * share, fast * share

@@ -26,7 +26,7 @@ from yukon_env.rules import (
 )
 
 # These three are part of actions="plans".
-NEAR = 24  # positions searched for plans
+NEAR = 48  # positions searched for plans
 FAR = 2048  # positions searched while none has been found
 LONGEST_PLAN = 32
 
@@ -45,11 +45,6 @@ _NODE = np.dtype([("position", POSITION), ("parent", np.int32), ("action", np.ui
 _SLOTS = 2 * FAR
 # A slot of the hash table is in use if it points to a node of this search that points back, so it is never cleared.
 PLAN_ROOM = np.dtype([("nodes", _NODE, FAR), ("slots", np.uint16, _SLOTS), ("slot_of", np.uint16, FAR)], align=True)
-
-
-def plan_room() -> Any:
-    """Scratch space for `find_plans`."""
-    return np.zeros(1, PLAN_ROOM)[0]
 
 
 @inline

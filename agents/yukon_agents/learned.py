@@ -24,6 +24,7 @@ class ScorerAgent(PolicyAgent):
     def __init__(self, run: Run) -> None:
         self._network, self._settings = run.network(), run.settings
         self._rooms = np.zeros(1, SEARCH_ROOM)
+        self._rooms['guesses'] = 32
         self.observation, self.mask_repeats = run.settings.observation, run.settings.mask_repeats
         self._warm_up()
 

@@ -25,6 +25,7 @@ SEARCH_ROOM = np.dtype(
         ("rows", np.float32, (MOST_MOVES, WIDTH)),
         ("results", np.float32, (MOST_MOVES, 2)),
         ("cards", np.uint8, CARDS),
+        ("guesses", np.int64),
         ("stream", np.uint64, 1),
     ],
     align=True,
@@ -52,7 +53,7 @@ def _consult(network: Network, position: Position, room: Any, memo: Array) -> An
     key = _visible_key(position)
     entry = memo[key & (_MEMO_SIZE - 1)]
     if entry.key != key or entry.choice >= room.plans.count:
-        describe(position, room.plans, room.rows, room.features)
+        describe(position, room.plans, room.rows, room.guesses, room.features)
         judge(network, room.rows, room.plans.count, room.results)
         best, total, value = 0, 0.0, 0.0
         for index in range(room.plans.count):

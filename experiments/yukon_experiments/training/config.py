@@ -57,13 +57,13 @@ class TrainConfig:
 
     games: Whole = Field(512, ge=1, le=65_536, description="games played at once")
     rollout: Whole = Field(32, ge=1, description="steps of each game between updates")
-    batch_size: Whole = Field(1024, ge=2, description="steps in a minibatch; divides games times rollout")
-    epochs: Whole = Field(2, ge=1, description="passes over each rollout")
+    batch_size: Whole = Field(512, ge=2, description="steps in a minibatch; divides games times rollout")
+    epochs: Whole = Field(1, ge=1, description="passes over each rollout")
     learning_rate: Real = Field(2e-3, gt=0, description="at the start; it falls in a line to 0")
     gamma: Real = Field(1.0, gt=0, le=1, description="discount")
-    gae_lambda: Real = Field(0.8, ge=0, le=1, description="of generalised advantage estimation")
+    gae_lambda: Real = Field(0.9, ge=0, le=1, description="of generalised advantage estimation")
     clip_range: Real = Field(0.2, gt=0, description="of PPO")
-    entropy: Real = Field(0.01, ge=0, description="weight of the entropy bonus; it falls with the learning rate")
+    entropy: Real = Field(0.08, ge=0, description="weight of the entropy bonus; it falls with the learning rate")
     value_weight: Real = Field(2.0, ge=0, description="weight of the critic's loss")
 
     evaluations: Whole = Field(8, ge=1, le=500, description="evaluations, spread evenly over the run")

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+# Each `make train` gets a folder of its own. For other settings: make train ARGS="--minutes 20"
+OUT ?= runs/$(shell date +%Y%m%d-%H%M%S)
+WORKERS ?= 2
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+READY := .venv/installed
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: train test lint wheel-test headline observations verdicts
+
+train: $(READY)
+	$(BIN)/yukon train --out $(OUT) $(ARGS)
+
+test: $(READY)
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+wheel-test: $(READY)
+	$(BIN)/python scripts/try_wheel.py
+
+# The figures of docs/results.md. Each target resumes where it was stopped.
+headline: $(READY)
+	$(BIN)/yukon bench --agents random,greedy,ppo --deals 1-10000 --out results/quick --workers $(WORKERS)
+	$(BIN)/yukon bench --agents search,ppo-search,solver --deals 1-1000 --out results/slow --workers $(WORKERS)
+	$(BIN)/yukon report results/quick results/slow --out results/headline
+	cp results/headline/plot.png docs/headline.png
+
+observations: $(READY)
+	$(BIN)/python scripts/compare_observations.py
+
+verdicts: $(READY)
+	mkdir -p results
+	$(BIN)/yukon solve --deals 1-10000 --json --workers $(WORKERS) > results/with-returns.jsonl
+	$(BIN)/yukon solve --deals 1-10000 --json --workers $(WORKERS) --no-return > results/without-returns.jsonl
+	$(BIN)/python scripts/ship_verdicts.py results/with-returns.jsonl results/without-returns.jsonl
+
+$(READY): pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

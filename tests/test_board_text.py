@@ -1,0 +1,108 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import NEARLY_WON
+from plain import small_position
+from yukon_env import Game, NotationError, YukonError, read_board
+
+DEAL_1 = """\
+3D
+<JD> AS QH TD 7D 8C
+<2D> <7C> AH 4H 4S 6D TC
+<9H> <5H> <5S> 3C AC TH 8S 6S
+<JC> <KD> <AD> <3H> 4C 4D 8H 8D 9C
+<5D> <KC> <QC> <2S> <9D> 5C 7S 2C QS 2H
+<7H> <9S> <KH> <KS> <QD> <JS> TS 3S JH 6C 6H
+"""
+
+
+def each_line(pattern):
+    def change(text):
+        lines = text.splitlines()
+        head = [line for line in lines if line.startswith("Found")]
+        return "\n".join(head + [pattern.format(line, n=n) for n, line in enumerate(lines[len(head) :], 1)])
+
+    return change
+
+
+FORMS = {
+    "lower case": str.lower,
+    "10 for T": lambda text: text.replace("T", "10"),
+    "symbols": lambda text: text.replace("C", "♣").replace("D", "♦\ufe0f").replace("H", "♡").replace("S", "♠"),
+    "commas": lambda text: text.replace(" ", ", "),
+    "tabs": lambda text: text.replace(" ", "\t"),
+    "hard spaces": lambda text: text.replace(" ", "\xa0"),
+    "spreadsheet": lambda text: '"' + text.replace(" ", '";"').replace("\n", '";;\n"')[:-1] + ";;;\n",
+    "Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "old Mac": lambda text: text.replace("\n", "\r"),
+    "blank lines": lambda text: "\n" + text.replace("\n", "  \n\n"),
+    "title and note": lambda text: f"Yukon deal 10, as dealt\n{text}Good luck!",
+    "comments": lambda text: "# AS KH\n" + text.replace("\n", " // 3D\n"),
+    "colons": lambda text: each_line(": {}")(text).replace(": :", ":"),
+    "numbered": lambda text: each_line("Column {n}: {}")(text).replace(": :", ":"),
+    "tight": lambda text: text.replace("> ", ">"),
+}
+
+
+def test_deal_1_is_pysolfcs():
+    assert Game(1).text() == DEAL_1
+
+
+@pytest.mark.parametrize("clean", [DEAL_1, NEARLY_WON], ids=["deal", "ending"])
+@pytest.mark.parametrize("form", FORMS)
+def test_files_as_people_save_them(form, clean, tmp_path):
+    (tmp_path / "board").write_bytes(FORMS[form](clean).encode())
+    assert read_board(tmp_path / "board") == clean
+
+
+@pytest.mark.parametrize("line", ["Founds: S-J H-J D-J C-J", "foundations: JC JD JH JS", "Foundations C - J, D-J, H-J, S-J"])
+def test_foundations_as_people_write_them(line):
+    assert Game(line + NEARLY_WON[NEARLY_WON.index("\n") :]).text() == NEARLY_WON
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is empty"),
+        (DEAL_1.replace("6H", "3D"), "more than once: 3D; missing: 6H"),
+        (DEAL_1.replace("AH", "1H"), "line 3: '1H' is no card"),
+        (DEAL_1.replace("3D", "3X"), "has 6; line 1, '3X', was taken for a title"),
+        (DEAL_1.replace("3D", "<3D>"), "line 1: the column ends with face-down <3D>"),
+        (DEAL_1.replace("QH", "<QH>"), "line 2: face-down <QH> lies on a face-up card"),
+        (DEAL_1.replace("<JD>", "<JD"), "line 2: '<' is no card"),
+        (DEAL_1 + ":", "has 8"),
+        ("Foundations: H-A\n" + DEAL_1, "more than once: AH"),
+        ("Foundations: H-14\n" + DEAL_1, "line 1: 'H-14' is no foundation"),
+        ("Foundations: H-0 H-0\n" + DEAL_1, "line 1: the foundation of H is given twice"),
+        (DEAL_1 * 200, "limit"),
+    ],
+    ids=range(12),
+)
+def test_a_broken_board_names_the_cause(text, cause):
+    with pytest.raises(NotationError, match=cause):
+        Game(text)
+
+
+def test_unreadable_files(tmp_path):
+    (tmp_path / "wide").write_text(DEAL_1, "utf-16")
+    (tmp_path / "huge").write_text(DEAL_1 * 1000)
+    for name, cause in {"wide": "UTF-8", "huge": "limit", "absent": "No such file"}.items():
+        with pytest.raises(YukonError, match=f"{name}: .*{cause}"):
+            read_board(tmp_path / name)
+
+
+@given(st.integers(0, 2**32))
+def test_text_round_trips(seed):
+    text = small_position(seed).text()
+    assert Game(text).text() == text
+
+
+@given(st.integers(0, len(DEAL_1)), st.integers(0, 4), st.text("<>: \n,AKT10CDHS#é\0", max_size=4))
+def test_a_slip_of_the_hand_is_refused_or_leaves_a_whole_board(place, removed, inserted):
+    try:
+        text = Game(DEAL_1[:place] + inserted + DEAL_1[place + removed :]).text()
+    except NotationError as error:
+        assert "\n" not in str(error)
+    else:
+        assert text.replace("<", "").replace(">", "").split() == DEAL_1.replace("<", "").replace(">", "").split()
