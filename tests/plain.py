@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 RANKS, SUITS = "A23456789TJQK", "CDHS"
 DECK = [rank + suit for rank in RANKS for suit in SUITS]
@@ -51,7 +52,7 @@ class Plain:
     def bad_links(self):
         bad = sum(map(len, self.hidden))
         for hidden, shown in zip(self.hidden, self.shown, strict=True):
-            bad += sum(not goes_on(card, under) for under, card in zip(shown, shown[1:], strict=False))
+            bad += sum(not goes_on(card, under) for under, card in pairwise(shown))
             bad += bool(shown) and bool(hidden or shown[0][0] != "K")
         return bad
 

@@ -56,7 +56,9 @@ def test_files_as_people_save_them(form, clean, tmp_path):
     assert read_board(tmp_path / "board") == clean
 
 
-@pytest.mark.parametrize("line", ["Founds: S-J H-J D-J C-J", "foundations: JC JD JH JS", "Foundations C - J, D-J, H-J, S-J"])
+@pytest.mark.parametrize(
+    "line", ["Founds: S-J H-J D-J C-J", "foundations: JC JD JH JS", "Foundations C - J, D-J, H-J, S-J"]
+)
 def test_foundations_as_people_write_them(line):
     assert Game(line + NEARLY_WON[NEARLY_WON.index("\n") :]).text() == NEARLY_WON
 

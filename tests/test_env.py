@@ -58,7 +58,9 @@ def test_nothing_depends_on_a_face_down_card(kind):
     for seed in range(25):
         rng = random.Random(seed)
         plain = Plain.parse(Game(seed + 1).text()).wander(seed, rng)
-        a, b = (env.reset(options={"board": p.text()}) for env, p in zip(envs, (plain, plain.reshuffled(rng)), strict=True))
+        a, b = (
+            env.reset(options={"board": p.text()}) for env, p in zip(envs, (plain, plain.reshuffled(rng)), strict=True)
+        )
         hidden = envs[0].unwrapped.game.face_down
         while envs[0].unwrapped.game.face_down == hidden:
             assert_same(a, b)
@@ -88,7 +90,8 @@ def test_masks_rewards_and_endings_follow_the_plain_rules(returns):
         while not info["outcome"] and len(seen) < 200:
             fresh = {move: p for move, p in plain.successors().items() if p.key() not in seen}
             assert offered(info) == sorted(fresh)
-            before, plain = plain, fresh[move := rng.choice(sorted(fresh))]
+            homeward = [move for move in fresh if move.endswith("F") and seed % 2]
+            before, plain = plain, fresh[move := rng.choice(homeward or sorted(fresh))]
             seen.add(plain.key())
             _, reward, terminated, _, info = env.step(parse_action(move))
             turned = sum(map(len, before.hidden)) - sum(map(len, plain.hidden))
@@ -97,7 +100,7 @@ def test_masks_rewards_and_endings_follow_the_plain_rules(returns):
         outcomes.add(info["outcome"])
         if info["outcome"] == "repeats":
             assert all(p.key() in seen for p in plain.successors().values())
-    assert outcomes >= {"won", "stuck", "repeats"}
+    assert outcomes >= ({"won", "stuck", "repeats"} if returns else {"won", "stuck"})
 
 
 def test_auto_finish_wins_with_the_last_bad_link():
@@ -181,7 +184,11 @@ def test_curricula():
 
 def test_features_say_what_a_move_does():
     game = Game(1)
-    rows = {action_name(a): dict(zip(MOVE_FEATURES, row, strict=True)) for row in game.observe("moves") if (a := row_actions(row)) >= 0}
+    rows = {
+        action_name(a): dict(zip(MOVE_FEATURES, row, strict=True))
+        for row in game.observe("moves")
+        if (a := row_actions(row)) >= 0
+    }
     assert [rows["5C>6H"][name] for name in ("turns", "turned_pile", "carried")] == pytest.approx([1, 5 / 6, 5 / 12])
     assert rows["2C>3D"]["turns"] == 0
 

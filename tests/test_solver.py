@@ -135,6 +135,10 @@ def test_shipped_verdicts_agree_with_the_solver(returns):
 
 
 def test_bad_input():
-    for call, cause in [(lambda: solve(1), "Game"), (lambda: solve(Game(1), 0), "nodes"), (lambda: winnable(0), "deal")]:
+    for call, cause in [
+        (lambda: solve(1), "Game"),
+        (lambda: solve(Game(1), 0), "nodes"),
+        (lambda: winnable(0), "deal"),
+    ]:
         with pytest.raises(YukonError, match=cause):
             call()

@@ -1,6 +1,7 @@
 """Sets of cards as 64-bit integers, and a random generator whose state the caller holds."""
 
 import hashlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from yukon_env.jit import inline
+
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # a flag or a byte as a 64-bit number
 
 
 @intrinsic

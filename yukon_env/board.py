@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from yukon_env.cards import BASE, CARDS, COLUMNS
-from yukon_env.errors import NotationError, YukonError
+from yukon_env.errors import NotationError, YukonError, excerpt
 from yukon_env.notation import CARD_NAMES
 from yukon_env.rules import Position, arrange
 
@@ -22,10 +22,14 @@ class Board:
     home: tuple[int, ...] = (0, 0, 0, 0)  # cards on each foundation
 
     def __post_init__(self) -> None:
+        depths = zip(self.columns, self.down, strict=True)
+        if len(self.columns) != COLUMNS or not all(0 <= down < max(1, len(cards)) for cards, down in depths):
+            raise NotationError("a board needs 7 columns, each empty or ending with a face-up card")
         cards = Counter(card for column in self.columns for card in column)
         cards.update(_home_cards(self.home))
         faults = {
             "more than once": [CARD_NAMES[card] for card, times in cards.items() if times > 1],
+            "no card": [excerpt(card) for card in cards if card not in range(CARDS)],
             "missing": [CARD_NAMES[card] for card in range(CARDS) if card not in cards],
         }
         if any(faults.values()):
@@ -34,7 +38,7 @@ class Board:
 
     @classmethod
     def of(cls, position: Position) -> "Board":
-        below, columns = position["below"].tolist(), []
+        below, columns = position["below"].tolist(), list[tuple[int, ...]]()
         for card in position["top"].tolist():
             column = []
             while card != BASE:
@@ -55,7 +59,7 @@ class Board:
             raise YukonError(f"the observation has {sum(down)} face-down cards, but {len(unseen)} cards are unseen")
         if rng is not None:
             rng.shuffle(unseen)
-        columns = []
+        columns: list[tuple[int, ...]] = []
         for row, hidden in zip(tableau, down, strict=True):
             face_up = row[hidden : CARDS - row.count(NO_CARD)]
             if NO_CARD in face_up or FACE_DOWN in face_up or NO_CARD in row[:hidden] or (hidden and not face_up):
@@ -82,7 +86,10 @@ def _checked_observation(observation: Any) -> tuple[list[list[int]], tuple[int, 
         tableau, home = np.asarray(observation["tableau"]), np.asarray(observation["foundations"])
     except (KeyError, IndexError, TypeError, ValueError):
         raise YukonError('a "board" observation is needed: a dict of "tableau" and "foundations"') from None
-    for name, array, shape, most in (("tableau", tableau, (COLUMNS, CARDS), FACE_DOWN), ("foundations", home, (4,), 13)):
+    for name, array, shape, most in (
+        ("tableau", tableau, (COLUMNS, CARDS), FACE_DOWN),
+        ("foundations", home, (4,), 13),
+    ):
         if array.shape != shape or array.dtype.kind not in "iu" or array.min() < 0 or array.max() > most:
             raise YukonError(f"the observation's {name} must have shape {shape} and whole numbers from 0 to {most}")
     return tableau.tolist(), tuple(home.tolist())

@@ -79,7 +79,7 @@ def _parse_column(words: list[str]) -> tuple[tuple[int, ...], int]:
 def _parse_foundations(line: str) -> tuple[int, ...]:
     heights: dict[str, int] = {}
     for word in re.sub(r" ?[-–−] ?", "-", line).split():
-        suit, rank = word[::-1] if word in CARD_NUMBERS else word.partition("-")[::2]
+        suit, rank = (word[1], word[0]) if word in CARD_NUMBERS else word.partition("-")[::2]
         if suit not in list(SUITS) or rank not in list("0" + RANKS):
             raise NotationError(f"{excerpt(word)} is no foundation: write suit and top rank, like H-A, C-3 or D-0")
         if suit in heights:

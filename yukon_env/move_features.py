@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.bits import count, has
+from yukon_env.bits import count, has, wide
 from yukon_env.cards import (
     ACES,
     ACTION_CARD,
@@ -80,7 +80,9 @@ _FACT_COUNT = len(_FACTS.split())
 _COMPARED_COLUMNS = tuple(MOVE_FEATURES.index(name) for name in _COMPARED.split())
 _COMPARED_GAINS = (1.0, 3.0, 1.0, 2.0, 2.0, 3.0, 3.0, 4.0, 5.0, 5.0, 5.0, 4.0)
 
-FEATURE_ROOM = np.dtype([("positions", POSITION, 2), ("outlook", OUTLOOK_ROOM), ("sorted", np.uint8, CARDS)], align=True)
+FEATURE_ROOM = np.dtype(
+    [("positions", POSITION, 2), ("outlook", OUTLOOK_ROOM), ("sorted", np.uint8, CARDS)], align=True
+)
 
 
 def row_actions(rows: Array) -> Array:
@@ -135,7 +137,7 @@ def _describe_position(after: Position, turner: int, row: Array, room: Any) -> t
     moved, bare, home = reach(after, False)
     empty = covered = deepest = second = free = blocked = 0
     for column in range(COLUMNS):
-        down = np.int64(after.down[column])
+        down = wide(after.down[column])
         empty += after.top[column] == BASE
         covered += down > 0
         deepest, second = max(deepest, down), max(second, min(deepest, down))
@@ -208,9 +210,9 @@ def _describe_relatives(after: Position, cards: int, sets: tuple[int, ...], row:
 @jit
 def _describe_plan(start: Position, plans: Plans, index: int, row: Array, room: Any) -> None:
     room.positions[1] = start
-    after, action = room.positions[1], np.int64(plans.action[index])
+    after, action = room.positions[1], wide(plans.action[index])
     prepare(after, plans, index)
-    card, target = np.int64(ACTION_CARD[action]), ACTION_TARGET[action]
+    card, target = wide(ACTION_CARD[action]), ACTION_TARGET[action]
     bit, under, not_carried = 1 << card, after.below[card], 0
     returning, safe = has(after.home, card), has(safe_home(after.home), card)
     for column in range(COLUMNS):

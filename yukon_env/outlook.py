@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.bits import count, has, lowest
+from yukon_env.bits import count, has, lowest, wide
 from yukon_env.cards import (
     BASE,
     CARDS,
@@ -110,14 +110,14 @@ def _lock(room: Any, ties: int) -> None:
     for tie in range(ties):
         first, second, links = room.ties[tie, 0], room.ties[tie, 1], room.ties[tie, 2]
         for guess in range(room.guesses):
-            whole = -np.int64(room.moved[guess] & links == 0)
+            whole = -wide(room.moved[guess] & links == 0)
             room.locked_first[guess] |= first & whole
             room.locked_second[guess] |= second & whole
 
 
 @inline
 def _either(first: int, second: int) -> int:
-    return first | second & -np.int64(first == 0)
+    return first | second & -wide(first == 0)
 
 
 @jit
@@ -137,21 +137,21 @@ def _pick(position: Position, room: Any, keys: int) -> int:
 
         empties = count(bare & (127 << BASE))
         spare = empties - count(moved & ~home & KINGS)
-        able = (lands | KINGS & -np.int64(empties > 0)) & (up | bare) & todo
-        unrivalled = (~twins_of(bad & ~home) | first & second) & ~KINGS | KINGS & -np.int64(spare >= count(todo & KINGS))
+        able = (lands | KINGS & -wide(empties > 0)) & (up | bare) & todo
+        unrivalled = (~twins_of(bad & ~home) | first & second) & ~KINGS | KINGS & -wide(spare >= count(todo & KINGS))
         sure = able & unrivalled | todo & home
-        risky = able & (twins_of(todo) & ~KINGS | KINGS & -np.int64(spare > 0))
+        risky = able & (twins_of(todo) & ~KINGS | KINGS & -wide(spare > 0))
         changed = (bare ^ room.bare[guess]) | (home ^ room.home[guess]) | (hops & ~moved)
-        forced = _either(_either(risky & keys, risky), able) & -np.int64(changed == 0)
+        forced = _either(_either(risky & keys, risky), able) & -wide(changed == 0)
         picked = _either(sure, forced)
         picked &= -picked
-        stalled = np.int64((sure | changed) == 0)
+        stalled = wide((sure | changed) == 0)
         room.gambles[guess] += stalled & (risky != 0)
         room.cheats[guess] += stalled & (risky == 0) & (able != 0)
         room.left[guess] = max(room.left[guess], count(todo) & -(stalled & (risky == 0)))
         room.moved[guess], room.bare[guess], room.home[guess] = moved | hops | picked, bare, home
         room.picked[guess] = picked
-        busy |= (picked | changed) & -np.int64(todo != 0)
+        busy |= (picked | changed) & -wide(todo != 0)
     return busy
 
 

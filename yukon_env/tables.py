@@ -96,7 +96,9 @@ class Tables:
         if reset_options is None:
             return None
         if not isinstance(reset_options, dict) or list(reset_options) not in ([], ["deal"], ["board"]):
-            raise YukonError(f'the options of reset are {{"deal": n}} or {{"board": text}}, not {excerpt(reset_options)}')
+            raise YukonError(
+                f'the options of reset are {{"deal": n}} or {{"board": text}}, not {excerpt(reset_options)}'
+            )
         if not reset_options:
             return None
         board = deal(reset_options["deal"]) if "deal" in reset_options else parse_board(reset_options["board"])

@@ -135,7 +135,7 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
         actions = np.asarray(actions)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
             raise YukonError(f"actions must be {self.num_envs} whole numbers, not {excerpt(actions)}")
-        numbers = np.require(actions, np.int64, "CW")
+        numbers = np.require(actions, np.int64, ["C", "W"])
         game = first_fault(self._tables.seats, numbers, self.options.strict)
         if game >= 0:
             action = whole_number(f"the action of game {game}", int(actions[game]), 0, ACTIONS - 1)

@@ -41,7 +41,10 @@ FRAME = np.dtype(
         ("tries", np.int64, _WIDEST_BATCH * MOST_MOVES),  # progress moves to try: score << 32 | node << 8 | action
     ]
 )
-TALLY = np.dtype([("nodes", np.int64), ("keys", np.int64), ("stream", np.uint64, 1), ("weights", np.int64, 6), ("cases", CASES)], align=True)
+TALLY = np.dtype(
+    [("nodes", np.int64), ("keys", np.int64), ("stream", np.uint64, 1), ("weights", np.int64, 6), ("cases", CASES)],
+    align=True,
+)
 
 
 @inline

@@ -24,7 +24,6 @@ class ScorerAgent(PolicyAgent):
     def __init__(self, run: Run) -> None:
         self._network, self._settings = run.network(), run.settings
         self._rooms = np.zeros(1, SEARCH_ROOM)
-        self._rooms['guesses'] = 32
         self.observation, self.mask_repeats = run.settings.observation, run.settings.mask_repeats
         self._warm_up()
 
@@ -54,13 +53,17 @@ class SearchAgent(ScorerAgent):
     """Plays each likely plan out in the same worlds, and drops those that fall behind.
 
     `budget` is the most rollouts for one decision. A rollout goes on until `horizon` more cards are turned, and is
-    then worth the scorer's value.
+    worth the mean of the scorer's values at its last few turns.
     """
 
-    _BATCH = 8  # worlds between two looks at the standings
+    _BATCH = 12  # worlds between two looks at the standings
     _WIDEST = 6  # plans compared
-    _PRIOR = 0.04  # the scorer's say: wins granted to a plan for each unit of its score
-    _DOUBT = 2.0  # standard errors by which a plan must trail to be dropped
+    # In chances of winning, as measured on fresh shuffles:
+    _SCORE_WORTH = 0.002  # of a unit of score
+    _SPREAD = 0.025  # of a plan's true gain around what its score suggests
+    _UNSEEN_SWING = 0.01  # variance allowed for a difference too rare to have shown yet
+    # A plan is dropped once _DOUBT deviations would not lift its gain above _NEGLIGIBLE.
+    _DOUBT, _NEGLIGIBLE = 1.7, 0.003
 
     def __init__(self, run: Run, budget: int, horizon: int) -> None:
         if run.settings.observation != PLANS_V1 or run.settings.reward != "win":
@@ -79,8 +82,10 @@ class SearchAgent(ScorerAgent):
         for row, plan in zip(padded, plans, strict=True):
             row[: len(plan)] = plan
         values, seed = np.empty((len(plans), worlds)), stream_start(self._seed) >> 1
-        horizon = game.face_down - self.horizon or -1  # with every card turned, the rest is better played than guessed
-        roll_out_plans(self._network, game.position, padded, seed, first_world, horizon, self._rooms[0], self._memo, values)
+        horizon = game.face_down - self.horizon
+        roll_out_plans(
+            self._network, game.position, padded, seed, first_world, horizon, self._rooms[0], self._memo, values
+        )
         return values
 
     def _weigh(self, game: Game, choices: dict[int, list[int]]) -> tuple[list[int], Array, float | None]:
@@ -97,16 +102,20 @@ class SearchAgent(ScorerAgent):
             left = 0 if game.face_down < 2 else left - worlds * len(rivals)
             keep, behind[rivals], win_chance = self._standings(values, scores[rivals])
             rivals, values = rivals[keep], values[keep]
-        return [actions[plan] for plan in compared], softmax(-50 * behind[compared]), win_chance
+        return [actions[plan] for plan in compared], softmax(-behind[compared] / self._SPREAD * 4), win_chance
+
+    def _lead_over(self, leader: int, values: Array, scores: Array) -> tuple[Array, Array]:
+        """What each plan gains over the leader: the mean and deviation of a belief that starts from the scores."""
+        gains, worlds = values - values[leader], values.shape[1]
+        noise = (gains.var(1) + self._UNSEEN_SWING / worlds) / worlds
+        trust = self._SPREAD**2 / (self._SPREAD**2 + noise)
+        expected = self._SCORE_WORTH * (scores - scores[leader])
+        return trust * gains.mean(1) + (1 - trust) * expected, (trust * noise) ** 0.5
 
     def _standings(self, values: Array, scores: Array) -> tuple[Array, Array, float]:
         """Which plans stay in the race, how far each is behind the leader, and the leader's value."""
-        worlds = values.shape[1]
-        merit = values.mean(1) + self._PRIOR * scores / worlds
-        leader = merit.argmax()
-        behind = merit[leader] - merit
-        # The last term allows for a difference too rare to have shown yet.
-        doubt = self._DOUBT * (values - values[leader]).std(1) / worlds**0.5 + 0.1 / worlds - 0.002
-        keep = behind < doubt
-        keep[leader] = True
-        return keep, behind, float(values[leader].mean())
+        leader = int(self._lead_over(0, values, scores)[0].argmax())
+        gain, doubt = self._lead_over(leader, values, scores)
+        keep = gain + self._DOUBT * doubt > self._NEGLIGIBLE
+        keep[[leader, gain.argmax()]] = True
+        return keep, gain.max() - gain, float(values[gain.argmax()].mean())

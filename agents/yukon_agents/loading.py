@@ -24,7 +24,7 @@ _IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 _LAST_OPTION = re.compile(r"(.+)[@,](\w+)=([^@,]*)", re.DOTALL)
 
 
-def from_run(folder: Path, weights: str = "best", budget: int | None = None, horizon: int = 4) -> Agent:
+def from_run(folder: Path, weights: str = "best", budget: int | None = None, horizon: int = 5) -> Agent:
     """A run's agent. With a `budget`, its network guides a search."""
     run = Run.read(folder, weights)
     if run.settings.policy == "scorer":
@@ -35,7 +35,7 @@ def from_run(folder: Path, weights: str = "best", budget: int | None = None, hor
     return PolicyAgent(run.mlp_scores, run.settings.observation, run.settings.mask_repeats)
 
 
-def _search(budget: int = 200, horizon: int = 8) -> Agent:
+def _search(budget: int = 200, horizon: int = 7) -> Agent:
     return SearchAgent(Run.read(SHIPPED / "linear"), budget, horizon)
 
 
@@ -43,7 +43,7 @@ def _ppo() -> Agent:
     return from_run(SHIPPED / "ppo")
 
 
-def _ppo_search(budget: int = 400, horizon: int = 4) -> Agent:
+def _ppo_search(budget: int = 600, horizon: int = 5) -> Agent:
     return SearchAgent(Run.read(SHIPPED / "ppo"), budget, horizon)
 
 

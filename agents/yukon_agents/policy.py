@@ -21,7 +21,9 @@ class PolicyAgent(FairAgent):
     the best in the mask is played.
     """
 
-    def __init__(self, function: Callable[[Any, Array], Any], observation: str = "board", mask_repeats: bool = True) -> None:
+    def __init__(
+        self, function: Callable[[Any, Array], Any], observation: str = "board", mask_repeats: bool = True
+    ) -> None:
         if not callable(function):
             raise YukonError(f"PolicyAgent needs a function of observation and mask, not {excerpt(function)}")
         self.function, self.observation = function, versioned(observation)

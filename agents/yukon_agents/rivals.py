@@ -22,8 +22,20 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from yukon_env.bits import count, has, lowest
-from yukon_env.cards import BASE, CARDS, CHILDREN, COLUMNS, DECK, FIRST_KING, KINGS, children_of, next_home, parents_of, twins_of
-from yukon_env.jit import inline, jit_free, jit
+from yukon_env.cards import (
+    BASE,
+    CARDS,
+    CHILDREN,
+    COLUMNS,
+    DECK,
+    FIRST_KING,
+    KINGS,
+    children_of,
+    next_home,
+    parents_of,
+    twins_of,
+)
+from yukon_env.jit import inline, jit, jit_free
 from yukon_env.reach import can_land
 from yukon_env.rules import Position
 
@@ -178,7 +190,9 @@ def try_cases(position: Position, cases: Any, effort: int) -> int:
     for column in range(COLUMNS):
         empty += position.top[column] == BASE
     for _ in range(effort):
-        result = _try_case(position, cases, (DECK & ~position.bad | base_kings, position.home, uncovered, empty), base_kings)
+        result = _try_case(
+            position, cases, (DECK & ~position.bad | base_kings, position.home, uncovered, empty), base_kings
+        )
         if result == OPEN:
             return OPEN
         while result == DEAD:

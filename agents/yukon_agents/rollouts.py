@@ -14,6 +14,8 @@ from yukon_env.plans import PLAN_ROOM, PLANS, find_plans, prepare
 from yukon_env.reach import is_dead_end
 from yukon_env.rules import POSITION, Array, Position, list_cards, play_unchecked, replace_unseen, unseen
 
+_GUESSES = 32  # for the features' outlook: half of the observation's, for nearly twice the rollouts
+_LOOKS = 3
 _MEMO_SIZE = 2**17
 _MEMO = np.dtype([("key", np.int64), ("value", np.float32), ("choice", np.int32)])
 SEARCH_ROOM = np.dtype(
@@ -25,7 +27,6 @@ SEARCH_ROOM = np.dtype(
         ("rows", np.float32, (MOST_MOVES, WIDTH)),
         ("results", np.float32, (MOST_MOVES, 2)),
         ("cards", np.uint8, CARDS),
-        ("guesses", np.int64),
         ("stream", np.uint64, 1),
     ],
     align=True,
@@ -53,7 +54,7 @@ def _consult(network: Network, position: Position, room: Any, memo: Array) -> An
     key = _visible_key(position)
     entry = memo[key & (_MEMO_SIZE - 1)]
     if entry.key != key or entry.choice >= room.plans.count:
-        describe(position, room.plans, room.rows, room.guesses, room.features)
+        describe(position, room.plans, room.rows, _GUESSES, room.features)
         judge(network, room.rows, room.plans.count, room.results)
         best, total, value = 0, 0.0, 0.0
         for index in range(room.plans.count):
@@ -68,22 +69,27 @@ def _consult(network: Network, position: Position, room: Any, memo: Array) -> An
 
 @jit
 def _roll_out(network: Network, position: Position, horizon: int, room: Any, memo: Array) -> float:
-    """Play until at most `horizon` cards lie face down, and take the network's value there."""
+    """Play until at most `horizon` cards lie face down. Gives the mean value at the last turns, which steadies it.
+
+    A horizon that reaches the last card plays the game to its end.
+    """
+    total, looks, result = 0.0, _LOOKS, 1.0
     while position.bad:
-        if is_dead_end(position):
-            return 0.0
         find_plans(position, room.plans, room.plan_room)
-        if room.plans.count == 0:
-            return 0.0
+        if room.plans.count == 0 or is_dead_end(position):
+            result = 0.0
+            break
         choice = 0
         if room.plans.count > 1:
             entry = _consult(network, position, room, memo)
-            if count(unseen(position)) <= horizon:
-                return entry.value
+            while looks and count(unseen(position)) < horizon + looks and horizon > 0:
+                total, looks = total + entry.value, looks - 1
+            if not looks:
+                break
             choice = entry.choice
         prepare(position, room.plans, choice)
         play_unchecked(position, room.plans.action[choice])
-    return 1.0
+    return (total + looks * result) / _LOOKS
 
 
 @inline
@@ -98,7 +104,15 @@ def _imagine(position: Position, seed: int, world: int, room: Any) -> Position:
 
 @jit_free
 def roll_out_plans(
-    network: Network, position: Position, plans: Array, seed: int, first_world: int, horizon: int, room: Any, memo: Array, values: Array
+    network: Network,
+    position: Position,
+    plans: Array,
+    seed: int,
+    first_world: int,
+    horizon: int,
+    room: Any,
+    memo: Array,
+    values: Array,
 ) -> None:
     """Fill `values[plan, world]`. A row of `plans` is its legal actions, padded with -1."""
     for world in range(values.shape[1]):

@@ -48,7 +48,9 @@ def damaged(file: Path, error: Exception) -> YukonError:
 def read_settings(folder: Path) -> Settings:
     file = folder / CONFIG_FILE
     if not file.is_file():
-        raise YukonError(f"{folder} is no training run: " + (f"it has no {file.name}" if folder.is_dir() else "no such folder"))
+        raise YukonError(
+            f"{folder} is no training run: " + (f"it has no {file.name}" if folder.is_dir() else "no such folder")
+        )
     try:
         version = _Header.model_validate_json(content := file.read_bytes()).format
         if version != RUN_FORMAT:
@@ -94,6 +96,8 @@ class Run:
         try:
             for layer in (f"mlp_extractor.policy_net.{2 * n}" for n in range(len(self.settings.hidden))):
                 activity = np.tanh(self.tensors[f"{layer}.weight"] @ activity + self.tensors[f"{layer}.bias"])
-            return (self.tensors["action_net.weight"] @ activity + self.tensors["action_net.bias"]).reshape(action_mask.shape)
+            return (self.tensors["action_net.weight"] @ activity + self.tensors["action_net.bias"]).reshape(
+                action_mask.shape
+            )
         except (KeyError, ValueError) as error:
             raise damaged(self.file, error) from None

@@ -20,7 +20,7 @@ def parse_deal(text: str) -> int:
 
 
 def _parse_deals(text: str) -> Iterable[int]:
-    spans = []
+    spans: list[range] = []
     for part in text.split(","):
         if not (match := re.fullmatch(r"\s*(\d+)\s*(?:[-–]\s*(\d+)\s*)?", part)):
             raise YukonError(f"deals are a number, FIRST-LAST or a comma list of those, not {excerpt(text)}")

@@ -22,7 +22,9 @@ class Demonstration(NamedTuple):
     actions: np.ndarray
 
 
-def demonstration(game: Mapping[str, Any] | Solution, observation: str = "board", start: Game | None = None) -> Demonstration:
+def demonstration(
+    game: Mapping[str, Any] | Solution, observation: str = "board", start: Game | None = None
+) -> Demonstration:
     """From a line of `games.jsonl` or of `yukon solve --json`, or from a `Solution` and the `start` that it solves."""
     encoding = versioned(observation)
     if encoding == PLANS_V1:

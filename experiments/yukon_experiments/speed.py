@@ -56,5 +56,7 @@ def measure(sizes: list[int], threads: int, seconds: float) -> Iterator[Speed]:
             rates = {}
             for observation in OBSERVATIONS:
                 options = {"observation": observation, "actions": "plans" if observation == "plans" else "moves"}
-                rates[observation] = steps_a_second("Yukon-v0", games, seconds, **options, **({"threads": used} if games else {}))
+                rates[observation] = steps_a_second(
+                    "Yukon-v0", games, seconds, **options, **({"threads": used} if games else {})
+                )
             yield Speed(games, used, cartpole, rates)

@@ -52,8 +52,7 @@ class Entrant:
         key = self.label, self.name, repr(self.options), self.fingerprint
         if getattr(_made, "key", None) != key:
             _made.agent, _made.key = self.live or self._make(), key
-            game = Game(1)  # compile what the referee and most agents call, before any clock runs
-            view(game), ending(game), game.play(game.legal_actions()[0]), game.undo()
+            _warm_up()
         return _made.agent
 
     def play(self, games: list[Record], seed: int, timeout: float | None) -> list[Record]:
@@ -69,6 +68,15 @@ class Entrant:
             forget_agent()  # it may still be busy with that game
         result = {"won": played.outcome == "won", "outcome": played.outcome, "seconds": round(played.seconds, 6)}
         return game | result | ({"error": played.error} if played.error else {}) | {"moves": played.moves}
+
+
+def _warm_up() -> None:
+    """Load the kernels that a user's agent may call through `Game`, before any clock runs."""
+    game = Game(1)
+    game.play(game.legal_actions()[0])
+    game.undo()
+    ending(game)
+    view(game)
 
 
 def forget_agent() -> None:

@@ -56,11 +56,15 @@ class StoredGame(BaseModel):
 def read_plan(folder: Path) -> Plan:
     file = folder / PLAN_FILE
     if not file.is_file():
-        raise YukonError(f"{folder} is no benchmark: " + (f"it has no {file.name}" if folder.is_dir() else "no such folder"))
+        raise YukonError(
+            f"{folder} is no benchmark: " + (f"it has no {file.name}" if folder.is_dir() else "no such folder")
+        )
     try:
         version = _Header.model_validate_json(content := file.read_bytes()).format
         if version != BENCH_FORMAT:
-            raise YukonError(f"{file} has format {version}, and this release reads format {BENCH_FORMAT}: upgrade yukon")
+            raise YukonError(
+                f"{file} has format {version}, and this release reads format {BENCH_FORMAT}: upgrade yukon"
+            )
         return Plan.model_validate_json(content)
     except ValidationError as error:
         raise damaged(file, error) from None

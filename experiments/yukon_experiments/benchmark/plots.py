@@ -1,6 +1,7 @@
 """The report's picture: win rates under the ceiling, and strength against time."""
 
 import io
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -8,7 +9,7 @@ from matplotlib.ticker import FormatStrFormatter, NullFormatter, PercentFormatte
 
 from yukon_experiments.benchmark.summary import Summary
 
-_STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+_STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 
 
 def _short(label: str) -> str:

@@ -55,7 +55,9 @@ def _already_played(out: Path, plan: folder.Plan, entrants: list[Entrant]) -> di
         if unchecked.get(game.agent) and game.outcome not in FAULTS:
             [again] = unchecked[game.agent].pop().play([_game(plan, game.deal)], plan.seed, plan.timeout)
             if again["moves"] != game.moves:
-                raise YukonError(f"cannot resume the benchmark in {out}: {game.agent} now plays {game.deal} differently")
+                raise YukonError(
+                    f"cannot resume the benchmark in {out}: {game.agent} now plays {game.deal} differently"
+                )
     return played
 
 

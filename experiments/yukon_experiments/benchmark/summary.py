@@ -87,9 +87,11 @@ class Summary:
 
 def _tally(plans: dict[Path, folder.Plan], deals: list[Deal]) -> dict[str, _Tally]:
     places, uses = {deal: n for n, deal in enumerate(deals)}, Counter(a for plan in plans.values() for a in plan.agents)
-    tallies = {}
+    tallies: dict[str, _Tally] = {}
     for home, plan in plans.items():
-        own = {label: _Tally(label, home, player, np.zeros(len(deals), np.int8)) for label, player in plan.agents.items()}
+        own = {
+            label: _Tally(label, home, player, np.zeros(len(deals), np.int8)) for label, player in plan.agents.items()
+        }
         for game in folder.read_games(home):
             if game.agent not in own or game.deal not in places or own[game.agent].results[places[game.deal]]:
                 fault = f"{game.agent} on {game.deal} is there twice, or does not belong to it"
@@ -102,7 +104,7 @@ def _tally(plans: dict[Path, folder.Plan], deals: list[Deal]) -> dict[str, _Tall
 
 
 def _verdicts(deals: list[Deal], tallies: list[_Tally], foundation_return: bool) -> np.ndarray:
-    """By deal, whether it can be won: by a stored win, the solver's proof in this benchmark, or the shipped verdicts."""
+    """By deal, whether it can be won: by a stored win, a stored proof, or the shipped verdicts."""
     codes = {True: _WON, False: _LOST, None: _UNDECIDED}
     verdicts = np.array([codes[winnable(d, foundation_return) if isinstance(d, int) else None] for d in deals], np.int8)
     for tally in tallies:

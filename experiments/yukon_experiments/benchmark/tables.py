@@ -1,6 +1,7 @@
 """A summary as tables of text, for the terminal and the report alike."""
 
 import io
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import rich.box
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 class Table(NamedTuple):
     title: str
     header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
 
 
 def _seconds(seconds: float) -> str:
@@ -50,7 +51,9 @@ def tables(summary: "Summary") -> list[Table]:
         for recipe in summary.recipes
     ]
     every = [
-        Table("Fair agents", ("Agent", "Games", "Wins (95% interval)", "Of winnable", "Turned", "Moves", "A game"), agents),
+        Table(
+            "Fair agents", ("Agent", "Games", "Wins (95% interval)", "Of winnable", "Turned", "Moves", "A game"), agents
+        ),
         Table("Paired differences", ("Pair", "Deals", "Points (95% interval)"), pairs),
         Table("Spread over training seeds", ("Runs of one recipe", "Mean", "Deviation", "Least", "Most"), recipes),
     ]

@@ -22,7 +22,9 @@ def run(arguments: Namespace) -> None:
     address = f"http://{host}:{server.effective_port}/"
     print(address, flush=True)
     if everywhere:
-        print(f"On a phone, put this machine's address, or {socket.gethostname()}.local, for localhost.", file=sys.stderr)
+        print(
+            f"On a phone, put this machine's address, or {socket.gethostname()}.local, for localhost.", file=sys.stderr
+        )
     print("Ctrl-C stops the server; a game in progress stays in the browser.", file=sys.stderr)
     if not arguments.no_browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -9,7 +9,9 @@ _JOINT_REPORT = Path("results/report")
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="folders that `yukon bench` wrote")
-    parser.add_argument("--out", type=Path, metavar="DIR", help=f"default: the one folder, or {_JOINT_REPORT} for several")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help=f"default: the one folder, or {_JOINT_REPORT} for several"
+    )
 
 
 def run(arguments: Namespace) -> None:

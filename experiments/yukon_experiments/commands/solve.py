@@ -8,7 +8,7 @@ from tqdm import tqdm
 from yukon_agents.solver import DEFAULT_MEGABYTES, DEFAULT_NODES
 from yukon_env.errors import whole_number
 from yukon_experiments.commands import add_rule_argument, add_worker_arguments
-from yukon_experiments.deal_lists import checked_boards, checked_deals
+from yukon_experiments.deal_lists import Deal, checked_boards, checked_deals
 from yukon_experiments.intervals import rate_text
 from yukon_experiments.records import Record, identity
 from yukon_experiments.solving import solve_in_order
@@ -36,7 +36,7 @@ def _in_words(solved: Record, with_moves: bool) -> str:
 def run(arguments: Namespace) -> None:
     budget = {name: whole_number(name, getattr(arguments, name), 1) for name in ("nodes", "megabytes")}
     boards = {} if arguments.board is None else checked_boards(arguments.board)
-    deals = list(boards or checked_deals(arguments.deals))
+    deals: list[Deal] = list(boards) if boards else list(checked_deals(arguments.deals))
     games = (identity(deal, boards.get(str(deal)), arguments.foundation_return) for deal in deals)
     verdicts, seconds = Counter[str](), 0.0
     with spread_over(arguments.workers, arguments.scheduler) as spread:

@@ -69,7 +69,9 @@ def run(arguments: Namespace) -> None:
     from yukon_experiments.viewer.window import watch_in_window
 
     if arguments.gif and (arguments.gif.is_dir() or not arguments.gif.parent.is_dir()):
-        raise YukonError(f"cannot write {arguments.gif}: " + ("it is a folder" if arguments.gif.is_dir() else "no such folder"))
+        raise YukonError(
+            f"cannot write {arguments.gif}: " + ("it is a folder" if arguments.gif.is_dir() else "no such folder")
+        )
     shows = _stored_games(arguments) if arguments.replay else _new_games(arguments)
     show = next(shows)
     if arguments.text:

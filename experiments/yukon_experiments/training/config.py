@@ -78,7 +78,9 @@ class TrainConfig:
         if self.games * self.rollout > MOST_ROLLOUT_STEPS:
             raise ValueError(f"games times rollout is over the limit of {MOST_ROLLOUT_STEPS:,}")
         if self.games * self.rollout % self.batch_size:
-            raise ValueError(f"batch_size {self.batch_size} must divide games times rollout, {self.games * self.rollout}")
+            raise ValueError(
+                f"batch_size {self.batch_size} must divide games times rollout, {self.games * self.rollout}"
+            )
         if self.policy == "scorer" and not self.observation.startswith(("plans", "moves")):
             raise ValueError("policy scorer needs the observation plans or moves")
         return self
@@ -129,6 +131,7 @@ def read_recipe(file: Path) -> dict[str, Any]:
     for key, value in written.items():
         if isinstance(value, dict):
             raise YukonError(f"{file}: settings go at the top level, not under [{key}]")
-        if settings.setdefault(key.lower().replace("-", "_"), value) is not value:
+        if (name := key.lower().replace("-", "_")) in settings:
             raise YukonError(f"{file}: {key} is given twice")
+        settings[name] = value
     return settings

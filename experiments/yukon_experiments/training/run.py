@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 import torch
+from stable_baselines3.common.callbacks import CallbackList
 from tqdm import tqdm
 
 from yukon_experiments.intervals import wilson
@@ -47,6 +48,8 @@ class _Sitting:
             folder.load_best(config.start_from, config, self.model.policy)
         self.progress.sittings += 1
         self.model.num_timesteps = self.progress.steps
+        # A callback keeps the last observations in a reference cycle, so a new one for each call would pile them up.
+        self._callback = CallbackList([])
         self._rows_saved = len(self.progress.log)
         self._saved_at = time.monotonic()
 
@@ -63,7 +66,7 @@ class _Sitting:
         """One rollout and its update. Gives the row for the log."""
         model, started = self.model, time.monotonic()
         model.ent_coef = self.config.entropy * (1 - self.share_done())
-        model.learn(self.config.games * self.config.rollout, log_interval=None, reset_num_timesteps=False)
+        model.learn(self.config.games * self.config.rollout, self._callback, reset_num_timesteps=False)
         self.progress.steps = model.num_timesteps
         self.progress.seconds += time.monotonic() - started
         figures = {name.removeprefix("train/"): float(value) for name, value in model.logger.name_to_value.items()}
@@ -99,8 +102,12 @@ class _Sitting:
                     self.save()
                 if evaluated:
                     folder.write_curve(config.out, progress)
-                best = f", best evaluation {progress.best_wins / config.evaluation_games:.1%}" * (progress.best_wins >= 0)
-                bar.set_postfix_str(f"{progress.steps:,} steps, winning {row.get('train_win_rate', 0):.1%}{best}", False)
+                best = f", best evaluation {progress.best_wins / config.evaluation_games:.1%}" * (
+                    progress.best_wins >= 0
+                )
+                bar.set_postfix_str(
+                    f"{progress.steps:,} steps, winning {row.get('train_win_rate', 0):.1%}{best}", False
+                )
                 bar.update(min(self.share_done(), 1 - 1e-9) - bar.n)
 
     def test(self) -> TrainResult:

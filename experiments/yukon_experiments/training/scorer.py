@@ -96,11 +96,11 @@ class RowBuffer(MaskableRolloutBuffer):
         self._packed: list[tuple[np.ndarray, ...]] = []
         super().reset()
 
-    def add(self, obs: np.ndarray, *args: Any, action_masks: np.ndarray | None = None, **kwargs: Any) -> None:
-        self._packed.append(_pack(obs, action_masks))
-        super().add(np.zeros((self.n_envs, 1)), *args, **kwargs)
+    def add(self, *args: Any, action_masks: np.ndarray | None = None, **kwargs: Any) -> None:
+        self._packed.append(_pack(args[0], action_masks))
+        super().add(np.zeros((self.n_envs, 1)), *args[1:], **kwargs)
 
-    def get(self, batch_size: int | None = None) -> Generator[Any, None, None]:  # type: ignore[override]
+    def get(self, batch_size: int | None = None) -> Generator[Any, None, None]:
         if len(self._packed) > 1:
             self._packed = [tuple(map(np.concatenate, zip(*self._packed, strict=True)))]
         features, used, actions = self._packed[0]

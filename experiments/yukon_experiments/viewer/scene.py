@@ -24,7 +24,7 @@ def sprites_between(before: Any, after: Any, progress: float) -> list[Sprite]:
     turns = any(sprite.card is not None and sprite.card not in old for sprite in new)
     slid = min(1.0, progress / _SLIDE) if turns else progress
     eased, turned = slid * slid * (3 - 2 * slid), max(0.0, (progress - _SLIDE) / (1 - _SLIDE))
-    resting, flying = [], []
+    resting, flying = list[Sprite](), list[Sprite]()
     for sprite in new:
         if sprite.card is None:
             resting.append(sprite)

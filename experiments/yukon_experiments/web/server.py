@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-import waitress
 from flask import Flask, Response, abort, jsonify, request
 from pydantic import BaseModel, Field, StrictInt, ValidationError
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from yukon_env import YukonError
@@ -131,4 +131,4 @@ def make_server(host: str, port: int) -> Any:
     table.describe(table.replay(1, []))
     table.hint(table.replay(1, []))
     table.winnable_until(1, [])
-    return waitress.create_server(make_app(host), sockets=[listener], threads=_THREADS, max_request_body_size=16 * REQUEST_LIMIT)
+    return create_server(make_app(host), sockets=[listener], threads=_THREADS, max_request_body_size=16 * REQUEST_LIMIT)

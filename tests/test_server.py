@@ -1,0 +1,74 @@
+import socket
+
+import pytest
+
+from yukon_agents import solve
+from yukon_env import Game
+from yukon_experiments.web.server import make_app
+
+
+@pytest.fixture(scope="module")
+def client():
+    return make_app().test_client()
+
+
+def test_a_position_hides_the_face_down_cards(client):
+    answer = client.post("/api/position", json={"deal": "2", "moves": ["AS>F"]})
+    assert answer.json["columns"][1] == [None, "4S", "7C", "9S", "2H", "KH"] and "QD" not in answer.text
+    assert answer.json["safe"] == ["AD>F"]  # and not the 2 of spades: the Ace of hearts may need it
+
+
+def test_a_king_is_offered_every_empty_column(client):
+    game = Game(2)
+    for move in solve(game).moves:
+        if game.text().count(":\n") > 1 and (kings := [king for king in game.legal_moves() if king.endswith("E")]):
+            break
+        game.play(move)
+    answer = client.post("/api/position", json={"deal": 2, "moves": game.moves}).json
+    empty = [str(number) for number, cards in enumerate(answer["columns"], 1) if not cards]
+    assert [m["move"] for m in answer["moves"] if m["move"].startswith(kings[0])] == [kings[0] + n for n in empty]
+
+
+def test_the_solver_finds_the_last_position_that_could_be_won(client):
+    game = Game(1)
+    while solve(game).verdict == "won":
+        keep = len(game.moves)
+        game.play(game.plans()[-1][0])
+    for action in (game.plans() or [[]])[0]:
+        game.play(action)
+    assert client.post("/api/winnable", json={"deal": 1, "moves": game.moves}).json == {"verdict": "lost", "keep": keep}
+    assert client.post("/api/winnable", json={"deal": 6955}).json["deal"] == "lost"
+
+
+@pytest.mark.parametrize(
+    ("request_", "status", "cause"),
+    [
+        ({"json": {"deal": 0}}, 400, "deal number"),
+        ({"json": {"deal": True}}, 400, "deal"),
+        ({"json": {"moves": []}}, 400, "deal"),
+        ({"json": {"deal": 1, "moves": ["AS>F"]}}, 400, "move 1: AS>F is illegal"),
+        ({"json": {"deal": 1, "moves": [3]}}, 400, "moves"),
+        ({"data": "[" * 9999, "content_type": "application/json"}, 400, "JSON"),
+        ({"data": "deal=1"}, 415, "JSON"),
+        ({"json": {"deal": "1" * 10**5}}, 413, "limit"),
+        ({"json": {"deal": 1}, "headers": {"Host": "elsewhere.example"}}, 403, "Host"),
+        ({"json": {"deal": 1}, "headers": {"Origin": "http://elsewhere.example"}}, 403, "Origin"),
+        ({"json": {"deal": 1}, "headers": {"Origin": "http://localhost:9"}}, 403, "Origin"),
+    ],
+    ids=range(11),
+)
+def test_a_bad_request_names_the_cause(client, request_, status, cause):
+    answer = client.post("/api/position", **request_)
+    assert answer.status_code == status and cause in answer.json["error"]
+
+
+def test_only_an_open_server_answers_to_other_addresses(client):
+    phone, rebound = {"Host": "192.0.2.7:8052"}, {"Host": "elsewhere.example:8052"}
+    opened = make_app("0.0.0.0").test_client()
+    answers = client.get("/", headers=phone), opened.get("/", headers=phone), opened.get("/", headers=rebound)
+    assert [answer.status_code for answer in answers] == [403, 200, 403]
+
+
+def test_a_port_in_use(yukon):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "--port" in yukon("play --no-browser --port", taken.getsockname()[1], fails=True)
