@@ -239,15 +239,18 @@ def test_the_solver_offers_a_way_back(visit):
     expect(page.locator("#notice")).to_contain_text("Yes")
 
 
+def longest_column(deal):
+    """The size of the longest column on the solver's way, and the moves that lead to it."""
+    game, sizes = Game(deal), [(0, [])]
+    for move in solve(game, 5000).moves:
+        game.play(move)
+        sizes.append((max(len(line.split()) for line in game.text().splitlines()), game.moves))
+    return max(sizes)
+
+
 def test_a_long_column_fits_a_small_phone(visit):
-    game = Game(1)
-    while max(len(line.split()) for line in game.text().splitlines()) < 26:
-        trials = [game.copy() for _ in game.plans()]
-        for trial, plan in zip(trials, game.plans(), strict=True):
-            for action in plan:
-                trial.play(action)
-        game = max(trials, key=lambda trial: max(len(line.split()) for line in trial.text().splitlines()))
-    page = visit("", saved(1, game.moves), **PHONE)
+    deal = next(deal for deal in range(1, 200) if longest_column(deal)[0] in (28, 29))
+    page = visit("", saved(deal, longest_column(deal)[1]), **PHONE)
     boxes = page.eval_on_selector_all(
         ".index, .place, nav button", "all => all.map(e => e.getBoundingClientRect().toJSON())"
     )

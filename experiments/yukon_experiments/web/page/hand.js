@@ -79,16 +79,12 @@ export class Hand {
     if (!press || !isPrimary) return;
     if (press.group) return this.#release(press, x, y);
     this.#press = null;
-    const first = this.#lastTap;
-    if (first && timeStamp - first.timeStamp < DOUBLE_TAP && Math.hypot(x - first.x, y - first.y) < 12) {
-      // A double tap is meant for the card under its first tap. If that tap played a move, the second is a bounce.
-      this.#lastTap = null;
-      this.game.inTurn(() => first.played || this.#sendHome(first.card));
-    } else {
-      const tap = (this.#lastTap = { x, y, timeStamp, card: press.card });
-      const pile = press.pile ?? this.table.pileAt(x, y);
-      this.game.inTurn(async () => (tap.played = await this.#tap(tap.card, pile, false)));
-    }
+    const [before, pile] = [this.#lastTap, press.pile ?? this.table.pileAt(x, y)];
+    const tap = (this.#lastTap = { timeStamp, card: press.card });
+    this.game.inTurn(async () => {
+      const double = tap.card && tap.card === before?.card && !before.played && timeStamp - before.timeStamp < DOUBLE_TAP;
+      tap.played = await (double ? this.#sendHome(tap.card) : this.#tap(tap.card, pile, false));
+    });
   }
 
   /** A dragged card goes to the pile under the pointer, or else to the one under its own middle. */

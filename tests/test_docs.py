@@ -1,0 +1,73 @@
+"""The manual's examples run, and its tables say what the code does."""
+
+import dataclasses
+import inspect
+import re
+
+import gymnasium as gym
+import pytest
+
+from helpers import PROJECT
+from yukon_agents.loading import BUILT_IN
+from yukon_env import MOVE_FEATURES, Game, action_name
+from yukon_env.episode import OUTCOMES
+from yukon_env.tables import Options
+
+PAGES = {file.name: file.read_text("utf-8") for file in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]}
+EXAMPLES = {
+    f"{name}-{number}": code
+    for name, text in PAGES.items()
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
+}
+
+
+def table(page, first_heading):
+    """Its rows, with the `quoted` words of each cell, or else the cell's text."""
+    lines = re.search(rf"^\| {first_heading} \|.*\n.*\n((?:\|.*\n)+)", PAGES[page], re.MULTILINE)[1].splitlines()
+    return [[re.findall("`(.*?)`", cell) or cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_example(name, here):
+    exec(EXAMPLES[name], {})
+
+
+def test_options_and_their_defaults():
+    documented = {name: eval(default) for [name], [default], _ in table("environment.md", "Option")}
+    assert documented == dataclasses.asdict(Options())
+
+
+def test_actions_and_outcomes():
+    for span, [first], [last], _ in table("environment.md", "Actions"):
+        assert [action_name(int(end)) for end in span.split(" to ")] == [first, last]
+    assert [eval(outcome) for [outcome], _ in table("environment.md", "Outcome")] == list(OUTCOMES[1:])
+
+
+def test_observation_shapes_and_features():
+    for [name], shapes, _ in table("environment.md", "Observation"):
+        space = gym.make("Yukon-v0", observation=eval(name), actions="plans").observation_space
+        parts = [space["tableau"], space["foundations"]] if eval(name) == "board" else [space]
+        assert [str(part.shape) for part in parts] == shapes
+    spans = [[MOVE_FEATURES.index(name) for name in names] for names, _ in table("environment.md", "Features")]
+    assert [column for first, last in spans for column in range(first, last + 1)] == list(range(len(MOVE_FEATURES)))
+
+
+def test_members_of_game():
+    documented = {name for names, _ in table("environment.md", "Member") for name in names}
+    assert documented == {name for name in dir(Game) if not name.startswith("_")}
+    assert Game(re.search(r"```text\n(.*?)```", PAGES["environment.md"], re.DOTALL)[1]).face_down == 1
+
+
+def test_agents_and_their_options():
+    documented = {names[0]: list(options) for names, options, _ in table("agents.md", "Name")}
+    for name, maker in BUILT_IN.items():
+        assert documented[name] == [f"{p.name}={p.default}" for p in inspect.signature(maker).parameters.values()]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    folder = PROJECT if page == "README.md" else PROJECT / "docs"
+    for target, anchor in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", PAGES[page]):
+        assert (folder / target).exists()
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in (folder / target).read_text("utf-8").lower()
