@@ -40,7 +40,9 @@ def main() -> None:
             if isinstance(observation, dict):
                 check_cards(observation)
             peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-        print(f"{steps * GAMES:,} steps with {options}: memory grew {peaks[-1] / peaks[steps // 5] - 1:.1%}", flush=True)
+        print(
+            f"{steps * GAMES:,} steps with {options}: memory grew {peaks[-1] / peaks[steps // 5] - 1:.1%}", flush=True
+        )
 
 
 if __name__ == "__main__":

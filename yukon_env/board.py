@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from yukon_env.rules import Position, arrange
 
 NO_CARD, FACE_DOWN = 0, CARDS + 1  # codes of the board observation; a face-up card is its number plus one
 DEALT_FACE_DOWN = COLUMNS - 1
+_ALL_CARDS = list(range(CARDS))
 
 
 @dataclass(frozen=True)
@@ -25,16 +27,17 @@ class Board:
         depths = zip(self.columns, self.down, strict=True)
         if len(self.columns) != COLUMNS or not all(0 <= down < max(1, len(cards)) for cards, down in depths):
             raise NotationError("a board needs 7 columns, each empty or ending with a face-up card")
-        cards = Counter(card for column in self.columns for card in column)
-        cards.update(_home_cards(self.home))
+        listed = sorted(chain(*self.columns, _home_cards(self.home)))
+        if listed == _ALL_CARDS:
+            return
+        cards = Counter(listed)
         faults = {
             "more than once": [CARD_NAMES[card] for card, times in cards.items() if times > 1],
             "no card": [excerpt(card) for card in cards if card not in range(CARDS)],
             "missing": [CARD_NAMES[card] for card in range(CARDS) if card not in cards],
         }
-        if any(faults.values()):
-            listed = "; ".join(f"{fault}: {' '.join(names)}" for fault, names in faults.items() if names)
-            raise NotationError(f"the board must hold each card once ({listed})")
+        causes = "; ".join(f"{fault}: {' '.join(names)}" for fault, names in faults.items() if names)
+        raise NotationError(f"the board must hold each card once ({causes})")
 
     @classmethod
     def of(cls, position: Position) -> "Board":
@@ -52,7 +55,7 @@ class Board:
     def guessed(cls, observation: Any, rng: np.random.Generator | None = None) -> "Board":
         """A board that gives this observation, with the unseen cards face down: shuffled, or else in order."""
         tableau, home = _checked_observation(observation)
-        seen = {code - 1 for row in tableau for code in row}.union(_home_cards(home))
+        seen = {code - 1 for code in set().union(*tableau)}.union(_home_cards(home))
         unseen = [card for card in range(CARDS) if card not in seen]
         down = tuple(row.count(FACE_DOWN) for row in tableau)
         if sum(down) != len(unseen):

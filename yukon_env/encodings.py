@@ -8,6 +8,7 @@ from yukon_env.card_features import CARD_FEATURES, describe_cards, draw_boards
 from yukon_env.cards import CARDS, COLUMNS, MOST_MOVES
 from yukon_env.errors import one_of
 from yukon_env.move_features import MOVE_FEATURES, describe_all
+from yukon_env.outlook import GUESSES
 from yukon_env.plans import PLANS, find_all_plans
 from yukon_env.rules import Array
 
@@ -38,7 +39,9 @@ def part(observations: Any, games: int | slice) -> Any:
     return observations[games]
 
 
-def encode(encoding: str, positions: Array, observations: Any, plans: Array | None = None) -> Any:
+def encode(
+    encoding: str, positions: Array, observations: Any, plans: Array | None = None, guesses: int = GUESSES
+) -> Any:
     """Write the positions' observations, and give them back. `plans` saves searching for them again."""
     if encoding == BOARD:
         draw_boards(positions, observations["tableau"], observations["foundations"])
@@ -48,5 +51,5 @@ def encode(encoding: str, positions: Array, observations: Any, plans: Array | No
         if plans is None or encoding == MOVES_V1:
             plans = np.empty(len(positions), PLANS)
             find_all_plans(positions, plans, encoding == MOVES_V1)
-        describe_all(positions, plans, observations)
+        describe_all(positions, plans, observations, guesses)
     return observations

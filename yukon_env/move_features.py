@@ -29,7 +29,7 @@ from yukon_env.cards import (
     twins_of,
 )
 from yukon_env.jit import inline, jit, jit_long
-from yukon_env.outlook import GUESSES, NO_CARD, OUTLOOK_ROOM, make_guesses, outlook
+from yukon_env.outlook import NO_CARD, OUTLOOK_ROOM, make_guesses, outlook
 from yukon_env.plans import Plans, prepare
 from yukon_env.reach import reach
 from yukon_env.rules import (
@@ -270,7 +270,7 @@ def _describe_plan(start: Position, plans: Plans, index: int, row: Array, room: 
 
 @jit
 def describe(position: Position, plans: Plans, rows: Array, guesses: int, room: Any) -> None:
-    """Fill the first `plans.count` rows. The observations use all GUESSES; a search may save time with fewer."""
+    """Fill the first `plans.count` rows. Fewer `guesses` for the outlook save time, and make it rougher."""
     room.positions[0] = position
     start = room.positions[0]
     list_cards(unseen(start), room.sorted)
@@ -289,10 +289,10 @@ def describe(position: Position, plans: Plans, rows: Array, guesses: int, room: 
 
 
 @jit_long
-def describe_all(positions: Array, plans: Array, rows: Array) -> None:
+def describe_all(positions: Array, plans: Array, rows: Array, guesses: int) -> None:
     rooms = np.empty(1, FEATURE_ROOM)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
-        describe(positions[game], plans[game], rows[game], GUESSES, rooms[0])
+        describe(positions[game], plans[game], rows[game], guesses, rooms[0])
         for index in range(plans[game].count, MOST_MOVES):
             for column in range(WIDTH):
                 rows[game, index, column] = 0

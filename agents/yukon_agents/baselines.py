@@ -3,9 +3,16 @@
 import numpy as np
 
 from yukon_agents.agent import Analysis, FairAgent, ranked, softmax
+from yukon_env.encodings import MOVES_V1, blank, encode
 from yukon_env.game import Game
 from yukon_env.move_features import MOVE_FEATURES, row_actions
 from yukon_env.rules import Array
+
+_USED = (
+    "safe to_foundation returns turns turned_pile mends empties children_bad children_unseen target_next_home "
+    "after_waiting_kings after_turns after_mends"
+)
+_COLUMNS = {name: MOVE_FEATURES.index(name) for name in _USED.split()}
 
 
 class RandomAgent(FairAgent):
@@ -28,9 +35,9 @@ class GreedyAgent(FairAgent):
         self._warm_up()
 
     def _decide(self, game: Game, mask: Array) -> tuple[list[int], Analysis]:
-        rows = game.observe("moves")
+        rows = encode(MOVES_V1, game._positions, blank(MOVES_V1, 1), guesses=1)[0]  # it has no use for the outlook
         rows = rows[(row_actions(rows) >= 0) & self._freshest(game, mask)[row_actions(rows)]]
-        move = dict(zip(MOVE_FEATURES, rows.T, strict=True))
+        move = {name: rows[:, column] for name, column in _COLUMNS.items()}
         king_ready = move["after_waiting_kings"] > 0
         scores = (
             8 * move["safe"] * (move["to_foundation"] - move["returns"])  # Aces, Twos and the like go home

@@ -35,7 +35,7 @@ def from_run(folder: Path, weights: str = "best", budget: int | None = None, hor
     return PolicyAgent(run.mlp_scores, run.settings.observation, run.settings.mask_repeats)
 
 
-def _search(budget: int = 200, horizon: int = 7) -> Agent:
+def _search(budget: int = 120, horizon: int = 7) -> Agent:
     return SearchAgent(Run.read(SHIPPED / "linear"), budget, horizon)
 
 
@@ -43,7 +43,7 @@ def _ppo() -> Agent:
     return from_run(SHIPPED / "ppo")
 
 
-def _ppo_search(budget: int = 600, horizon: int = 5) -> Agent:
+def _ppo_search(budget: int = 450, horizon: int = 5) -> Agent:
     return SearchAgent(Run.read(SHIPPED / "ppo"), budget, horizon)
 
 

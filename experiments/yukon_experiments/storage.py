@@ -55,7 +55,7 @@ def claimed(folder: Path) -> Iterator[None]:
 
 
 def versions() -> dict[str, str]:
-    found = {"python": platform.python_version(), "platform": platform.platform()}
+    found = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
     for package in ("yukon", "gymnasium", "numba", "numpy", "torch", "stable-baselines3", "sb3-contrib"):
         with suppress(metadata.PackageNotFoundError):
             found[package] = metadata.version(package)

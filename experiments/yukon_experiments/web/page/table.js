@@ -119,7 +119,7 @@ export class Table {
     });
     position.columns.forEach((cards, number) => {
       const down = cards.filter((card) => !card).length;
-      const [covered, widest] = [Math.max(1, cards.length - down - 1), Math.min(0.66 * width, 36)];
+      const [covered, widest] = [Math.max(1, cards.length - down - 1), Math.min(0.58 * width, 36)];
       const downStrip = down * 0.13 * width + covered * widest <= room ? 0.13 * width : 4;
       const strip = Math.max(NARROWEST_STRIP, Math.min(widest, (room - down * downStrip) / covered));
       const top = height + 3 * gap;

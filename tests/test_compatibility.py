@@ -1,0 +1,64 @@
+"""What a release has promised. No expectation here may change: new behaviour gets a new id, version or format."""
+
+import json
+import shutil
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from helpers import PROJECT
+from yukon_agents import load
+from yukon_env import Game
+from yukon_experiments.playing import play_game
+
+FORMATS = PROJECT / "tests/formats"
+PINNED = json.loads((FORMATS / "pinned.json").read_text())
+
+
+def shuffle(seed):
+    env = gym.make("Yukon-v0")
+    env.reset(seed=seed)
+    return env.unwrapped.game.text()
+
+
+def trace(observation):
+    """Sums over 200 steps of 8 games: of each feature, then of the masks, the rewards and the endings."""
+    actions = "plans" if observation == "plans-v1" else "moves"
+    env = gym.make_vec("Yukon-v0", 8, observation=observation, actions=actions, reward="shaped")
+    info, totals = env.reset(seed=0)[1], 0
+    for step in range(200):
+        seen, rewards, terminated, _, info = env.step((info["action_mask"] * (1 + np.arange(152) * (step + 1) % 157)).argmax(1))
+        features = seen["tableau"] if isinstance(seen, dict) else seen
+        totals += np.array([*features.sum((0, 1), np.float64), info["action_mask"].sum(), rewards.sum(), terminated.sum()])
+    return totals.tolist()
+
+
+def test_what_seeds_and_deal_numbers_deal():
+    assert {seed: shuffle(int(seed)) for seed in PINNED["seeds"]} == PINNED["seeds"]
+    assert {deal: Game(int(deal)).text() for deal in PINNED["deals"]} == PINNED["deals"]
+
+
+@pytest.mark.parametrize("observation", PINNED["traces"])
+def test_dynamics_and_observations(observation):
+    assert trace(observation) == pytest.approx(PINNED["traces"][observation], abs=1e-3)
+
+
+def test_a_run_of_format_1_plays_and_resumes(yukon):
+    shutil.copytree(FORMATS / "run-1", "run")
+    stored = next(map(json.loads, (FORMATS / "bench-1/games.jsonl").read_text().splitlines()))
+    assert play_game(load("run"), Game(stored["deal"])).moves == stored["moves"]
+    log = Path("run/progress.csv").read_text()
+    assert "2,048 steps" in yukon("train --out run --resume")
+    assert Path("run/progress.csv").read_text().startswith(log) and Path("run/progress.csv").read_text() != log
+
+
+def test_a_benchmark_of_format_1_reports_replays_and_resumes(yukon):
+    shutil.copytree(FORMATS / "run-1", "run")
+    shutil.copytree(FORMATS / "bench-1", "bench")
+    assert "| run " in yukon("report bench") and "Plays" in yukon("watch --replay bench --text")
+    before = Path("bench/games.jsonl").read_text()
+    yukon("bench --agents run,solver --deals 1-2 --out bench")
+    after = Path("bench/games.jsonl").read_text()
+    assert after.startswith(before) and (before.count("\n"), after.count("\n")) == (3, 4)
