@@ -29,9 +29,13 @@ def trace(observation):
     env = gym.make_vec("Yukon-v0", 8, observation=observation, actions=actions, reward="shaped")
     info, totals = env.reset(seed=0)[1], 0
     for step in range(200):
-        seen, rewards, terminated, _, info = env.step((info["action_mask"] * (1 + np.arange(152) * (step + 1) % 157)).argmax(1))
+        seen, rewards, terminated, _, info = env.step(
+            (info["action_mask"] * (1 + np.arange(152) * (step + 1) % 157)).argmax(1)
+        )
         features = seen["tableau"] if isinstance(seen, dict) else seen
-        totals += np.array([*features.sum((0, 1), np.float64), info["action_mask"].sum(), rewards.sum(), terminated.sum()])
+        totals += np.array(
+            [*features.sum((0, 1), np.float64), info["action_mask"].sum(), rewards.sum(), terminated.sum()]
+        )
     return totals.tolist()
 
 

@@ -144,7 +144,7 @@ def test_recipes_as_people_save_them(here):
         "[train]\nseed = 1": "top level",
         "seed = true": "seed",
     }
-    for text, cause in (broken | {"face-down = 1\nface_down = 1": "twice", "#" * 10**6: "limit"}).items():
+    for text, cause in (broken | {"face-down = 1\nface_down = 1": "twice", "#" * 10**6: "limit", "": "empty"}).items():
         file.write_text(text + "\n")
         with pytest.raises(YukonError, match=cause):
             make_config(read_recipe(file) | {"out": "x"})

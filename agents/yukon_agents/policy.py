@@ -31,7 +31,8 @@ class PolicyAgent(FairAgent):
         self._warm_up()
 
     def _rehearse(self, game: Game) -> None:
-        game.observe(self.observation), game.plans()
+        game.observe(self.observation)
+        game.plans()
 
     def _choices(self, game: Game, mask: Array) -> dict[int, list[int]]:
         """The actions on offer, each with the moves that it stands for."""

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from yukon_agents.network import Network
+from yukon_agents.stored import Versioned, damaged, read_versioned
 from yukon_env.encodings import versioned
 from yukon_env.errors import YukonError, one_of
 from yukon_env.rules import Array
@@ -29,35 +30,12 @@ class Settings(BaseModel, extra="allow"):
     end_dead_ends: bool
 
 
-class _Header(BaseModel):
-    format: int
-
-
-class _Config(_Header):
+class _Config(Versioned):
     settings: Settings
 
 
-def damaged(file: Path, error: Exception) -> YukonError:
-    cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).splitlines()[0]
-    if isinstance(error, ValidationError):
-        fault = error.errors()[0]
-        cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
-    return YukonError(f"{file} is damaged: {cause}")
-
-
 def read_settings(folder: Path) -> Settings:
-    file = folder / CONFIG_FILE
-    if not file.is_file():
-        raise YukonError(
-            f"{folder} is no training run: " + (f"it has no {file.name}" if folder.is_dir() else "no such folder")
-        )
-    try:
-        version = _Header.model_validate_json(content := file.read_bytes()).format
-        if version != RUN_FORMAT:
-            raise YukonError(f"{file} has format {version}, and this release reads format {RUN_FORMAT}: upgrade yukon")
-        return _Config.model_validate_json(content).settings
-    except ValidationError as error:
-        raise damaged(file, error) from None
+    return read_versioned(folder / CONFIG_FILE, _Config, RUN_FORMAT, "training run").settings
 
 
 def read_tensors(file: Path) -> dict[str, Array]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from yukon_agents.runs import damaged
+from yukon_agents.stored import Versioned, damaged, read_versioned
 from yukon_env import YukonError
 from yukon_env.errors import excerpt
 from yukon_experiments.deal_lists import Deal, checked_deals
@@ -18,10 +18,6 @@ BENCH_FORMAT = 1
 PLAN_FILE, GAMES_FILE = "bench.json", "games.jsonl"
 
 
-class _Header(BaseModel):
-    format: int
-
-
 class Player(BaseModel):
     name: str
     options: dict[str, Any]
@@ -29,7 +25,7 @@ class Player(BaseModel):
     recipe: dict[str, Any] | None
 
 
-class Plan(_Header):
+class Plan(Versioned):
     agents: dict[str, Player]  # by label
     deals: str | None
     boards: dict[str, str] | None
@@ -54,20 +50,7 @@ class StoredGame(BaseModel):
 
 
 def read_plan(folder: Path) -> Plan:
-    file = folder / PLAN_FILE
-    if not file.is_file():
-        raise YukonError(
-            f"{folder} is no benchmark: " + (f"it has no {file.name}" if folder.is_dir() else "no such folder")
-        )
-    try:
-        version = _Header.model_validate_json(content := file.read_bytes()).format
-        if version != BENCH_FORMAT:
-            raise YukonError(
-                f"{file} has format {version}, and this release reads format {BENCH_FORMAT}: upgrade yukon"
-            )
-        return Plan.model_validate_json(content)
-    except ValidationError as error:
-        raise damaged(file, error) from None
+    return read_versioned(folder / PLAN_FILE, Plan, BENCH_FORMAT, "benchmark")
 
 
 def check_resumable(folder: Path, plan: Plan) -> None:

@@ -127,6 +127,8 @@ def read_recipe(file: Path) -> dict[str, Any]:
         raise YukonError(f"{file}: not UTF-8 text; save it with the UTF-8 encoding") from None
     except (ValueError, RecursionError) as error:
         raise YukonError(f"{file}: not valid TOML: {error}") from None
+    if not written:
+        raise YukonError(f"{file}: the recipe is empty")
     settings: dict[str, Any] = {}
     for key, value in written.items():
         if isinstance(value, dict):

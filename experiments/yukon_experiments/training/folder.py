@@ -20,7 +20,8 @@ from safetensors.torch import save
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from yukon_agents.runs import CONFIG_FILE, RUN_FORMAT, Run, damaged, read_settings, read_tensors
+from yukon_agents.runs import CONFIG_FILE, RUN_FORMAT, Run, read_settings, read_tensors
+from yukon_agents.stored import damaged
 from yukon_env import YukonError
 from yukon_experiments.storage import is_unused, versions, write_atomically, write_json
 from yukon_experiments.training.config import TrainConfig

@@ -1,0 +1,36 @@
+"""Reading the versioned JSON file that heads a stored folder."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from yukon_env.errors import YukonError
+
+
+class Versioned(BaseModel):
+    format: int
+
+
+Content = TypeVar("Content", bound=Versioned)
+
+
+def damaged(file: Path, error: Exception) -> YukonError:
+    cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).splitlines()[0]
+    if isinstance(error, ValidationError):
+        fault = error.errors()[0]
+        cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
+    return YukonError(f"{file} is damaged: {cause}")
+
+
+def read_versioned(file: Path, model: type[Content], known_format: int, kind_of_folder: str) -> Content:
+    if not file.is_file():
+        cause = f"it has no {file.name}" if file.parent.is_dir() else "no such folder"
+        raise YukonError(f"{file.parent} is no {kind_of_folder}: {cause}")
+    try:
+        found = Versioned.model_validate_json(content := file.read_bytes()).format
+        if found != known_format:
+            raise YukonError(f"{file} has format {found}, and this release reads format {known_format}: upgrade yukon")
+        return model.model_validate_json(content)
+    except ValidationError as error:
+        raise damaged(file, error) from None
