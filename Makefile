@@ -4,7 +4,6 @@ OUT ?= runs/$(shell date +%Y%m%d-%H%M%S)
 WORKERS ?= 2
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/installed
-export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: train test lint wheel-test headline observations verdicts
 

@@ -29,13 +29,10 @@ def trace(observation):
     env = gym.make_vec("Yukon-v0", 8, observation=observation, actions=actions, reward="shaped")
     info, totals = env.reset(seed=0)[1], 0
     for step in range(200):
-        seen, rewards, terminated, _, info = env.step(
-            (info["action_mask"] * (1 + np.arange(152) * (step + 1) % 157)).argmax(1)
-        )
-        features = seen["tableau"] if isinstance(seen, dict) else seen
-        totals += np.array(
-            [*features.sum((0, 1), np.float64), info["action_mask"].sum(), rewards.sum(), terminated.sum()]
-        )
+        mask, liking = info["action_mask"], 1 + np.arange(152) * (step + 1) % 157
+        seen, rewards, terminated, _, info = env.step((mask * liking).argmax(1))
+        features = (seen["tableau"] if isinstance(seen, dict) else seen).sum((0, 1), np.float64)
+        totals += np.array([*features, info["action_mask"].sum(), rewards.sum(), terminated.sum()])
     return totals.tolist()
 
 

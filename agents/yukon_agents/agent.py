@@ -8,7 +8,7 @@ import numpy as np
 
 from yukon_env.board import Board
 from yukon_env.cards import ACTION_CARD, ACTIONS, CARDS
-from yukon_env.errors import YukonError, whole_number
+from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_env.game import Game
 from yukon_env.rules import Array, layout_after
 
@@ -54,6 +54,8 @@ class FairAgent:
     finishes = True  # whether to send the cards home unasked once no bad link is left
 
     def reset(self, seed: int = 0, rules: Rules | None = None) -> None:
+        if not isinstance(rules, Rules | None):
+            raise YukonError(f"rules must be like yukon_agents.Rules(foundation_return=True), not {excerpt(rules)}")
         self._seed, self._rules = whole_number("seed", seed, 0), rules or Rules()
         self._rng = np.random.default_rng(self._seed)
         self._visits: Counter[tuple[int, int]] = Counter()

@@ -117,5 +117,5 @@ class SearchAgent(ScorerAgent):
         leader = int(self._lead_over(0, values, scores)[0].argmax())
         gain, doubt = self._lead_over(leader, values, scores)
         keep = gain + self._DOUBT * doubt > self._NEGLIGIBLE
-        keep[[leader, gain.argmax()]] = True
+        keep[leader] = keep[gain.argmax()] = True
         return keep, gain.max() - gain, float(values[gain.argmax()].mean())
