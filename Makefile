@@ -24,8 +24,9 @@ wheel-test: $(READY)
 # The figures of docs/results.md. Each target resumes where it was stopped.
 headline: $(READY)
 	$(BIN)/yukon bench --agents random,greedy,ppo --deals 1-10000 --out results/quick --workers $(WORKERS)
-	$(BIN)/yukon bench --agents search,ppo-search,solver --deals 1-1000 --out results/slow --workers $(WORKERS)
-	$(BIN)/yukon report results/quick results/slow --out results/headline
+	$(BIN)/yukon bench --agents search,solver --deals 1-1000 --out results/search --workers $(WORKERS)
+	$(BIN)/yukon bench --agents ppo-search --deals 1-1000 --out results/ppo-search --workers $(WORKERS)
+	$(BIN)/yukon report results/quick results/search results/ppo-search --out results/headline
 	cp results/headline/plot.png docs/headline.png
 
 observations: $(READY)
