@@ -43,7 +43,7 @@ def _ppo() -> Agent:
     return from_run(SHIPPED / "ppo")
 
 
-def _ppo_search(budget: int = 450, horizon: int = 5) -> Agent:
+def _ppo_search(budget: int = 240, horizon: int = 5) -> Agent:
     return SearchAgent(Run.read(SHIPPED / "ppo"), budget, horizon)
 
 

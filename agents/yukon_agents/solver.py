@@ -66,8 +66,8 @@ def solve(game: Game, nodes: int = DEFAULT_NODES, megabytes: int = DEFAULT_MEGAB
             table, old = np.zeros((4 * len(table), 2), np.int64), table
             rehash(old, table)
             del old
-        length = min(length, nodes - used, int(_FULLEST * len(table)) - keys)
-        if length <= 0:
+        length = min(length, nodes - used)
+        if length <= 0 or keys + length > _FULLEST * len(table):
             break
         if len(stack) <= length + MOST_MOVES:
             stack = np.empty(length + MOST_MOVES + 1, NODE)

@@ -40,9 +40,7 @@ def write_gif(show: Show, file: Path) -> None:
     samples = Image.new("RGB", (_GIF_SIZE[0], 2 * _GIF_SIZE[1]))
     samples.paste(image(0))
     samples.paste(image(shots[-1][0]), (0, _GIF_SIZE[1]))
-    palette = samples.quantize(
-        48, Image.Quantize.MAXCOVERAGE, kmeans=2
-    )  # one for all frames, so only changes are stored
+    palette = samples.quantize(160)  # one for all frames, so only changes are stored
     frames = (image(*shot[:2]).quantize(palette=palette, dither=Image.Dither.NONE) for shot in shots)
     gif = io.BytesIO()
     next(frames).save(gif, "GIF", save_all=True, append_images=frames, duration=[shot[2] for shot in shots], loop=0)
