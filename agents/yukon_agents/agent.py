@@ -51,8 +51,6 @@ class FairAgent:
     A subclass gives `_decide`. Its constructor ends with `_warm_up`, so that no game pays for compiling.
     """
 
-    finishes = True  # whether to send the cards home unasked once no bad link is left
-
     def reset(self, seed: int = 0, rules: Rules | None = None) -> None:
         if not isinstance(rules, Rules | None):
             raise YukonError(f"rules must be like yukon_agents.Rules(foundation_return=True), not {excerpt(rules)}")
@@ -97,7 +95,7 @@ class FairAgent:
             raise YukonError(f"the action mask must have {ACTIONS} entries, and offer a legal move")
         if self._plan and self._expected == _place(game) and mask[self._plan[0]]:
             return game, self._plan, Analysis({self._plan[0]: 1.0}, self._decided and self._decided[2].win_chance)
-        if self.finishes and not game.bad_links and mask[:CARDS].any():
+        if not game.bad_links and mask[:CARDS].any():
             return game, [action := int(mask.argmax())], Analysis({action: 1.0}, 1.0)
         question = game.position.tobytes() + mask.tobytes() + b"%d" % self._visits.total()
         if self._decided is None or self._decided[0] != question:

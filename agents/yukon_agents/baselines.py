@@ -16,9 +16,7 @@ _COLUMNS = {name: MOVE_FEATURES.index(name) for name in _USED.split()}
 
 
 class RandomAgent(FairAgent):
-    """Any move to a position that it has not seen."""
-
-    finishes = False
+    """Any move to a position that it has not seen, until no bad link is left."""
 
     def __init__(self) -> None:
         self._warm_up()
