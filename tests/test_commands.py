@@ -67,10 +67,9 @@ def test_bad_input_gets_one_line(command, cause, yukon):
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
 def test_a_window_without_a_display():
     bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and name != "SDL_VIDEODRIVER"}
-    done = subprocess.run(
-        [*YUKON, "watch", "--agent", "random"], env=bare | {"XDG_RUNTIME_DIR": "."}, capture_output=True, text=True
-    )
-    assert done.returncode == 1 and done.stderr.splitlines()[-1].startswith("yukon watch: no display")
+    done = subprocess.run([*YUKON, "watch", "--agent", "random"], env=bare, capture_output=True, text=True)
+    [complaint] = [line for line in done.stderr.splitlines() if "compiling" not in line]
+    assert done.returncode == 1 and complaint.startswith("yukon watch: no display")
 
 
 def test_text_and_gif_show_the_game(yukon):

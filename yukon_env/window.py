@@ -1,6 +1,7 @@
 """A window that shows pictures."""
 
 import os
+import sys
 
 import pygame
 
@@ -9,6 +10,9 @@ from yukon_env.errors import NoDisplayError
 
 class Window:
     def __init__(self, size: tuple[int, int]) -> None:
+        # Asked to look for a display where there is none, Wayland's library prints an error of its own.
+        if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
+            raise NoDisplayError("no display to open a window on")
         try:
             pygame.display.init()
         except pygame.error as error:
