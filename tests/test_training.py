@@ -82,7 +82,9 @@ def test_a_run_is_never_overwritten_and_resumes_only_as_it_was(yukon):
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_run_opens_and_resumes(stop, yukon):
     command = f"train --out run --steps 15360 {SMALL_FLAGS} --evaluations 6"
-    with subprocess.Popen([*YUKON, *command.split()], stderr=subprocess.PIPE, text=True) as process:
+    # A test run in a shell's background inherits an ignored SIGINT.
+    listening = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen([*YUKON, *command.split()], stderr=subprocess.PIPE, text=True, **listening) as process:
         wait_for(lambda: Path("run/curve.png").exists(), process)
         process.send_signal(getattr(signal, stop))
         assert "Traceback" not in process.communicate()[1] and process.returncode
