@@ -8,13 +8,14 @@ from yukon_env.board_text import read_board
 from yukon_env.card_features import CARD_FEATURES
 from yukon_env.errors import IllegalMoveError, NotationError, YukonError
 from yukon_env.game import Game
-from yukon_env.move_features import MOVE_FEATURES, row_actions
+from yukon_env.move_features import MOVE_FEATURES, PLANS_V2_FEATURES, row_actions
 from yukon_env.notation import action_name, parse_action
 
 __all__ = [
     "CARD_FEATURES",
     "MAX_STEPS",
     "MOVE_FEATURES",
+    "PLANS_V2_FEATURES",
     "Game",
     "IllegalMoveError",
     "NotationError",

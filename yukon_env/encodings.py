@@ -7,16 +7,19 @@ import numpy as np
 from yukon_env.card_features import CARD_FEATURES, describe_cards, draw_boards
 from yukon_env.cards import CARDS, COLUMNS, MOST_MOVES
 from yukon_env.errors import one_of
-from yukon_env.move_features import MOVE_FEATURES, describe_all
-from yukon_env.outlook import GUESSES
+from yukon_env.guesses import GUESSES
+from yukon_env.move_features import V1_WIDTH, V2_WIDTH, describe_all
 from yukon_env.plans import PLANS, find_all_plans
 from yukon_env.rules import Array
 
-BOARD, CARDS_V1, MOVES_V1, PLANS_V1 = ENCODINGS = ("board-v1", "cards-v1", "moves-v1", "plans-v1")
+ENCODINGS = ("board-v1", "cards-v1", "moves-v1", "plans-v1", "plans-v2")
+BOARD, CARDS_V1, MOVES_V1, PLANS_V1, PLANS_V2 = ENCODINGS
+OF_PLANS = (PLANS_V1, PLANS_V2)
 FEATURE_SHAPES = {
     CARDS_V1: (CARDS, len(CARD_FEATURES)),
-    MOVES_V1: (MOST_MOVES, len(MOVE_FEATURES)),
-    PLANS_V1: (MOST_MOVES, len(MOVE_FEATURES)),
+    MOVES_V1: (MOST_MOVES, V1_WIDTH),
+    PLANS_V1: (MOST_MOVES, V1_WIDTH),
+    PLANS_V2: (MOST_MOVES, V2_WIDTH),
 }
 _VERSIONS = {name.removesuffix("-v1"): name for name in ENCODINGS} | {name: name for name in ENCODINGS}
 

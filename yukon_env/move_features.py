@@ -1,4 +1,4 @@
-"""The "moves-v1" and "plans-v1" observations: a row of features for each legal move, or for each plan.
+"""The "moves-v1", "plans-v1" and "plans-v2" observations: a row of features for each legal move, or for each plan.
 
 A row describes the position after the move with nothing turned up yet. It is computed on a copy whose face-down
 cards are in sorted order, so it cannot depend on where they really lie. Released weights rely on every number here:
@@ -28,8 +28,9 @@ from yukon_env.cards import (
     safe_home,
     twins_of,
 )
+from yukon_env.guesses import GUESS_ROOM, make_guesses
 from yukon_env.jit import inline, jit, jit_long
-from yukon_env.outlook import NO_CARD, OUTLOOK_ROOM, make_guesses, outlook
+from yukon_env.outlook import CAREFUL_OUTLOOK, MEANS, OUTLOOK, outlook
 from yukon_env.plans import Plans, prepare
 from yukon_env.reach import reach
 from yukon_env.rules import (
@@ -57,31 +58,45 @@ _POSITION = (
     "unseen bad home empty covered_columns deepest second_deepest waiting_kings unseen_kings unseen_aces "
     "free_columns mends turns turn_depth homes quiet contested blocked "
     "reach_mends reach_turns reach_depth reach_home reach_empty reach_contested "
-    "outs_landing outs_home outs_parents outs_turning "
-    "easy fair left gambles cheats cleared fast doomed"
+    "outs_landing outs_home outs_parents outs_turning"
 )
 _RELATIVES = "twin other_parent children next_in_suit uncovered_children carried_children"
 _FACTS = "unseen home good bad exposed on_face_down pile movable reach_moves reach_exposed in_source in_destination"
-_COMPARED = (
-    "after_turns after_reach_mends after_reach_turns after_reach_depth after_reach_home "
-    "after_easy after_fair after_left after_gambles after_cheats after_cleared after_fast"
-)
+# The differences between moves are small beside the features themselves, so these are given magnified too.
+_GAINS = {"turns": 1, "reach_mends": 3, "reach_turns": 1, "reach_depth": 2, "reach_home": 2}
+_GAINS |= {"easy": 3, "fair": 3, "left": 4, "gambles": 5, "cheats": 5, "cleared": 5, "fast": 4}
+_CAREFUL_GAINS = dict.fromkeys(CAREFUL_OUTLOOK, 5)
 MOVE_FEATURES = (
     *_MOVE.split(),
-    *(f"after_{name}" for name in _POSITION.split()),
+    *(f"after_{name}" for name in (*_POSITION.split(), *OUTLOOK, "doomed")),
     *(f"{relative}_{fact}" for relative in _RELATIVES.split() for fact in _FACTS.split()),
-    *(f"relative_{name}" for name in _COMPARED.split()),
+    *(f"relative_after_{name}" for name in _GAINS),
 )
-WIDTH = len(MOVE_FEATURES)
+PLANS_V2_FEATURES = (
+    *MOVE_FEATURES,
+    *(f"after_{name}" for name in CAREFUL_OUTLOOK),
+    *(f"relative_after_{name}" for name in _CAREFUL_GAINS),
+)
+V1_WIDTH, V2_WIDTH = len(MOVE_FEATURES), len(PLANS_V2_FEATURES)
 ACTION_SCALE = 256  # the first feature is (action + 1) / ACTION_SCALE, and 0 in a row that is not in use
 
 _POSITION_AT, _RELATIVES_AT = MOVE_FEATURES.index("after_unseen"), MOVE_FEATURES.index("twin_unseen")
 _FACT_COUNT = len(_FACTS.split())
-_COMPARED_COLUMNS = tuple(MOVE_FEATURES.index(name) for name in _COMPARED.split())
-_COMPARED_GAINS = (1.0, 3.0, 1.0, 2.0, 2.0, 3.0, 3.0, 4.0, 5.0, 5.0, 5.0, 4.0)
+_OUTLOOK_AT, _CLEARED, _PLAIN_MEANS = MOVE_FEATURES.index("after_easy"), list(OUTLOOK).index("cleared"), len(OUTLOOK)
+_COMPARED = tuple(
+    (PLANS_V2_FEATURES.index(f"after_{name}"), PLANS_V2_FEATURES.index(f"relative_after_{name}"), gain)
+    for name, gain in (_GAINS | _CAREFUL_GAINS).items()
+)
 
 FEATURE_ROOM = np.dtype(
-    [("positions", POSITION, 2), ("outlook", OUTLOOK_ROOM), ("sorted", np.uint8, CARDS)], align=True
+    [
+        ("guesses", GUESS_ROOM),
+        ("means", np.float64, MEANS),
+        ("positions", POSITION, 2),
+        ("sorted", np.uint8, CARDS),
+        ("careful", np.bool_),
+    ],
+    align=True,
 )
 
 
@@ -91,7 +106,7 @@ def row_actions(rows: Array) -> Array:
 
 
 @inline
-def _put(row: Array, start: int, values: tuple[float, ...]) -> None:
+def _put(row: Array, start: int, values: tuple[float, ...] | Array) -> None:
     for offset in range(len(values)):
         row[start + offset] = min(max(values[offset], -1.0), 1.0)
 
@@ -144,7 +159,6 @@ def _describe_position(after: Position, turner: int, row: Array, room: Any) -> t
         free += down == 0 and not after.pile[column] & KINGS & ~bad
         blocked |= CHILDREN[after.top[column]] & after.pile[column] & bad
     contested, landing = twins_of(after.bad), bare & ~hidden & ~(1 << BASE)
-    easy, fair, left, gambles, cheats, cleared, fast = outlook(after, turner, keys, room.outlook)
     features = (
         count(hidden) / 21,
         count(after.bad) / 52,
@@ -174,16 +188,13 @@ def _describe_position(after: Position, turner: int, row: Array, room: Any) -> t
         count(hidden & next_home(home)) / 4,
         count(hidden & parents_of(bad & ~moved)) / 12,
         count(hidden & parents_of(keys & ~moved)) / 6,
-        easy,
-        fair,
-        left / 32,
-        gambles / 10,
-        cheats / 4,
-        cleared,
-        fast / 16,
-        1.0 * (cleared == 0),
     )
     _put(row, _POSITION_AT, features)
+    outlook(after, turner, keys, room.careful, room.guesses, room.means)
+    _put(row, _OUTLOOK_AT, room.means[:_PLAIN_MEANS])
+    row[_OUTLOOK_AT + _PLAIN_MEANS] = room.means[_CLEARED] == 0
+    if room.careful:
+        _put(row, V1_WIDTH, room.means[_PLAIN_MEANS:])
     return keys, movable, moved, bare
 
 
@@ -254,7 +265,7 @@ def _describe_plan(start: Position, plans: Plans, index: int, row: Array, room: 
         _any(twins_of(uncovered) & tops),
     )
     _put(row, 0, features)
-    keys, movable, moved, bare = _describe_position(after, card if turns else NO_CARD, row, room)
+    keys, movable, moved, bare = _describe_position(after, bit * turns, row, room)
     relatives = (
         twins_of(bit) if card < FIRST_KING else KINGS & ~bit,
         parents_of(bit) & ~landed,
@@ -269,30 +280,29 @@ def _describe_plan(start: Position, plans: Plans, index: int, row: Array, room: 
 
 
 @jit
-def describe(position: Position, plans: Plans, rows: Array, guesses: int, room: Any) -> None:
-    """Fill the first `plans.count` rows. Fewer `guesses` for the outlook save time, and make it rougher."""
-    room.positions[0] = position
+def describe(position: Position, plans: Plans, rows: Array, width: int, guesses: int, room: Any) -> None:
+    """Fill the first `plans.count` rows, in the version of this width. More `guesses` make the outlook steadier."""
+    room.positions[0], room.careful = position, width == V2_WIDTH
     start = room.positions[0]
     list_cards(unseen(start), room.sorted)
     replace_unseen(start, room.sorted)
-    make_guesses(start, guesses, room.outlook)
+    make_guesses(start, guesses, room.guesses)
     for index in range(plans.count):
         _describe_plan(start, plans, index, rows[index], room)
-    # The differences between moves are small beside the features themselves, so they are given magnified too.
-    for number in range(len(_COMPARED_COLUMNS)):
-        column, mean = _COMPARED_COLUMNS[number], 0.0
-        for index in range(plans.count):
-            mean += rows[index, column] / plans.count
-        for index in range(plans.count):
-            difference = (rows[index, column] - mean) * _COMPARED_GAINS[number]
-            _put(rows[index], WIDTH - len(_COMPARED_COLUMNS) + number, (difference,))
+    for column, relative, gain in _COMPARED:
+        if relative < width:
+            mean = 0.0
+            for index in range(plans.count):
+                mean += rows[index, column] / plans.count
+            for index in range(plans.count):
+                _put(rows[index], relative, ((rows[index, column] - mean) * gain,))
 
 
 @jit_long
 def describe_all(positions: Array, plans: Array, rows: Array, guesses: int) -> None:
     rooms = np.empty(1, FEATURE_ROOM)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
-        describe(positions[game], plans[game], rows[game], guesses, rooms[0])
+        describe(positions[game], plans[game], rows[game], rows.shape[2], guesses, rooms[0])
         for index in range(plans[game].count, MOST_MOVES):
-            for column in range(WIDTH):
+            for column in range(rows.shape[2]):
                 rows[game, index, column] = 0

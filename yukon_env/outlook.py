@@ -1,185 +1,196 @@
-"""How a position would play out, for a fixed set of guesses at the face-down cards.
+"""How a position would play out, under each of the guesses at the face-down cards.
 
-Each guess is played in a simplified game, like that of `reach`, where a card once exposed stays a landing place.
+A guess is played in a simplified game, like that of `reach`, where a card once exposed stays a landing place.
 The player mends one link at a time, and prefers a card that takes no place from a rival: its twin, or another King.
 Failing that it *gambles*, and lets one rival go first. Failing that it *cheats*, and uses a place twice.
 
-The guesses are a fixed table, so the outlook depends on the visible position alone. The loops over them have no
-branches, so that they compile to vector instructions.
+The *careful* game of "plans-v2" is closer to the real one. A card with a child on it is *jammed*, and goes home only
+by force. Sending home a card that another needs to land on is *rash*, and landing on it afterwards uses a *ghost*.
 """
 
 from typing import Any
 
 import numpy as np
 
-from yukon_env.bits import count, has, lowest, wide
-from yukon_env.cards import (
-    BASE,
-    CARDS,
-    COLUMNS,
-    KINGS,
-    first_children,
-    first_parents,
-    next_home,
-    second_children,
-    second_parents,
-    twins_of,
-)
+from yukon_env.bits import count
+from yukon_env.cards import BASE, COLUMNS, KINGS
+from yukon_env.guesses import MOST_GUESSES, find_ties, under, untied
 from yukon_env.jit import inline, jit
-from yukon_env.rules import Array, Position, exposed, list_cards, unseen
-
-GUESSES = 64
-NO_CARD = 64
-_NOWHERE = 63  # a bit of `bare` that means nothing; bits 52 to 58 stand for the empty columns
-
-
-def _guess_table() -> Array:
-    """[n, guess]: an order of n unseen cards. Each run of n guesses is a Latin square: every card in every place."""
-    table = np.zeros((CARDS, GUESSES, CARDS), np.uint8)
-    noise, guess = np.random.RandomState(0), np.arange(GUESSES)  # NumPy keeps this generator's stream for ever
-    for n in range(1, CARDS):
-        cards, places = noise.random_sample((2, GUESSES // n + 1, n)).argsort()
-        table[n, :, :n] = cards[guess[:, None] // n, (places[guess // n] + guess[:, None]) % n]
-    return table
-
-
-_ORDERS = _guess_table()
-_BY_GUESS = "base_kings todo moved bare home picked locked_first locked_second gambles cheats left"
-OUTLOOK_ROOM = np.dtype(
-    [
-        *((name, np.int64, GUESSES) for name in _BY_GUESS.split()),
-        ("guesses", np.int64),  # how many are in use
-        ("ties", np.int64, (2 * CARDS, 3)),  # a card's bit by way 1, by way 2, and the links that tie that parent to it
-        ("under", np.uint8, (GUESSES, NO_CARD + 1)),  # the bit of `bare` that a card's move sets
-        ("hidden", np.uint8, CARDS),
-    ],
-    align=True,
+from yukon_env.lane_sets import (
+    KING,
+    RANKS,
+    SETS_SIZE,
+    Sets,
+    and_above,
+    and_below,
+    both_ways,
+    either,
+    first_way,
+    in_every_lane,
+    kings,
+    load_sets,
+    lowest_card,
+    ranks,
+    second_way,
+    single,
+    twins,
 )
+from yukon_env.lanes import LANES, Lanes, align_stack, every, some, total
+from yukon_env.rules import Array, Position, exposed, unseen
+
+# Means over the guesses, each with the number that it is divided by.
+OUTLOOK = {
+    "easy": 1,  # cleared without a gamble
+    "fair": 1,  # cleared without a cheat or force
+    "left": 32,  # links left at the first of those
+    "gambles": 10,
+    "cheats": 4,
+    "cleared": 1,
+    "fast": 16,  # links left at the end
+}
+CAREFUL_OUTLOOK = {
+    "clean": 1,  # fair, and without a ghost
+    "nearly": 1,  # cleared with one cheat at most, and no force
+    "open_cheats": 1,  # cleared, and any cheats came once every card was turned
+    "good": 8,  # how far the faults of a cleared game stay under this number; see `_tally`
+    "passable": 16,
+    "possible": 32,
+    "narrow": 16,  # moves of a cleared game that were the only one
+    "fair_gambles": 6,
+    "idle_gambles": 8,  # those that turned no card
+    "jams": 2,
+    "rash": 3,
+    "ghosts": 3,
+    "borrowed": 10,  # landings on a place that only a quiet move exposed
+    "first_stall": 32,  # links left at the first gamble or worse
+}
+_DIVISORS = np.array([*OUTLOOK.values(), *CAREFUL_OUTLOOK.values()], np.float64)
+MEANS = len(_DIVISORS)
+# Two random sets for each guess, by which the careful player picks among equals.
+_COINS = np.random.RandomState(1).randint(RANKS + 1, size=(MOST_GUESSES // LANES, 2 * SETS_SIZE), dtype=np.int16)
 
 
-@jit
-def make_guesses(position: Position, guesses: int, room: Any) -> None:
-    """Get ready for `outlook` on positions that follow this one with no card turned."""
-    hidden = list_cards(unseen(position), room.hidden)
-    room.guesses = guesses
-    for guess in range(room.guesses):
-        for card in range(CARDS):
-            room.under[guess, card] = position.below[card]
-        room.under[guess, NO_CARD], room.base_kings[guess] = _NOWHERE, 0
-    used = 0
+@inline
+def _jammed(cards: Sets, seated: Sets, places: Sets) -> Sets:
+    """The cards that a child must be sitting on: both children are seated, or one is and the twin is no place."""
+    one, other = first_way(seated) << 1, second_way(seated) << 1
+    return cards & (one & other | (one | other) & ~twins(places))
+
+
+@inline
+def _play(
+    position: Position, turner: int, keys: int, ties: tuple[int, int], room: Any, number: int, careful: bool
+) -> Any:
+    """Play a batch of guesses. Gives the counts that `_tally` takes."""
+    batch, coins = room.batches[number], _COINS[number]
+    up, bad, hidden = in_every_lane(position.up), in_every_lane(position.bad), in_every_lane(unseen(position))
+    good, turning = in_every_lane(position.up & ~position.bad & ~KINGS), in_every_lane(keys) | hidden
+    home, returnable = in_every_lane(position.home), in_every_lane(position.home * position.returns)
+    on_second, todo = in_every_lane(position.layout), bad & ~load_sets(batch.base_kings, 0)
+    bare = uncovered = in_every_lane(exposed(position))
+    moved = gone = jam = ghost = rash = in_every_lane(0)
+    links = count(position.bad) - kings(bad & ~todo)
+    gambles = cheats = left = empties = force = every(0)
+    blind_cheats = narrow = idle = jams = rashes = ghosts = borrowed = first_stall = every(0)
     for column in range(COLUMNS):
-        deepest = position.top[column]
-        if deepest == BASE:
-            continue
-        while has(position.up, position.below[deepest]):
-            deepest = position.below[deepest]
-        for guess in range(room.guesses):
-            card = deepest
-            for place in range(used, used + position.down[column]):
-                room.under[guess, card] = room.hidden[_ORDERS[hidden, guess, place]]
-                card = room.under[guess, card]
-            room.under[guess, card] = BASE + column
-            room.base_kings[guess] |= (1 << card) & KINGS
-        used += position.down[column]
-
-
-@inline
-def _find_ties(position: Position, room: Any) -> int:
-    """List the cards that carry one of their own parents. Gives their number."""
-    ties = 0
-    for column in range(COLUMNS):
-        pile, card, above = position.pile[column], position.top[column], 0
-        while has(pile, card):
-            for way in range(2):
-                parent = (card + 4) ^ (way + 1)
-                if has(above, parent):
-                    room.ties[ties, way], room.ties[ties, 1 - way], room.ties[ties, 2] = 1 << card, 0, 0
-                    while parent != card:
-                        room.ties[ties, 2] |= 1 << parent
-                        parent = position.below[parent]
-                    ties += 1
-            above |= 1 << card
-            card = position.below[card]
-    return ties
-
-
-@inline
-def _lock(room: Any, ties: int) -> None:
-    for guess in range(room.guesses):
-        room.locked_first[guess] = room.locked_second[guess] = 0
-    for tie in range(ties):
-        first, second, links = room.ties[tie, 0], room.ties[tie, 1], room.ties[tie, 2]
-        for guess in range(room.guesses):
-            whole = -wide(room.moved[guess] & links == 0)
-            room.locked_first[guess] |= first & whole
-            room.locked_second[guess] |= second & whole
-
-
-@inline
-def _either(first: int, second: int) -> int:
-    return first | second & -wide(first == 0)
-
-
-@jit
-def _pick(position: Position, room: Any, keys: int) -> int:
-    """One round of every guess. Gives 0 when none has anything left to do."""
-    up, bad, good = position.up, position.bad, position.up & ~position.bad & ~KINGS
-    returnable, on_second, busy = position.home * position.returns, position.layout, 0
-    for guess in range(room.guesses):
-        moved, bare, home = room.moved[guess], room.bare[guess], room.home[guess]
-        todo = room.todo[guess] & ~moved
-        first, second = first_children(bare), second_children(bare)
-        home |= bare & next_home(home)
-        lands = first & ~room.locked_first[guess] | second & ~room.locked_second[guess]
+        empties += 1 * (position.top[column] == BASE)
+    picked = in_every_lane(turner)
+    while True:
+        place = under(batch, picked)
+        bare, uncovered, empties = bare | single(place), uncovered | single(place), empties - (place == BASE)
+        was_bare, was_home = bare, home
+        first, second = first_way(bare) >> 1, second_way(bare) >> 1
+        going = bare & (home << 1 | 1) & ~home
+        if careful:
+            jam = _jammed(going, (good | moved) & ~home, bare & ~home) & ~force
+        home |= going & ~jam
+        lands = untied(first, room.ties[0], ties[0], moved) | untied(second, room.ties[1], ties[1], moved)
         hops = good & (lands | home)
-        bare |= first_parents(hops & ~on_second) | second_parents(hops & on_second)
-        bare |= returnable & lands & ~((returnable & ~bare) >> 4)
+        bare |= (first_way(hops & ~on_second) | second_way(hops & on_second)) << 1
+        bare |= returnable & lands & ~((returnable & ~bare) >> 1)
 
-        empties = count(bare & (127 << BASE))
-        spare = empties - count(moved & ~home & KINGS)
-        able = (lands | KINGS & -wide(empties > 0)) & (up | bare) & todo
-        unrivalled = (~twins_of(bad & ~home) | first & second) & ~KINGS | KINGS & -wide(spare >= count(todo & KINGS))
-        sure = able & unrivalled | todo & home
-        risky = able & (twins_of(todo) & ~KINGS | KINGS & -wide(spare > 0))
-        changed = (bare ^ room.bare[guess]) | (home ^ room.home[guess]) | (hops & ~moved)
-        forced = _either(_either(risky & keys, risky), able) & -wide(changed == 0)
-        picked = _either(sure, forced)
-        picked &= -picked
-        stalled = wide((sure | changed) == 0)
-        room.gambles[guess] += stalled & (risky != 0)
-        room.cheats[guess] += stalled & (risky == 0) & (able != 0)
-        room.left[guess] = max(room.left[guess], count(todo) & -(stalled & (risky == 0)))
-        room.moved[guess], room.bare[guess], room.home[guess] = moved | hops | picked, bare, home
-        room.picked[guess] = picked
-        busy |= (picked | changed) & -wide(todo != 0)
-    return busy
+        spare = empties - kings(moved & ~home)
+        able = (lands | KING & (empties > 0)) & (up | bare) & todo
+        unrivalled = (~twins(bad & ~home) | first & second) & ~KING | KING & (spare >= kings(todo))
+        risky = able & (twins(todo) & ~KING | KING & (spare > 0))
+        if careful:
+            ghost = able & ~(both_ways(bare & ~gone) >> 1) & ~KING & ~home
+            rash = todo & home & and_above(both_ways(todo) << 1 & ~gone & ~returnable)
+        sure = able & unrivalled & ~ghost | todo & home & ~rash
+        choice = either(either(either(risky & turning, risky), rash), able)
+        if careful:
+            choice = either(choice & load_sets(coins, 0), choice)
+            choice = either(choice & load_sets(coins, SETS_SIZE), choice)
+        changed = ranks((bare ^ was_bare) | (home ^ was_home) | (hops & ~moved))
+        stalled = ranks(sure) | changed == 0
+        picked = lowest_card(sure | choice & stalled)
+
+        cornered, mended = stalled & (ranks(risky | rash) == 0), ranks(picked) != 0
+        force = cornered & ~mended & (ranks(jam) != 0) & (links != 0)
+        gambles, cheats, jams = gambles - (stalled & ~cornered), cheats - (cornered & mended), jams - force
+        left, first_stall = left | links & cornered & (left == 0), first_stall | links & stalled & (first_stall == 0)
+        blind_cheats |= cornered & mended & ranks(hidden & ~bare)
+        narrow -= mended & (ranks((able | todo & home) & ~picked) | changed == 0)
+        idle -= stalled & ~cornered & (ranks(picked & turning) == 0)
+        rashes, ghosts = rashes - (ranks(picked & rash & ~able) != 0), ghosts - (ranks(picked & ghost) != 0)
+        borrowed -= ranks(picked & ~home & ~KING & ~(both_ways(uncovered) >> 1)) != 0
+        if not some((mended | changed | force) & (links != 0)):
+            return left, gambles, cheats, links, blind_cheats, narrow, idle, jams, rashes, ghosts, borrowed, first_stall
+        gone |= and_below(picked & home & ~able) & ~returnable
+        moved, todo, links = moved | hops | picked, todo & ~picked, links + mended
+
+
+@inline
+def _add(sums: Array, start: int, counts: tuple[Lanes, ...]) -> None:
+    for offset in range(len(counts)):
+        sums[start + offset] += total(counts[offset])
+
+
+@inline
+def _margin(limit: int, faults: Lanes) -> Lanes:
+    return limit - faults & (limit > faults)
+
+
+@inline
+def _tally(played: Any, sums: Array, careful: bool) -> None:
+    left, gambles, cheats, links, blind_cheats, narrow, idle, jams, rashes, ghosts, borrowed, first_stall = played
+    fair, cleared = left == 0, links == 0
+    _add(sums, 0, (fair & (gambles == 0) & 1, fair & 1, left, gambles, cheats, cleared & 1, links))
+    if careful:
+        # A fault costs about a twentieth of the chance of winning.
+        faults = gambles + (cheats + ghosts << 2) + (jams << 3) + (jams << 1) | ~cleared & 32
+        counts = (
+            fair & (ghosts == 0) & 1,
+            cleared & (cheats >> 1 | jams == 0) & 1,
+            cleared & (blind_cheats == 0) & 1,
+            _margin(8, faults),
+            _margin(16, faults),
+            _margin(32, faults),
+            cleared & narrow,
+            fair & gambles,
+            idle,
+            jams,
+            rashes,
+            ghosts,
+            borrowed,
+            first_stall,
+        )
+        _add(sums, MEANS - len(counts), counts)
 
 
 @jit
-def outlook(position: Position, turner: int, keys: int, room: Any) -> tuple[float, ...]:
-    """Means over the guesses. `turner` has left a face-down card, or is NO_CARD; `keys` lie on face-down cards.
+def outlook(position: Position, turner: int, keys: int, careful: bool, room: Any, means: Array) -> None:
+    """Write the means of OUTLOOK, then of CAREFUL_OUTLOOK.
 
-    They are: cleared without a gamble; cleared without a cheat; links left at the first cheat; gambles; cheats;
-    cleared at all; links left at the end.
+    Of the sets, `turner` has left a face-down card, and `keys` lie on face-down cards.
     """
-    bare, ties = exposed(position), _find_ties(position, room)
-    for column in range(COLUMNS):
-        bare |= (position.top[column] == BASE) << (BASE + column)
-    for guess in range(room.guesses):
-        room.todo[guess], room.home[guess] = position.bad & ~room.base_kings[guess], position.home
-        room.bare[guess] = bare | 1 << room.under[guess, turner]
-        room.moved[guess] = room.gambles[guess] = room.cheats[guess] = room.left[guess] = 0
-    _lock(room, ties)
-    while _pick(position, room, keys | unseen(position)):
-        for guess in range(room.guesses):
-            room.bare[guess] |= 1 << room.under[guess, lowest(room.picked[guess])]
-        _lock(room, ties)
-    easy = fair = left = gambles = cheats = cleared = fast = 0
-    for guess in range(room.guesses):
-        todo = count(room.todo[guess] & ~room.moved[guess])
-        easy += (room.left[guess] == 0) & (room.gambles[guess] == 0)
-        fair += room.left[guess] == 0
-        left, gambles, cheats = left + room.left[guess], gambles + room.gambles[guess], cheats + room.cheats[guess]
-        cleared, fast = cleared + (todo == 0), fast + todo
-    share = 1 / room.guesses
-    return easy * share, fair * share, left * share, gambles * share, cheats * share, cleared * share, fast * share
+    align_stack()
+    ties = find_ties(position, 0, room), find_ties(position, 1, room)
+    means[:] = 0
+    for number in range(room.guesses // LANES):
+        if careful:  # two copies of the loop, so that the plain game does not pay for the other's counts
+            _tally(_play(position, turner, keys, ties, room, number, True), means, True)
+        else:
+            _tally(_play(position, turner, keys, ties, room, number, False), means, False)
+    for index in range(MEANS):
+        means[index] = means[index] / room.guesses / _DIVISORS[index]

@@ -12,7 +12,7 @@ from yukon_env.board import DEALT_FACE_DOWN, FACE_DOWN, Board
 from yukon_env.board_text import parse_board
 from yukon_env.cards import ACTIONS, CARDS, COLUMNS
 from yukon_env.deals import board_from, deal
-from yukon_env.encodings import BOARD, CARDS_V1, FEATURE_SHAPES, PLANS_V1, versioned
+from yukon_env.encodings import BOARD, CARDS_V1, FEATURE_SHAPES, OF_PLANS, versioned
 from yukon_env.episode import DESK, SEAT, fill_masks, redraw, reset_games
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt, flag, one_of, whole_number
 from yukon_env.game import why_illegal
@@ -50,7 +50,7 @@ class Options:
         whole_number("face_down", options.face_down, 0, DEALT_FACE_DOWN)
         if options.render_mode is not None:
             one_of("render_mode", options.render_mode, RENDER_MODES)
-        if options.observation == PLANS_V1 and options.actions != "plans":
+        if options.observation in OF_PLANS and options.actions != "plans":
             raise YukonError('observation="plans" needs actions="plans"')
         if options.starts is not None:
             if isinstance(options.starts, str | bytes) or not isinstance(options.starts, Iterable):

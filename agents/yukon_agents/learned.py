@@ -9,7 +9,7 @@ from yukon_agents.rollouts import SEARCH_ROOM, live_share, new_memo, roll_out_pl
 from yukon_agents.runs import Run
 from yukon_env.bits import stream_start
 from yukon_env.cards import CARDS
-from yukon_env.encodings import PLANS_V1
+from yukon_env.encodings import OF_PLANS
 from yukon_env.errors import YukonError, whole_number
 from yukon_env.game import Game
 from yukon_env.move_features import row_actions
@@ -66,7 +66,7 @@ class SearchAgent(ScorerAgent):
     _DOUBT, _NEGLIGIBLE = 1.7, 0.003
 
     def __init__(self, run: Run, budget: int, horizon: int) -> None:
-        if run.settings.observation != PLANS_V1 or run.settings.reward != "win":
+        if run.settings.observation not in OF_PLANS or run.settings.reward != "win":
             raise YukonError('only a scorer trained on the observation "plans" and the reward "win" can guide a search')
         self.budget = whole_number("budget", budget, 1, MOST_ROLLOUTS)
         self.horizon = whole_number("horizon", horizon, 1, CARDS)

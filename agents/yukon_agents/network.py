@@ -4,47 +4,78 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yukon_env.jit import jit_float
-from yukon_env.move_features import WIDTH
+from yukon_env.bits import copy_bytes
+from yukon_env.jit import inline, jit, jit_float
+from yukon_env.lanes import LANES, load, multiply_add, relu, store
 from yukon_env.rules import Array
+
+_ROWS = 4  # go through a layer together, so that each weight is fetched once for all of them
+_CACHE_LINE = 64
+
+
+def _aligned(numbers: Array) -> Array:
+    """A float32 copy that starts on a cache line: a vector that straddles two takes twice as long to load."""
+    room = np.empty(numbers.size + _CACHE_LINE, np.float32)
+    copy = room[-room.ctypes.data % _CACHE_LINE // room.itemsize :][: numbers.size].reshape(numbers.shape)
+    copy[:] = numbers
+    return copy
 
 
 class Network(NamedTuple):
     """Layers with ReLU between them, from a row of features to its score and its value."""
 
-    weights: Array  # float32; for each layer its bias, then the weights of each input in turn
-    widths: Array  # of the input and of each layer
-    activity: Array  # scratch: one row a layer
+    hidden: Array  # for each layer, and each block of LANES units: the biases, then the weights of each input
+    last: Array  # for the score and for the value: the bias, then the weights
+    widths: Array  # of the input and of each hidden layer
+    activity: Array  # scratch, by layer and row
 
     @classmethod
-    def from_tensors(cls, tensors: dict[str, Array], hidden: list[int]) -> "Network":
-        widths, parts = [WIDTH, *hidden, 2], []
+    def from_tensors(cls, tensors: dict[str, Array], features: int, hidden: list[int]) -> "Network":
+        widths, layers = [features, *hidden, 2], []
         for layer in range(len(widths) - 1):
             bias, weight = tensors[f"layers.{layer}.bias"], tensors[f"layers.{layer}.weight"]
             if weight.shape != (widths[layer + 1], widths[layer]) or bias.shape != weight.shape[:1]:
                 raise ValueError(f"layer {layer} has shape {weight.shape}, which does not fit the config")
-            parts += [bias, weight.T.ravel()]
-        activity = np.zeros((len(widths), max(widths)), np.float32)
-        return cls(np.concatenate(parts, dtype=np.float32), np.array(widths, np.int64), activity)
+            layers.append(np.column_stack([bias, weight]).astype(np.float32, order="C"))
+        padded = [np.pad(layer, ((0, -len(layer) % LANES), (0, 0))) for layer in layers[:-1]]
+        blocks = [layer.reshape(-1, LANES, layer.shape[1]).mT.ravel() for layer in padded]
+        activity = np.zeros((len(widths) - 1, _ROWS, max(widths) + -max(widths) % LANES))
+        return cls(_aligned(np.concatenate([[], *blocks])), layers[-1], np.array(widths[:-1]), _aligned(activity))
+
+
+@inline
+def _layer(weights: Array, start: int, inputs: Array, sources: int, outputs: Array, units: int) -> int:
+    """Gives where the next layer's weights start."""
+    for unit in range(0, units, LANES):
+        first = second = third = fourth = load(weights, start)
+        for source in range(sources):
+            fan = load(weights, start + (source + 1) * LANES)
+            first, second = multiply_add(inputs[0, source], fan, first), multiply_add(inputs[1, source], fan, second)
+            third, fourth = multiply_add(inputs[2, source], fan, third), multiply_add(inputs[3, source], fan, fourth)
+        for row, sums in enumerate((first, second, third, fourth)):
+            store(outputs[row], unit, relu(sums))
+        start += (sources + 1) * LANES
+    return start
 
 
 @jit_float
+def _output(weights: Array, inputs: Array) -> float:
+    result = weights[0]
+    for source in range(len(weights) - 1):
+        result += weights[source + 1] * inputs[source]
+    return result
+
+
+@jit
 def judge(network: Network, rows: Array, count: int, results: Array) -> None:
     """Write the score and the value of each of the first rows."""
-    weights, widths, activity = network
-    for row in range(count):
-        inputs, start = rows[row], 0
+    hidden, last, widths, activity = network
+    for first in range(0, count, _ROWS):
+        together, start = min(_ROWS, count - first), 0
+        for row in range(together):
+            copy_bytes(rows[first + row], activity[0, row], widths[0] * rows.itemsize)
         for layer in range(1, len(widths)):
-            width, outputs = widths[layer], activity[layer]
-            bias = weights[start : start + width]
-            for unit in range(width):
-                outputs[unit] = bias[unit]
-            for source in range(widths[layer - 1]):
-                start += width
-                strength = inputs[source]
-                if strength > 0 or (strength < 0 and layer == 1):
-                    fan = weights[start : start + width]
-                    for unit in range(width):
-                        outputs[unit] += strength * fan[unit]
-            inputs, start = outputs, start + width
-        results[row, 0], results[row, 1] = inputs[0], inputs[1]
+            start = _layer(hidden, start, activity[layer - 1], widths[layer - 1], activity[layer], widths[layer])
+        for row in range(together):
+            for output in range(2):
+                results[first + row, output] = _output(last[output], activity[-1, row])

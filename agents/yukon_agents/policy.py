@@ -7,7 +7,7 @@ import numpy as np
 
 from yukon_agents.agent import Analysis, FairAgent, ranked, softmax
 from yukon_env.cards import ACTIONS
-from yukon_env.encodings import PLANS_V1, versioned
+from yukon_env.encodings import OF_PLANS, versioned
 from yukon_env.errors import YukonError, excerpt, flag
 from yukon_env.game import Game
 from yukon_env.notation import checked_action
@@ -36,7 +36,7 @@ class PolicyAgent(FairAgent):
 
     def _choices(self, game: Game, mask: Array) -> dict[int, list[int]]:
         """The actions on offer, each with the moves that it stands for."""
-        if self.observation == PLANS_V1:
+        if self.observation in OF_PLANS:
             return {plan[-1]: plan for plan in game.plans() if mask[plan[0]]}
         return {a: [a] for a in (self._freshest(game, mask) if self.mask_repeats else mask).nonzero()[0].tolist()}
 

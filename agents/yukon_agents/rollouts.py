@@ -9,7 +9,7 @@ from yukon_agents.network import Network, judge
 from yukon_env.bits import count, has, scramble, shuffle
 from yukon_env.cards import CARDS, COLUMNS, MOST_MOVES
 from yukon_env.jit import inline, jit, jit_free
-from yukon_env.move_features import FEATURE_ROOM, WIDTH, describe
+from yukon_env.move_features import FEATURE_ROOM, V2_WIDTH, describe
 from yukon_env.plans import PLAN_ROOM, PLANS, find_plans, prepare
 from yukon_env.reach import is_dead_end
 from yukon_env.rules import POSITION, Array, Position, list_cards, play_unchecked, replace_unseen, unseen
@@ -24,7 +24,7 @@ SEARCH_ROOM = np.dtype(
         ("plans", PLANS),
         ("plan_room", PLAN_ROOM),
         ("features", FEATURE_ROOM),
-        ("rows", np.float32, (MOST_MOVES, WIDTH)),
+        ("rows", np.float32, (MOST_MOVES, V2_WIDTH)),
         ("results", np.float32, (MOST_MOVES, 2)),
         ("cards", np.uint8, CARDS),
         ("stream", np.uint64, 1),
@@ -54,7 +54,7 @@ def _consult(network: Network, position: Position, room: Any, memo: Array) -> An
     key = _visible_key(position)
     entry = memo[key & (_MEMO_SIZE - 1)]
     if entry.key != key or entry.choice >= room.plans.count:
-        describe(position, room.plans, room.rows, _GUESSES, room.features)
+        describe(position, room.plans, room.rows, network.widths[0], _GUESSES, room.features)
         judge(network, room.rows, room.plans.count, room.results)
         best, total, value = 0, 0.0, 0.0
         for index in range(room.plans.count):

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 
 from yukon_agents.network import Network
 from yukon_agents.stored import Versioned, damaged, read_versioned
-from yukon_env.encodings import versioned
+from yukon_env.encodings import FEATURE_SHAPES, versioned
 from yukon_env.errors import YukonError, one_of
 from yukon_env.rules import Array
 
@@ -63,7 +63,9 @@ class Run:
 
     def network(self) -> Network:
         try:
-            return Network.from_tensors(self.tensors, self.settings.hidden)
+            return Network.from_tensors(
+                self.tensors, FEATURE_SHAPES[self.settings.observation][1], self.settings.hidden
+            )
         except (KeyError, ValueError) as error:
             raise damaged(self.file, error) from None
 

@@ -8,7 +8,7 @@ import numpy as np
 from yukon_agents import Solution
 from yukon_env import Game, YukonError
 from yukon_env.cards import ACTIONS
-from yukon_env.encodings import PLANS_V1, blank, encode, versioned
+from yukon_env.encodings import OF_PLANS, blank, encode, versioned
 from yukon_env.notation import parse_move
 from yukon_env.rules import POSITION
 from yukon_experiments.records import moves_of, start_of
@@ -27,7 +27,7 @@ def demonstration(
 ) -> Demonstration:
     """From a line of `games.jsonl` or of `yukon solve --json`, or from a `Solution` and the `start` that it solves."""
     encoding = versioned(observation)
-    if encoding == PLANS_V1:
+    if encoding in OF_PLANS:
         raise YukonError('a stored game is made of single moves, which the observation "plans" does not describe')
     record = {"moves": game.moves} if isinstance(game, Solution) else game
     if isinstance(game, Solution) and start is None:

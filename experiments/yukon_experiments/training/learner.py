@@ -10,7 +10,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from yukon_env import MAX_STEPS
-from yukon_env.encodings import BOARD, PLANS_V1
+from yukon_env.encodings import BOARD, OF_PLANS
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.jit import jit
 from yukon_env.reach import is_dead_end
@@ -45,7 +45,7 @@ class _EndsAtDeadEnds(YukonVectorEnv):
 def _env_options(config: TrainConfig) -> dict[str, Any]:
     return {
         "observation": config.observation,
-        "actions": "plans" if config.observation == PLANS_V1 else "moves",
+        "actions": "plans" if config.observation in OF_PLANS else "moves",
         "reward": config.reward,
         "foundation_return": config.foundation_return,
         "mask_repeats": config.mask_repeats,

@@ -14,7 +14,7 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableR
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
-from yukon_env import MOVE_FEATURES, row_actions
+from yukon_env import row_actions
 from yukon_env.cards import MOST_MOVES
 
 _NEVER = -1e9  # the score of a row that is not in use
@@ -44,7 +44,8 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Any) -> None:
-        layers = [nn.Linear(*sizes) for sizes in pairwise([len(MOVE_FEATURES), *self._hidden, 2])]
+        space: Any = self.observation_space
+        layers = [nn.Linear(*sizes) for sizes in pairwise([space.shape[1], *self._hidden, 2])]
         for layer in layers:
             nn.init.orthogonal_(layer.weight, 0.01 if layer is layers[-1] else 2**0.5)
             nn.init.zeros_(layer.bias)
