@@ -93,18 +93,3 @@ def second_way(sets: Sets) -> Sets:
 @inline
 def both_ways(sets: Sets) -> Sets:
     return first_way(sets) | second_way(sets)
-
-
-@inline
-def and_above(sets: Sets) -> Sets:
-    """With the next seven ranks in each card's suit."""
-    sets |= sets << 1
-    sets |= sets << 2
-    return sets | sets << 4
-
-
-@inline
-def and_below(sets: Sets) -> Sets:
-    sets |= sets >> 1
-    sets |= sets >> 2
-    return sets | sets >> 4

@@ -4,8 +4,8 @@ A guess is played in a simplified game, like that of `reach`, where a card once 
 The player mends one link at a time, and prefers a card that takes no place from a rival: its twin, or another King.
 Failing that it *gambles*, and lets one rival go first. Failing that it *cheats*, and uses a place twice.
 
-The *careful* game of "plans-v2" is closer to the real one. A card with a child on it is *jammed*, and goes home only
-by force. Sending home a card that another needs to land on is *rash*, and landing on it afterwards uses a *ghost*.
+The *careful* game of "plans-v2" is closer to the real one: a card with a child on it is *jammed*, and goes home only
+by force, when nothing else is left. Its player picks among equals at random, and it counts more kinds of trouble.
 """
 
 from typing import Any
@@ -21,8 +21,6 @@ from yukon_env.lane_sets import (
     RANKS,
     SETS_SIZE,
     Sets,
-    and_above,
-    and_below,
     both_ways,
     either,
     first_way,
@@ -49,20 +47,14 @@ OUTLOOK = {
     "fast": 16,  # links left at the end
 }
 CAREFUL_OUTLOOK = {
-    "clean": 1,  # fair, and without a ghost
     "nearly": 1,  # cleared with one cheat at most, and no force
-    "open_cheats": 1,  # cleared, and any cheats came once every card was turned
     "good": 8,  # how far the faults of a cleared game stay under this number; see `_tally`
     "passable": 16,
     "possible": 32,
-    "narrow": 16,  # moves of a cleared game that were the only one
-    "fair_gambles": 6,
+    "narrow": 6,  # moves of a cleared game that were the only one
     "idle_gambles": 8,  # those that turned no card
     "jams": 2,
-    "rash": 3,
-    "ghosts": 3,
-    "borrowed": 10,  # landings on a place that only a quiet move exposed
-    "first_stall": 32,  # links left at the first gamble or worse
+    "borrowed": 5,  # landings on a place that only a quiet move exposed
 }
 _DIVISORS = np.array([*OUTLOOK.values(), *CAREFUL_OUTLOOK.values()], np.float64)
 MEANS = len(_DIVISORS)
@@ -83,15 +75,14 @@ def _play(
 ) -> Any:
     """Play a batch of guesses. Gives the counts that `_tally` takes."""
     batch, coins = room.batches[number], _COINS[number]
-    up, bad, hidden = in_every_lane(position.up), in_every_lane(position.bad), in_every_lane(unseen(position))
-    good, turning = in_every_lane(position.up & ~position.bad & ~KINGS), in_every_lane(keys) | hidden
+    up, bad = in_every_lane(position.up), in_every_lane(position.bad)
+    good, turning = in_every_lane(position.up & ~position.bad & ~KINGS), in_every_lane(keys | unseen(position))
     home, returnable = in_every_lane(position.home), in_every_lane(position.home * position.returns)
     on_second, todo = in_every_lane(position.layout), bad & ~load_sets(batch.base_kings, 0)
     bare = uncovered = in_every_lane(exposed(position))
-    moved = gone = jam = ghost = rash = in_every_lane(0)
+    moved = jam = in_every_lane(0)
     links = count(position.bad) - kings(bad & ~todo)
-    gambles = cheats = left = empties = force = every(0)
-    blind_cheats = narrow = idle = jams = rashes = ghosts = borrowed = first_stall = every(0)
+    gambles = cheats = left = empties = force = narrow = idle = jams = borrowed = every(0)
     for column in range(COLUMNS):
         empties += 1 * (position.top[column] == BASE)
     picked = in_every_lane(turner)
@@ -113,11 +104,8 @@ def _play(
         able = (lands | KING & (empties > 0)) & (up | bare) & todo
         unrivalled = (~twins(bad & ~home) | first & second) & ~KING | KING & (spare >= kings(todo))
         risky = able & (twins(todo) & ~KING | KING & (spare > 0))
-        if careful:
-            ghost = able & ~(both_ways(bare & ~gone) >> 1) & ~KING & ~home
-            rash = todo & home & and_above(both_ways(todo) << 1 & ~gone & ~returnable)
-        sure = able & unrivalled & ~ghost | todo & home & ~rash
-        choice = either(either(either(risky & turning, risky), rash), able)
+        sure = able & unrivalled | todo & home
+        choice = either(either(risky & turning, risky), able)
         if careful:
             choice = either(choice & load_sets(coins, 0), choice)
             choice = either(choice & load_sets(coins, SETS_SIZE), choice)
@@ -125,18 +113,15 @@ def _play(
         stalled = ranks(sure) | changed == 0
         picked = lowest_card(sure | choice & stalled)
 
-        cornered, mended = stalled & (ranks(risky | rash) == 0), ranks(picked) != 0
+        cornered, mended = stalled & (ranks(risky) == 0), ranks(picked) != 0
         force = cornered & ~mended & (ranks(jam) != 0) & (links != 0)
         gambles, cheats, jams = gambles - (stalled & ~cornered), cheats - (cornered & mended), jams - force
-        left, first_stall = left | links & cornered & (left == 0), first_stall | links & stalled & (first_stall == 0)
-        blind_cheats |= cornered & mended & ranks(hidden & ~bare)
+        left |= links & cornered & (left == 0)
         narrow -= mended & (ranks((able | todo & home) & ~picked) | changed == 0)
         idle -= stalled & ~cornered & (ranks(picked & turning) == 0)
-        rashes, ghosts = rashes - (ranks(picked & rash & ~able) != 0), ghosts - (ranks(picked & ghost) != 0)
         borrowed -= ranks(picked & ~home & ~KING & ~(both_ways(uncovered) >> 1)) != 0
         if not some((mended | changed | force) & (links != 0)):
-            return left, gambles, cheats, links, blind_cheats, narrow, idle, jams, rashes, ghosts, borrowed, first_stall
-        gone |= and_below(picked & home & ~able) & ~returnable
+            return left, gambles, cheats, links, narrow, idle, jams, borrowed
         moved, todo, links = moved | hops | picked, todo & ~picked, links + mended
 
 
@@ -153,28 +138,14 @@ def _margin(limit: int, faults: Lanes) -> Lanes:
 
 @inline
 def _tally(played: Any, sums: Array, careful: bool) -> None:
-    left, gambles, cheats, links, blind_cheats, narrow, idle, jams, rashes, ghosts, borrowed, first_stall = played
+    left, gambles, cheats, links, narrow, idle, jams, borrowed = played
     fair, cleared = left == 0, links == 0
     _add(sums, 0, (fair & (gambles == 0) & 1, fair & 1, left, gambles, cheats, cleared & 1, links))
     if careful:
         # A fault costs about a twentieth of the chance of winning.
-        faults = gambles + (cheats + ghosts << 2) + (jams << 3) + (jams << 1) | ~cleared & 32
-        counts = (
-            fair & (ghosts == 0) & 1,
-            cleared & (cheats >> 1 | jams == 0) & 1,
-            cleared & (blind_cheats == 0) & 1,
-            _margin(8, faults),
-            _margin(16, faults),
-            _margin(32, faults),
-            cleared & narrow,
-            fair & gambles,
-            idle,
-            jams,
-            rashes,
-            ghosts,
-            borrowed,
-            first_stall,
-        )
+        faults = gambles + (cheats << 2) + (jams << 3) + (jams << 1) | ~cleared & 32
+        nearly, margins = cheats >> 1 | jams == 0, (_margin(8, faults), _margin(16, faults), _margin(32, faults))
+        counts = (cleared & nearly & 1, *margins, cleared & narrow, idle, jams, borrowed)
         _add(sums, MEANS - len(counts), counts)
 
 
