@@ -11,8 +11,10 @@ from yukon_env.board_text import format_board
 from yukon_env.cards import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, COLUMNS, DECK, HOME
 from yukon_env.deals import board_from
 from yukon_env.encodings import blank, encode, part, versioned
-from yukon_env.errors import IllegalMoveError, YukonError, flag
+from yukon_env.errors import IllegalMoveError, YukonError, flag, whole_number
+from yukon_env.guesses import GUESSES, MOST_GUESSES
 from yukon_env.jit import jit
+from yukon_env.lanes import LANES
 from yukon_env.notation import ACTION_NAMES, CARD_NAMES, checked_action, parse_move
 from yukon_env.plans import PLANS, find_all_plans, plan_actions
 from yukon_env.rules import LEFTMOST, POSITION, Array, Position, contains, fill_mask, legal, move_unchecked
@@ -180,10 +182,12 @@ class Game:
         """The board text, which names the face-down cards too."""
         return format_board(Board.of(self.position))
 
-    def observe(self, encoding: str = "board") -> Any:
-        """What the environment would show with this `observation` option."""
+    def observe(self, encoding: str = "board", guesses: int = GUESSES) -> Any:
+        """What the environment would show with this `observation` option. More `guesses` steady the outlook."""
         encoding = versioned(encoding)
-        return part(encode(encoding, self._positions, blank(encoding, 1)), 0)
+        if whole_number("guesses", guesses, LANES, MOST_GUESSES) % LANES:
+            raise YukonError(f"guesses must be a multiple of {LANES}, not {guesses}")
+        return part(encode(encoding, self._positions, blank(encoding, 1), guesses=int(guesses)), 0)
 
     def __str__(self) -> str:
         return self.text()

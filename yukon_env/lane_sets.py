@@ -71,7 +71,8 @@ def either(first: Sets, second: Sets) -> Sets:
 @inline
 def lowest_card(sets: Sets) -> Sets:
     rank = ranks(sets) & 0 - ranks(sets)
-    return sets & rank & ~(every(0), sets[0], sets[0] | sets[1], sets[0] | sets[1] | sets[2])
+    in_earlier_suits: Sets = every(0), sets[0], sets[0] | sets[1], sets[0] | sets[1] | sets[2]
+    return sets & rank & ~in_earlier_suits
 
 
 @inline

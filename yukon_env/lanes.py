@@ -84,7 +84,11 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, kind: _Lan
 @intrinsic
 def every(_: Any, number: Any = None) -> Any:
     """The same integer in every lane."""
-    return _INTEGERS(types.int64), lambda context, builder, _, values: _as_lanes(context, builder, *values, types.int64)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _as_lanes(context, builder, values[0], types.int64)
+
+    return _INTEGERS(types.int64), generate
 
 
 @intrinsic
@@ -153,5 +157,6 @@ def align_stack(_: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.function.attributes.alignstack = 64
+        builder.function.attributes.add("noinline")  # llvmlite leaves the alignment out if it is the only attribute
 
     return types.void(), generate

@@ -80,41 +80,43 @@ def _play(
     home, returnable = in_every_lane(position.home), in_every_lane(position.home * position.returns)
     on_second, todo = in_every_lane(position.layout), bad & ~load_sets(batch.base_kings, 0)
     bare = uncovered = in_every_lane(exposed(position))
-    moved = jam = in_every_lane(0)
+    moved = in_every_lane(0)
     links = count(position.bad) - kings(bad & ~todo)
-    gambles = cheats = left = empties = force = narrow = idle = jams = borrowed = every(0)
+    gambles = cheats = left = empties = jammed = force = narrow = idle = jams = borrowed = every(0)
     for column in range(COLUMNS):
         empties += 1 * (position.top[column] == BASE)
     picked = in_every_lane(turner)
     while True:
         place = under(batch, picked)
         bare, uncovered, empties = bare | single(place), uncovered | single(place), empties - (place == BASE)
-        was_bare, was_home = bare, home
-        first, second = first_way(bare) >> 1, second_way(bare) >> 1
         going = bare & (home << 1 | 1) & ~home
         if careful:
             jam = _jammed(going, (good | moved) & ~home, bare & ~home) & ~force
-        home |= going & ~jam
+            going, jammed = going & ~jam, ranks(jam)
+        home, changed = home | going, ranks(going)
+        first, second = first_way(bare) >> 1, second_way(bare) >> 1
         lands = untied(first, room.ties[0], ties[0], moved) | untied(second, room.ties[1], ties[1], moved)
         hops = good & (lands | home)
-        bare |= (first_way(hops & ~on_second) | second_way(hops & on_second)) << 1
-        bare |= returnable & lands & ~((returnable & ~bare) >> 1)
+        changed, moved = changed | ranks(hops & ~moved), moved | hops
+        freed = bare | (first_way(hops & ~on_second) | second_way(hops & on_second)) << 1
+        freed |= returnable & lands & ~((returnable & ~freed) >> 1)
+        changed, bare = changed | ranks(freed ^ bare), freed
 
         spare = empties - kings(moved & ~home)
         able = (lands | KING & (empties > 0)) & (up | bare) & todo
         unrivalled = (~twins(bad & ~home) | first & second) & ~KING | KING & (spare >= kings(todo))
-        risky = able & (twins(todo) & ~KING | KING & (spare > 0))
         sure = able & unrivalled | todo & home
+        stalled = ranks(sure) | changed == 0
+        risky = able & (twins(todo) & ~KING | KING & (spare > 0))
+        cornered = stalled & (ranks(risky) == 0)
         choice = either(either(risky & turning, risky), able)
         if careful:
             choice = either(choice & load_sets(coins, 0), choice)
             choice = either(choice & load_sets(coins, SETS_SIZE), choice)
-        changed = ranks((bare ^ was_bare) | (home ^ was_home) | (hops & ~moved))
-        stalled = ranks(sure) | changed == 0
         picked = lowest_card(sure | choice & stalled)
 
-        cornered, mended = stalled & (ranks(risky) == 0), ranks(picked) != 0
-        force = cornered & ~mended & (ranks(jam) != 0) & (links != 0)
+        mended = ranks(picked) != 0
+        force = cornered & ~mended & (jammed != 0) & (links != 0)
         gambles, cheats, jams = gambles - (stalled & ~cornered), cheats - (cornered & mended), jams - force
         left |= links & cornered & (left == 0)
         narrow -= mended & (ranks((able | todo & home) & ~picked) | changed == 0)
@@ -122,7 +124,7 @@ def _play(
         borrowed -= ranks(picked & ~home & ~KING & ~(both_ways(uncovered) >> 1)) != 0
         if not some((mended | changed | force) & (links != 0)):
             return left, gambles, cheats, links, narrow, idle, jams, borrowed
-        moved, todo, links = moved | hops | picked, todo & ~picked, links + mended
+        moved, todo, links = moved | picked, todo & ~picked, links + mended
 
 
 @inline

@@ -18,33 +18,37 @@ from yukon_agents.policy import PolicyAgent
 from yukon_agents.runs import Run
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.game import Game
+from yukon_env.guesses import GUESSES, MOST_GUESSES
 
 SHIPPED = Path(__file__).parent / "weights"
+_WEIGHTS = {"search": SHIPPED / "linear", "ppo": SHIPPED / "ppo", "ppo-search": SHIPPED / "ppo"}
 _IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 _LAST_OPTION = re.compile(r"(.+)[@,](\w+)=([^@,]*)", re.DOTALL)
 
 
-def from_run(folder: Path, weights: str = "best", budget: int | None = None, horizon: int = 5) -> Agent:
+def from_run(
+    folder: Path, weights: str = "best", budget: int | None = None, horizon: int = 5, guesses: int = GUESSES
+) -> Agent:
     """A run's agent. With a `budget`, its network guides a search."""
     run = Run.read(folder, weights)
     if run.settings.policy == "scorer":
-        return ScorerAgent(run) if budget is None else SearchAgent(run, budget, horizon)
-    if budget is not None:
-        raise YukonError(f"{folder} holds a stock MLP, which cannot guide a search")
+        return ScorerAgent(run, guesses) if budget is None else SearchAgent(run, budget, horizon, guesses)
+    if budget is not None or guesses != GUESSES:
+        raise YukonError(f"{folder} holds a stock MLP, which cannot guide a search or take other guesses")
     run.mlp_scores(Game(1).observe(run.settings.observation), Game(1).action_mask())  # damage shows now, not in a game
     return PolicyAgent(run.mlp_scores, run.settings.observation, run.settings.mask_repeats)
 
 
 def _search(budget: int = 120, horizon: int = 7) -> Agent:
-    return SearchAgent(Run.read(SHIPPED / "linear"), budget, horizon)
+    return SearchAgent(Run.read(_WEIGHTS["search"]), budget, horizon)
 
 
-def _ppo() -> Agent:
-    return from_run(SHIPPED / "ppo")
+def _ppo(guesses: int = MOST_GUESSES) -> Agent:
+    return ScorerAgent(Run.read(_WEIGHTS["ppo"]), guesses)
 
 
-def _ppo_search(budget: int = 240, horizon: int = 5) -> Agent:
-    return SearchAgent(Run.read(SHIPPED / "ppo"), budget, horizon)
+def _ppo_search(budget: int = 800, horizon: int = 6) -> Agent:
+    return SearchAgent(Run.read(_WEIGHTS["ppo-search"]), budget, horizon, MOST_GUESSES)
 
 
 BUILT_IN: dict[str, Callable[..., Agent]] = {
@@ -71,7 +75,7 @@ def split_options(spec: str) -> tuple[str, dict[str, Any]]:
 def run_folder(name: str) -> Path | None:
     """The folder of the weights behind a name without options, if there are any."""
     if name in BUILT_IN:
-        return {"search": SHIPPED / "linear", "ppo": SHIPPED / "ppo", "ppo-search": SHIPPED / "ppo"}.get(name)
+        return _WEIGHTS.get(name)
     return Path(name) if Path(name).is_dir() else None
 
 

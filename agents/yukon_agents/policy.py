@@ -14,25 +14,12 @@ from yukon_env.notation import checked_action
 from yukon_env.rules import Array
 
 
-class PolicyAgent(FairAgent):
-    """Calls `function(observation, mask)` with what the environment would give under these options.
+class ChoosingAgent(FairAgent):
+    """Chooses among the actions that the environment would offer with these options. A subclass gives `_weigh`."""
 
-    The mask is boolean. The function gives an action (or SB3's pair of action and state), or 152 scores, of which
-    the best in the mask is played.
-    """
-
-    def __init__(
-        self, function: Callable[[Any, Array], Any], observation: str = "board", mask_repeats: bool = True
-    ) -> None:
-        if not callable(function):
-            raise YukonError(f"PolicyAgent needs a function of observation and mask, not {excerpt(function)}")
-        self.function, self.observation = function, versioned(observation)
-        self.mask_repeats = flag("mask_repeats", mask_repeats)
+    def __init__(self, observation: str, mask_repeats: bool) -> None:
+        self.observation, self.mask_repeats = versioned(observation), flag("mask_repeats", mask_repeats)
         self._warm_up()
-
-    def _rehearse(self, game: Game) -> None:
-        game.observe(self.observation)
-        game.plans()
 
     def _choices(self, game: Game, mask: Array) -> dict[int, list[int]]:
         """The actions on offer, each with the moves that it stands for."""
@@ -52,6 +39,29 @@ class PolicyAgent(FairAgent):
 
     def _weigh(self, game: Game, choices: dict[int, list[int]]) -> tuple[list[int], Array, float | None]:
         """Some of the choices, the preference for each, and the chance of winning."""
+        raise NotImplementedError
+
+
+class PolicyAgent(ChoosingAgent):
+    """Calls `function(observation, mask)` with what the environment would give under these options.
+
+    The mask is boolean. The function gives an action (or SB3's pair of action and state), or 152 scores, of which
+    the best in the mask is played.
+    """
+
+    def __init__(
+        self, function: Callable[[Any, Array], Any], observation: str = "board", mask_repeats: bool = True
+    ) -> None:
+        if not callable(function):
+            raise YukonError(f"PolicyAgent needs a function of observation and mask, not {excerpt(function)}")
+        self.function = function
+        super().__init__(observation, mask_repeats)
+
+    def _rehearse(self, game: Game) -> None:
+        game.observe(self.observation)
+        game.plans()
+
+    def _weigh(self, game: Game, choices: dict[int, list[int]]) -> tuple[list[int], Array, float | None]:
         offered = np.zeros(ACTIONS, np.bool_)
         offered[list(choices)] = True
         answer = self.function(game.observe(self.observation), offered)

@@ -26,7 +26,7 @@ SEARCH_ROOM = np.dtype(
         ("features", FEATURE_ROOM),
         ("rows", np.float32, (MOST_MOVES, V2_WIDTH)),
         ("results", np.float32, (MOST_MOVES, 2)),
-        ("cards", np.uint8, CARDS),
+        ("cards", np.uint8, (3, CARDS)),
         ("stream", np.uint64, 1),
     ],
     align=True,
@@ -92,13 +92,23 @@ def _roll_out(network: Network, position: Position, horizon: int, room: Any, mem
     return (total + looks * result) / _LOOKS
 
 
-@inline
+@jit
 def _imagine(position: Position, seed: int, world: int, room: Any) -> Position:
-    """A world depends only on its number and the unseen cards, so it lasts until a card is turned."""
+    """A world depends only on its number and the unseen cards, so it lasts until a card is turned.
+
+    With n cards unseen, each run of n worlds has every card once in every place, which steadies their mean.
+    """
+    cards, places, laid = room.cards[0], room.cards[1], room.cards[2]
+    hidden = list_cards(unseen(position), cards)
     room.positions[0] = position
-    room.stream[0] = scramble(scramble(seed ^ unseen(position)) + world)
-    shuffle(room.cards, list_cards(unseen(position), room.cards), room.stream)
-    replace_unseen(room.positions[0], room.cards)
+    room.stream[0] = scramble(scramble(seed ^ unseen(position)) + world // max(hidden, 1))
+    for place in range(hidden):
+        places[place] = place
+    shuffle(cards, hidden, room.stream)
+    shuffle(places, hidden, room.stream)
+    for place in range(hidden):
+        laid[place] = cards[(places[place] + world) % hidden]
+    replace_unseen(room.positions[0], laid)
     return room.positions[0]
 
 
