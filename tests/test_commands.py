@@ -119,4 +119,4 @@ def test_the_longest_column_fits_the_picture():
 
 def test_speed_measures_every_observation(yukon):
     rows = [json.loads(line) for line in yukon("speed --games 2 --threads 2 --seconds 0.001 --json").splitlines()]
-    assert [(row["games"], row["threads"], len(row["yukon"])) for row in rows] == [(None, 1, 4), (2, 1, 4), (2, 2, 4)]
+    assert [(row["games"], row["threads"], len(row["yukon"])) for row in rows] == [(None, 1, 5), (2, 1, 5), (2, 2, 5)]

@@ -11,6 +11,7 @@ import pytest
 from helpers import PROJECT
 from yukon_agents import load
 from yukon_env import Game
+from yukon_experiments import TrainConfig
 from yukon_experiments.playing import play_game
 
 FORMATS = PROJECT / "tests/formats"
@@ -25,7 +26,7 @@ def shuffle(seed):
 
 def trace(observation):
     """Sums over 200 steps of 8 games: of each feature, then of the masks, the rewards and the endings."""
-    actions = "plans" if observation == "plans-v1" else "moves"
+    actions = "plans" if "plans" in observation else "moves"
     env = gym.make_vec("Yukon-v0", 8, observation=observation, actions=actions, reward="shaped")
     info, totals = env.reset(seed=0)[1], 0
     for step in range(200):
@@ -63,3 +64,10 @@ def test_a_benchmark_of_format_1_reports_replays_and_resumes(yukon):
     yukon("bench --agents run,solver --deals 1-2 --out bench")
     after = Path("bench/games.jsonl").read_text()
     assert after.startswith(before) and (before.count("\n"), after.count("\n")) == (3, 4)
+
+
+def test_a_run_on_an_earlier_default_observation_goes_on_with_it(here):
+    shutil.copytree(FORMATS / "run-1", "run")
+    configs = TrainConfig(out="run"), TrainConfig(out="new", start_from="run"), TrainConfig(out="new")
+    assert [config.observation for config in configs] == ["plans-v1", "plans-v1", "plans-v2"]
+    assert play_game(load("run@budget=12"), Game(1)).error is None

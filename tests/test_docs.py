@@ -9,7 +9,7 @@ import pytest
 
 from helpers import PROJECT
 from yukon_agents.loading import BUILT_IN
-from yukon_env import MOVE_FEATURES, Game, action_name
+from yukon_env import PLANS_V2_FEATURES, Game, action_name
 from yukon_env.episode import OUTCOMES
 from yukon_env.tables import Options
 
@@ -48,8 +48,8 @@ def test_observation_shapes_and_features():
         space = gym.make("Yukon-v0", observation=eval(name), actions="plans").observation_space
         parts = [space["tableau"], space["foundations"]] if eval(name) == "board" else [space]
         assert [str(part.shape) for part in parts] == shapes
-    spans = [[MOVE_FEATURES.index(name) for name in names] for names, _ in table("environment.md", "Features")]
-    assert [column for first, last in spans for column in range(first, last + 1)] == list(range(len(MOVE_FEATURES)))
+    spans = [[PLANS_V2_FEATURES.index(name) for name in names] for names, _ in table("environment.md", "Features")]
+    assert [column for first, last in spans for column in range(first, last + 1)] == list(range(len(PLANS_V2_FEATURES)))
 
 
 def test_members_of_game():

@@ -17,7 +17,8 @@ from helpers import CIRCLE, NEARLY_WON, assert_same, random_actions
 from plain import Plain, small_position
 from yukon_env import MOVE_FEATURES, Game, IllegalMoveError, YukonError, action_name, parse_action, row_actions
 
-KINDS = [{"observation": name} for name in ("board", "cards", "moves")] + [{"observation": "plans", "actions": "plans"}]
+KINDS = [{"observation": name} for name in ("board", "cards", "moves")]
+KINDS += [{"observation": name, "actions": "plans"} for name in ("plans", "plans-v2")]
 EVERY_KIND = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind["observation"])
 
 
@@ -45,7 +46,7 @@ def test_observations_fit_their_space_and_match_the_game(kind):
         assert observation in env.observation_space
         assert_same(observation, game.observe(kind["observation"]))
         assert_same(env.unwrapped.action_masks(), info["action_mask"].astype(bool))
-        if kind["observation"] in ("moves", "plans"):
+        if kind["observation"] in ("moves", "plans", "plans-v2"):
             assert sorted(action_name(a) for a in row_actions(observation) if a >= 0) == offered(info)
         observation, _, terminated, _, info = env.step(random_actions(info["action_mask"], rng))
         if terminated:

@@ -129,7 +129,7 @@ def test_a_copy_is_independent_and_can_undo(duplicate):
 def test_a_guessed_game_looks_the_same(seed):
     game = Game(start(seed, True).wander(seed % 40, random.Random(seed)).text())
     guess = Game.from_observation(game.observe(), np.random.default_rng(seed))
-    for encoding in ("board", "cards", "moves", "plans"):
+    for encoding in ("board", "cards", "moves", "plans", "plans-v2"):
         assert_same(guess.observe(encoding), game.observe(encoding))
 
 

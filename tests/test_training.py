@@ -45,7 +45,7 @@ def test_the_same_seed_gives_the_same_weights(here):
 
 @pytest.mark.parametrize(
     ("observation", "policy"),
-    [("board", "auto"), ("cards", "auto"), ("moves", "auto"), ("moves", "mlp"), ("plans", "auto"), ("plans", "mlp")],
+    [("board", "auto"), ("cards", "auto"), ("moves", "auto"), ("moves", "mlp"), ("plans-v2", "auto"), ("plans", "mlp")],
 )
 def test_the_loaded_agent_is_the_trained_policy(observation, policy, here):
     config = TrainConfig(out="run", steps=256, observation=observation, policy=policy, **SMALL)
@@ -55,7 +55,7 @@ def test_the_loaded_agent_is_the_trained_policy(observation, policy, here):
     folder.load_best(Path("run"), config, model.policy)
     for game in map(Game, range(1, 9)):
         seen, mask, first_moves = game.observe(observation), game.action_mask(), {}
-        if observation == "plans":
+        if "plans" in observation:
             mask[:] = False
             mask[[action for action in row_actions(seen) if action >= 0]] = True
             first_moves = {plan[-1]: plan[0] for plan in game.plans()}

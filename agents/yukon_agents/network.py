@@ -7,6 +7,7 @@ import numpy as np
 from yukon_env.bits import copy_bytes
 from yukon_env.jit import inline, jit, jit_float
 from yukon_env.lanes import LANES, load, multiply_add, relu, store
+from yukon_env.move_features import V1_WIDTH
 from yukon_env.rules import Array
 
 _ROWS = 4  # go through a layer together, so that each weight is fetched once for all of them
@@ -30,7 +31,7 @@ class Network(NamedTuple):
     activity: Array  # scratch, by layer and row
 
     @classmethod
-    def from_tensors(cls, tensors: dict[str, Array], features: int, hidden: list[int]) -> "Network":
+    def from_tensors(cls, tensors: dict[str, Array], hidden: list[int], features: int = V1_WIDTH) -> "Network":
         widths, layers = [features, *hidden, 2], []
         for layer in range(len(widths) - 1):
             bias, weight = tensors[f"layers.{layer}.bias"], tensors[f"layers.{layer}.weight"]

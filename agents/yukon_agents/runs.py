@@ -64,7 +64,7 @@ class Run:
     def network(self) -> Network:
         try:
             return Network.from_tensors(
-                self.tensors, FEATURE_SHAPES[self.settings.observation][1], self.settings.hidden
+                self.tensors, self.settings.hidden, FEATURE_SHAPES[self.settings.observation][1]
             )
         except (KeyError, ValueError) as error:
             raise damaged(self.file, error) from None

@@ -9,7 +9,7 @@ import numpy as np
 
 import yukon_env  # noqa: F401  (registers Yukon-v0)
 
-OBSERVATIONS = ("board", "cards", "moves", "plans")
+OBSERVATIONS = ("board", "cards", "moves", "plans", "plans-v2")
 _REPEATS, _FEWEST_STEPS = 3, 2
 
 
@@ -55,7 +55,7 @@ def measure(sizes: list[int], threads: int, seconds: float) -> Iterator[Speed]:
         for used in sorted({1, min(threads, games or 1)}):
             rates = {}
             for observation in OBSERVATIONS:
-                options = {"observation": observation, "actions": "plans" if observation == "plans" else "moves"}
+                options = {"observation": observation, "actions": "plans" if "plans" in observation else "moves"}
                 rates[observation] = steps_a_second(
                     "Yukon-v0", games, seconds, **options, **({"threads": used} if games else {})
                 )

@@ -71,12 +71,18 @@ def check_resumable(folder: Path, plan: Plan) -> None:
 
 
 def read_games(folder: Path) -> Iterator[StoredGame]:
-    file = folder / GAMES_FILE
+    plan = read_plan(folder)
+    file, places = folder / GAMES_FILE, {deal: place for place, deal in enumerate(plan.games())}
+    seen = {label: bytearray(len(places)) for label in plan.agents}
     for record in read_records(file) if file.exists() else ():
         try:
-            yield StoredGame.model_validate(record)
+            game = StoredGame.model_validate(record)
         except ValidationError as error:
             raise damaged(file, error) from None
+        if game.agent not in seen or game.deal not in places or seen[game.agent][places[game.deal]]:
+            raise damaged(file, ValueError(f"{game.agent} on {game.deal} is there twice, or does not belong to it"))
+        seen[game.agent][places[game.deal]] = True
+        yield game
 
 
 def _mend_end(stream: Any) -> None:

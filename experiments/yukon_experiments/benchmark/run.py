@@ -49,8 +49,6 @@ def _already_played(out: Path, plan: folder.Plan, entrants: list[Entrant]) -> di
     played = {entrant.label: bytearray(len(places)) for entrant in entrants}
     unchecked = {entrant.label: [entrant] * _GAMES_REPLAYED for entrant in entrants if entrant.live}
     for game in folder.read_games(out):
-        if game.agent not in played or game.deal not in places:
-            raise YukonError(f"{out / folder.GAMES_FILE} is damaged: {game.agent} on {game.deal} does not belong to it")
         played[game.agent][places[game.deal]] = True
         if unchecked.get(game.agent) and game.outcome not in FAULTS:
             [again] = unchecked[game.agent].pop().play([_game(plan, game.deal)], plan.seed, plan.timeout)

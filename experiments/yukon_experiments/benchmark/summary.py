@@ -93,9 +93,6 @@ def _tally(plans: dict[Path, folder.Plan], deals: list[Deal]) -> dict[str, _Tall
             label: _Tally(label, home, player, np.zeros(len(deals), np.int8)) for label, player in plan.agents.items()
         }
         for game in folder.read_games(home):
-            if game.agent not in own or game.deal not in places or own[game.agent].results[places[game.deal]]:
-                fault = f"{game.agent} on {game.deal} is there twice, or does not belong to it"
-                raise YukonError(f"{home / folder.GAMES_FILE} is damaged: {fault}")
             own[game.agent].add(places[game.deal], game)
         tallies |= {label if uses[label] == 1 else f"{label} ({home})": t for label, t in own.items() if t.outcomes}
     if not tallies:

@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
     for name, field in _FIELDS.items():
         default = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
-        text = field.description + ("" if field.is_required() or default is None else f" (default: {default})")
+        text = field.description + (f" (default: {default})" if isinstance(default, str | int | float) else "")
         kind: dict[str, Any] = {"action": BooleanOptionalAction} if field.annotation is bool else {"metavar": "X"}
         parser.add_argument(f"--{name.replace('_', '-')}", default=SUPPRESS, help=text, **kind)
 

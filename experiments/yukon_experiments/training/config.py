@@ -1,6 +1,7 @@
 """The settings of a training run. Each field is also a flag of `yukon train`, and a key of a TOML recipe."""
 
 import tomllib
+from contextlib import suppress
 from dataclasses import asdict
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,7 +10,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.dataclasses import dataclass
 
-from yukon_env.encodings import versioned
+from yukon_agents.runs import read_settings
+from yukon_env.encodings import PLANS_V2, versioned
 from yukon_env.errors import YukonError, excerpt
 
 DEFAULT_MINUTES = 5.0
@@ -29,6 +31,13 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, int) else value
 
 
+def _usual_observation(earlier_fields: dict[str, Any]) -> str:
+    for run in filter(None, (earlier_fields.get("out"), earlier_fields.get("start_from"))):
+        with suppress(YukonError, OSError):  # whatever is wrong with the folder, training says so
+            return read_settings(run).observation
+    return PLANS_V2
+
+
 Whole = Annotated[int, BeforeValidator(_no_flag)]
 Real = Annotated[float, BeforeValidator(_no_flag)]
 Widths = Annotated[tuple[Annotated[Whole, Field(ge=1, le=4096)], ...], BeforeValidator(_listed)]
@@ -43,7 +52,8 @@ class TrainConfig:
     start_from: Path | None = Field(None, description="a run whose weights to start from")
 
     observation: Annotated[str, BeforeValidator(versioned)] = Field(
-        "plans-v1", description="plans, moves, cards or board"
+        default_factory=_usual_observation,
+        description=f"plans-v2, plans, moves, cards or board (default: that of a run to go on from, else {PLANS_V2})",
     )
     policy: Literal["auto", "scorer", "mlp"] = Field(
         "auto", description="scorer: one network for all rows of plans or moves; mlp: the stock one; auto: what fits"
