@@ -16,7 +16,8 @@ ARMS: list[tuple[int, dict[str, Any]]] = [
     (4000, {}),
     (3000, {"foundation_return": False, "mask_repeats": True, "autoreset_mode": "same-step"}),
     (3000, {"actions": "plans", "face_down": 3, "reward": "shaped"}),
-    *((30, {"observation": name, "actions": "plans"}) for name in ("cards", "moves", "plans", "plans-v2")),
+    *((30, {"observation": name, "actions": "plans"}) for name in ("cards", "moves", "plans")),
+    (100, {"observation": "plans-v2", "actions": "plans-v2"}),
 ]
 
 

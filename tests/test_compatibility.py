@@ -26,7 +26,7 @@ def shuffle(seed):
 
 def trace(observation):
     """Sums over 200 steps of 8 games: of each feature, then of the masks, the rewards and the endings."""
-    actions = "plans" if "plans" in observation else "moves"
+    actions = observation.removesuffix("-v1") if "plans" in observation else "moves"
     env = gym.make_vec("Yukon-v0", 8, observation=observation, actions=actions, reward="shaped")
     info, totals = env.reset(seed=0)[1], 0
     for step in range(200):

@@ -45,7 +45,8 @@ def test_actions_and_outcomes():
 
 def test_observation_shapes_and_features():
     for [name], shapes, _ in table("environment.md", "Observation"):
-        space = gym.make("Yukon-v0", observation=eval(name), actions="plans").observation_space
+        actions = eval(name) if "plans" in name else "moves"
+        space = gym.make("Yukon-v0", observation=eval(name), actions=actions).observation_space
         parts = [space["tableau"], space["foundations"]] if eval(name) == "board" else [space]
         assert [str(part.shape) for part in parts] == shapes
     spans = [[PLANS_V2_FEATURES.index(name) for name in names] for names, _ in table("environment.md", "Features")]

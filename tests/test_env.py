@@ -18,8 +18,27 @@ from plain import Plain, small_position
 from yukon_env import MOVE_FEATURES, Game, IllegalMoveError, YukonError, action_name, parse_action, row_actions
 
 KINDS = [{"observation": name} for name in ("board", "cards", "moves")]
-KINDS += [{"observation": name, "actions": "plans"} for name in ("plans", "plans-v2")]
+KINDS += [{"observation": name, "actions": name} for name in ("plans", "plans-v2")]
 EVERY_KIND = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind["observation"])
+# The next progress move lies too deep for the search for plans, or behind too wide a choice of quiet moves.
+LONG_WAYS_HOME = [
+    """Foundations: C-4 D-3 H-2 S-A
+    KH QC JD TS 9D 8C 7H 6S 5D
+    KD QS JH TC 9H 8S 7D 6C 5H 4S 3H 2S
+    JS TH 9S 8D 7S 6H 5C 4D
+    KC QD
+    KS QH JC TD 9C 8H 7C 6D 5S 4H 3S
+    :
+    :""",
+    """Foundations: C-3 D-A H-3 S-2
+    KC QD JS TD 9S 8D 7C 6H 5C 4D 3S
+    KD QC JD TC 9H 8C 7H 6C 5H 4S 3D
+    KH QS
+    KS QH JC TH 9C 8H 7S 6D 5S 4H
+    <2D> <JH> TS 9D 8S 7D 6S 5D 4C
+    :
+    :""",
+]
 
 
 def make(**options):
@@ -173,6 +192,19 @@ def test_a_plan_is_one_step_of_several_moves():
     assert len(game.moves) > steps and Plain.parse(Game(2).text()).after(game.moves).text() == game.text()
 
 
+@pytest.mark.parametrize("board", LONG_WAYS_HOME, ids=["deep", "wide"])
+def test_plans_v2_send_cards_home_where_the_search_finds_no_plan(board):
+    assert make(actions="plans").reset(options={"board": board})[1]["outcome"] == "no-plan"
+    env = make(actions="plans-v2", observation="plans-v2")
+    observation, info = env.reset(options={"board": board})
+    [plan] = Game(board).plans("plans-v2")
+    assert offered(info) == [action_name(plan[-1])] and plan[-1] < 52
+    while not info["outcome"]:
+        assert_same(observation, env.unwrapped.game.observe("plans-v2"))
+        observation, *_, info = env.step(row_actions(observation)[0])
+    assert info["outcome"] == "won" and Plain.parse(Game(board).text()).after(env.unwrapped.game.moves).won
+
+
 def test_curricula():
     env = make(starts=[1, np.int64(2), NEARLY_WON], face_down=2)
     seen = set()
@@ -199,6 +231,7 @@ def test_features_say_what_a_move_does():
     [
         {"observation": "pixels"},
         {"observation": "plans"},
+        {"observation": "plans-v2", "actions": "plans"},
         {"reward": "score"},
         {"strict": "no"},
         {"face_down": 7},

@@ -14,7 +14,7 @@ from yukon_env.rules import Array
 
 ENCODINGS = ("board-v1", "cards-v1", "moves-v1", "plans-v1", "plans-v2")
 BOARD, CARDS_V1, MOVES_V1, PLANS_V1, PLANS_V2 = ENCODINGS
-OF_PLANS = (PLANS_V1, PLANS_V2)
+OF_PLANS = {PLANS_V1: "plans", PLANS_V2: "plans-v2"}  # each with the option `actions` that it needs
 FEATURE_SHAPES = {
     CARDS_V1: (CARDS, len(CARD_FEATURES)),
     MOVES_V1: (MOST_MOVES, V1_WIDTH),
@@ -53,6 +53,6 @@ def encode(
     else:
         if plans is None or encoding == MOVES_V1:
             plans = np.empty(len(positions), PLANS)
-            find_all_plans(positions, plans, encoding == MOVES_V1)
+            find_all_plans(positions, plans, encoding == MOVES_V1, encoding == PLANS_V2)
         describe_all(positions, plans, observations, guesses)
     return observations

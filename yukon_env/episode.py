@@ -9,7 +9,7 @@ from yukon_env.board import NO_CARD
 from yukon_env.card_features import column_size, draw_foundations, draw_tableau
 from yukon_env.cards import ACTIONS, CARDS, COLUMNS, DECK
 from yukon_env.jit import inline, jit, jit_free
-from yukon_env.plans import PLAN_ROOM, find_plans, prepare
+from yukon_env.plans import PLAN_ROOM, find_plans, find_plans_v2, prepare
 from yukon_env.rules import (
     LEFTMOST,
     NO_COLUMN,
@@ -38,7 +38,7 @@ TURN_REWARD, MEND_REWARD = 0.03, 0.005
 # The options, and scratch space for one thread.
 DESK = np.dtype(
     [
-        *((name, np.bool_) for name in ("returns", "shaped", "mask_repeats", "auto_finish", "plans")),
+        *((name, np.bool_) for name in ("returns", "shaped", "mask_repeats", "auto_finish", "plans", "plans_v2")),
         ("face_down", np.int64),
         ("max_steps", np.int64),
         ("deck", np.uint8, CARDS),
@@ -94,7 +94,10 @@ def _judge(desk: Any, position: Position, seat: Any, trails: Array, plans: Array
     elif is_stuck(position, moves, desk.circle_room):
         outcome = STUCK
     if desk.plans:
-        moves = find_plans(position, plans[game], desk.plan_room)
+        if desk.plans_v2:
+            moves = find_plans_v2(position, plans[game], desk.plan_room)
+        else:
+            moves = find_plans(position, plans[game], desk.plan_room)
         if outcome == PLAYING and not movers(moves):
             outcome = STUCK if plans[game].exhausted else NO_PLAN
     elif desk.mask_repeats:

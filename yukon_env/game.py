@@ -10,8 +10,8 @@ from yukon_env.board import Board
 from yukon_env.board_text import format_board
 from yukon_env.cards import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, COLUMNS, DECK, HOME
 from yukon_env.deals import board_from
-from yukon_env.encodings import blank, encode, part, versioned
-from yukon_env.errors import IllegalMoveError, YukonError, flag, whole_number
+from yukon_env.encodings import OF_PLANS, blank, encode, part, versioned
+from yukon_env.errors import IllegalMoveError, YukonError, flag, one_of, whole_number
 from yukon_env.guesses import GUESSES, MOST_GUESSES
 from yukon_env.jit import jit
 from yukon_env.lanes import LANES
@@ -133,14 +133,17 @@ class Game:
     def legal_moves(self) -> list[str]:
         return [ACTION_NAMES[action] for action in self.legal_actions()]
 
-    def _find_plans(self) -> Any:
+    def _find_plans(self, v2: bool = False) -> Any:
         plans = np.empty(1, PLANS)
-        find_all_plans(self._positions, plans, False)
+        find_all_plans(self._positions, plans, False, v2)
         return plans[0]
 
-    def plans(self) -> list[list[int]]:
-        """For each progress move within reach, the actions that lead up to it and make it; nearest first."""
-        plans = self._find_plans()
+    def plans(self, actions: str = "plans") -> list[list[int]]:
+        """For each progress move within reach, the actions that lead up to it and make it; nearest first.
+
+        They are those that the environment offers with this option `actions`.
+        """
+        plans = self._find_plans(one_of("actions", actions, OF_PLANS.values()) == "plans-v2")
         return [plan_actions(plans, index) for index in range(plans["count"])]
 
     def hopeless(self) -> bool:

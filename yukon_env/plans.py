@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from yukon_env.bits import lowest, scramble
+from yukon_env.bits import count, lowest, scramble
 from yukon_env.cards import MOST_MOVES, safe_home
 from yukon_env.jit import inline, jit, jit_long
 from yukon_env.rules import (
@@ -44,7 +44,9 @@ Plans: TypeAlias = Any  # one element of a PLANS array
 _NODE = np.dtype([("position", POSITION), ("parent", np.int32), ("action", np.uint8), ("depth", np.uint8)], align=True)
 _SLOTS = 2 * FAR
 # A slot of the hash table is in use if it points to a node of this search that points back, so it is never cleared.
-PLAN_ROOM = np.dtype([("nodes", _NODE, FAR), ("slots", np.uint16, _SLOTS), ("slot_of", np.uint16, FAR)], align=True)
+PLAN_ROOM = np.dtype(
+    [("nodes", _NODE, FAR), ("slots", np.uint16, _SLOTS), ("slot_of", np.uint16, FAR), ("found", np.int64)], align=True
+)
 
 
 @inline
@@ -105,8 +107,27 @@ def find_plans(position: Position, plans: Plans, room: Any) -> Moves:
                 play_unchecked(child.position, action)
                 found += 1
         visited += 1
+    room.found = found
     plans.exhausted = complete and plans.count == 0 and position.bad != 0
     return reached
+
+
+@jit
+def find_plans_v2(position: Position, plans: Plans, room: Any) -> Moves:
+    """If the search gives up, the way to the most cards home that it saw stands in for a plan.
+
+    Late in a game, a progress move can lie behind dozens of quiet moves, most of which send cards home.
+    """
+    reached, best = find_plans(position, plans, room), 0
+    if plans.count or plans.exhausted:
+        return reached
+    for node in range(1, room.found):
+        if count(room.nodes[node].position.home) > count(room.nodes[best].position.home):
+            best = node
+    if best == 0:
+        return reached
+    _add_plan(plans, room, room.nodes[best].parent, room.nodes[best].action)
+    return including(reached, room.nodes[best].action)
 
 
 @jit
@@ -128,11 +149,13 @@ def prepare(position: Position, plans: Plans, index: int) -> None:
 
 
 @jit_long
-def find_all_plans(positions: Array, plans: Array, legal_only: bool) -> None:
+def find_all_plans(positions: Array, plans: Array, legal_only: bool, v2: bool) -> None:
     rooms = np.empty(1, PLAN_ROOM)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
         if legal_only:
             list_moves(positions[game], plans[game])
+        elif v2:
+            find_plans_v2(positions[game], plans[game], rooms[0])
         else:
             find_plans(positions[game], plans[game], rooms[0])
 

@@ -43,15 +43,15 @@ class Options:
             one_of("an option", name, [field.name for field in fields(cls)])
         options = cls(**given)
         options.observation = versioned(options.observation)
-        one_of("actions", options.actions, ("moves", "plans"))
+        one_of("actions", options.actions, ("moves", *OF_PLANS.values()))
         one_of("reward", options.reward, ("win", "shaped"))
         for name in ("foundation_return", "mask_repeats", "auto_finish", "strict"):
             flag(name, getattr(options, name))
         whole_number("face_down", options.face_down, 0, DEALT_FACE_DOWN)
         if options.render_mode is not None:
             one_of("render_mode", options.render_mode, RENDER_MODES)
-        if options.observation in OF_PLANS and options.actions != "plans":
-            raise YukonError('observation="plans" needs actions="plans"')
+        if (needed := OF_PLANS.get(options.observation, options.actions)) != options.actions:
+            raise YukonError(f'observation="{needed}" needs actions="{needed}"')
         if options.starts is not None:
             if isinstance(options.starts, str | bytes) or not isinstance(options.starts, Iterable):
                 raise YukonError(f"starts must be a list of deal numbers or boards, not {excerpt(options.starts)}")
@@ -71,7 +71,7 @@ def observation_space(encoding: str) -> spaces.Space[Any]:
 class Tables:
     def __init__(self, options: Options, games: int, threads: int = 1, max_steps: int | None = None) -> None:
         self.options = options
-        self.with_plans = options.actions == "plans"
+        self.with_plans = options.actions != "moves"
         self.with_trails = options.mask_repeats and not self.with_plans  # plans always make progress
         self.desks = np.zeros(threads, DESK)
         for name, value in {
@@ -80,6 +80,7 @@ class Tables:
             "mask_repeats": options.mask_repeats,
             "auto_finish": options.auto_finish,
             "plans": self.with_plans,
+            "plans_v2": options.actions == "plans-v2",
             "face_down": options.face_down,
             "max_steps": min(max_steps or 2**62, 2**62),
         }.items():

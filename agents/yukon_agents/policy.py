@@ -24,7 +24,7 @@ class ChoosingAgent(FairAgent):
     def _choices(self, game: Game, mask: Array) -> dict[int, list[int]]:
         """The actions on offer, each with the moves that it stands for."""
         if self.observation in OF_PLANS:
-            return {plan[-1]: plan for plan in game.plans() if mask[plan[0]]}
+            return {plan[-1]: plan for plan in game.plans(OF_PLANS[self.observation]) if mask[plan[0]]}
         return {a: [a] for a in (self._freshest(game, mask) if self.mask_repeats else mask).nonzero()[0].tolist()}
 
     def _decide(self, game: Game, mask: Array) -> tuple[list[int], Analysis]:

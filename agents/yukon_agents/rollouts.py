@@ -10,7 +10,7 @@ from yukon_env.bits import count, has, scramble, shuffle
 from yukon_env.cards import CARDS, COLUMNS, MOST_MOVES
 from yukon_env.jit import inline, jit, jit_free
 from yukon_env.move_features import FEATURE_ROOM, V2_WIDTH, describe
-from yukon_env.plans import PLAN_ROOM, PLANS, find_plans, prepare
+from yukon_env.plans import PLAN_ROOM, PLANS, find_plans_v2, prepare
 from yukon_env.reach import is_dead_end
 from yukon_env.rules import POSITION, Array, Position, list_cards, play_unchecked, replace_unseen, unseen
 
@@ -75,7 +75,7 @@ def _roll_out(network: Network, position: Position, horizon: int, room: Any, mem
     """
     total, looks, result = 0.0, _LOOKS, 1.0
     while position.bad:
-        find_plans(position, room.plans, room.plan_room)
+        find_plans_v2(position, room.plans, room.plan_room)
         if room.plans.count == 0 or is_dead_end(position):
             result = 0.0
             break

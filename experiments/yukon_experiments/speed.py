@@ -55,7 +55,7 @@ def measure(sizes: list[int], threads: int, seconds: float) -> Iterator[Speed]:
         for used in sorted({1, min(threads, games or 1)}):
             rates = {}
             for observation in OBSERVATIONS:
-                options = {"observation": observation, "actions": "plans" if "plans" in observation else "moves"}
+                options = {"observation": observation, "actions": observation if "plans" in observation else "moves"}
                 rates[observation] = steps_a_second(
                     "Yukon-v0", games, seconds, **options, **({"threads": used} if games else {})
                 )

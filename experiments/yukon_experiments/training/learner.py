@@ -45,7 +45,7 @@ class _EndsAtDeadEnds(YukonVectorEnv):
 def _env_options(config: TrainConfig) -> dict[str, Any]:
     return {
         "observation": config.observation,
-        "actions": "plans" if config.observation in OF_PLANS else "moves",
+        "actions": OF_PLANS.get(config.observation, "moves"),
         "reward": config.reward,
         "foundation_return": config.foundation_return,
         "mask_repeats": config.mask_repeats,
