@@ -7,6 +7,7 @@ from hypothesis import settings
 from yukon_experiments.cli import main
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
+os.environ["OMP_NUM_THREADS"] = "1"  # on a busy machine, torch's waiting threads slow small models tenfold
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

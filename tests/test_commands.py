@@ -120,3 +120,10 @@ def test_the_longest_column_fits_the_picture():
 def test_speed_measures_every_observation(yukon):
     rows = [json.loads(line) for line in yukon("speed --games 2 --threads 2 --seconds 0.001 --json").splitlines()]
     assert [(row["games"], row["threads"], len(row["yukon"])) for row in rows] == [(None, 1, 5), (2, 1, 5), (2, 2, 5)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals")
+def test_a_program_with_a_window_can_be_terminated(monkeypatch):
+    monkeypatch.delenv("SDL_NO_SIGNAL_HANDLERS", raising=False)
+    program = "import signal, yukon_env.window as w; w.Window((99, 99)); signal.raise_signal(signal.SIGTERM)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode < 0

@@ -13,6 +13,7 @@ class Window:
         # Asked to look for a display where there is none, Wayland's library prints an error of its own.
         if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
             raise NoDisplayError("no display to open a window on")
+        os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # else the program, and any fork of it, ignores SIGTERM
         try:
             pygame.display.init()
         except pygame.error as error:

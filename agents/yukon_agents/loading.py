@@ -40,7 +40,7 @@ def from_run(
 
 
 def _search(budget: int = 120, horizon: int = 7) -> Agent:
-    return SearchAgent(Run.read(_WEIGHTS["search"]), budget, horizon)
+    return SearchAgent(Run.read(_WEIGHTS["search"]), budget, horizon, MOST_GUESSES)
 
 
 def _ppo(guesses: int = MOST_GUESSES) -> Agent:
