@@ -25,7 +25,7 @@ wheel-test: $(READY)
 headline: $(READY)
 	$(BIN)/yukon bench --agents random,greedy,ppo --deals 1-10000 --out results/quick --workers $(WORKERS)
 	$(BIN)/yukon bench --agents search,solver --deals 1-1000 --out results/search --workers $(WORKERS)
-	$(BIN)/yukon bench --agents ppo-search --deals 1-1000 --out results/ppo-search --workers $(WORKERS)
+	$(BIN)/yukon bench --agents ppo-search,ppo-search@budget=100 --deals 1-1000 --out results/ppo-search --workers $(WORKERS)
 	$(BIN)/yukon report results/quick results/search results/ppo-search --out results/headline
 	cp results/headline/plot.png docs/headline.png
 

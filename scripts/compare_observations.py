@@ -16,7 +16,7 @@ def main() -> None:
             runs[f"{recipe.stem}-{seed}"] = out = OUT / f"{recipe.stem}-{seed}"
             if not (out / "result.json").exists():
                 train(make_config(read_recipe(recipe) | {"out": out, "seed": seed}), resume=out.exists())
-    print(bench(runs, "1-200", out=OUT / "bench"))
+    print(bench(runs, "1-500", out=OUT / "bench"))
 
 
 if __name__ == "__main__":
