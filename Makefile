@@ -5,7 +5,7 @@ WORKERS ?= 2
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/installed
 
-.PHONY: train test lint wheel-test headline observations verdicts
+.PHONY: train test lint wheel-test headline budgets observations verdicts
 
 train: $(READY)
 	$(BIN)/yukon train --out $(OUT) $(ARGS)
@@ -25,9 +25,13 @@ wheel-test: $(READY)
 headline: $(READY)
 	$(BIN)/yukon bench --agents random,greedy,ppo --deals 1-10000 --out results/quick --workers $(WORKERS)
 	$(BIN)/yukon bench --agents search,solver --deals 1-1000 --out results/search --workers $(WORKERS)
-	$(BIN)/yukon bench --agents ppo-search,ppo-search@budget=100 --deals 1-1000 --out results/ppo-search --workers $(WORKERS)
+	$(BIN)/yukon bench --agents ppo-search --deals 1-1000 --out results/ppo-search --workers $(WORKERS)
 	$(BIN)/yukon report results/quick results/search results/ppo-search --out results/headline
 	cp results/headline/plot.png docs/headline.png
+
+budgets: headline
+	$(BIN)/yukon bench --agents ppo-search@budget=100 --deals 1-1000 --out results/budget --workers $(WORKERS)
+	$(BIN)/yukon report results/quick results/budget results/ppo-search --out results/budgets
 
 observations: $(READY)
 	$(BIN)/python scripts/compare_observations.py
