@@ -75,7 +75,7 @@ class SearchAgent(ScorerAgent):
 
     def __init__(self, run: Run, budget: int, horizon: int, guesses: int = GUESSES) -> None:
         if run.settings.observation not in OF_PLANS or run.settings.reward != "win":
-            raise YukonError('only a scorer trained on the observation "plans" and the reward "win" can guide a search')
+            raise YukonError('only a scorer trained on "plans" or "plans-v2" with the reward "win" can guide a search')
         self.budget = whole_number("budget", budget, 1, MOST_ROLLOUTS)
         self.horizon = whole_number("horizon", horizon, 1, CARDS)
         self._memo = new_memo()
