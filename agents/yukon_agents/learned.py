@@ -63,13 +63,12 @@ def _winning_start(world: Game, nodes: int) -> tuple[int, ...]:
 
 
 class SearchAgent(ScorerAgent):
-    """Races the likeliest plans. If all of them lose, it asks the solver for a way out of made-up games.
+    """Races the plans. If all of them lose, it asks the solver for a way out of made-up games.
 
     `budget` is the most rollouts for one race. A rollout goes on until `horizon` more cards are turned, and is
     worth the mean of the scorer's values at its last few turns.
     """
 
-    _WIDEST = 6  # plans in a race
     _DESPERATE = 0.02  # above this chance of winning, the solver's lines are no better than the plans
     _SOLVED_WORLDS, _SOLVER_NODES = 12, 20_000
 
@@ -99,7 +98,7 @@ class SearchAgent(ScorerAgent):
 
     def _weigh(self, game: Game, choices: dict[int, list[int]]) -> tuple[list[int], Array, float | None]:
         actions, scores, _ = self._judge(game, choices)
-        likeliest = np.argsort(-scores, kind="stable")[: min(self._WIDEST, self.budget)]
+        likeliest = np.argsort(-scores, kind="stable")[: self.budget]
         plans = [choices[actions[row]] for row in likeliest]
 
         def roll_out(rivals: Array, first_world: int, worlds: int) -> Array:

@@ -39,7 +39,7 @@ def from_run(
     return PolicyAgent(run.mlp_scores, run.settings.observation, run.settings.mask_repeats)
 
 
-def _search(budget: int = 120, horizon: int = 7) -> Agent:
+def _search(budget: int = 200, horizon: int = 5) -> Agent:
     return SearchAgent(Run.read(_WEIGHTS["search"]), budget, horizon, MOST_GUESSES)
 
 
@@ -47,7 +47,7 @@ def _ppo(guesses: int = MOST_GUESSES) -> Agent:
     return ScorerAgent(Run.read(_WEIGHTS["ppo"]), guesses)
 
 
-def _ppo_search(budget: int = 500, horizon: int = 6) -> Agent:
+def _ppo_search(budget: int = 1200, horizon: int = 4) -> Agent:
     return SearchAgent(Run.read(_WEIGHTS["ppo-search"]), budget, horizon, MOST_GUESSES)
 
 

@@ -8,13 +8,16 @@ import numpy as np
 from yukon_agents.network import Network, judge
 from yukon_env.bits import count, has, scramble, shuffle
 from yukon_env.cards import CARDS, COLUMNS, MOST_MOVES
+from yukon_env.guesses import MOST_GUESSES
 from yukon_env.jit import inline, jit, jit_free
 from yukon_env.move_features import FEATURE_ROOM, V2_WIDTH, describe
 from yukon_env.plans import PLAN_ROOM, PLANS, find_plans_v2, prepare
 from yukon_env.reach import is_dead_end
 from yukon_env.rules import POSITION, Array, Position, list_cards, play_unchecked, replace_unseen, unseen
 
-_GUESSES = 32  # for the features' outlook: half of the observation's, for nearly twice the rollouts
+# Guesses for the features' outlook. Until the second card is turned, many worlds share each position, so a slip
+# there would not average out. Later, half of the observation's guesses allow nearly twice the rollouts.
+_EARLY_GUESSES, _LATER_GUESSES = MOST_GUESSES, 32
 _LOOKS = 3
 _MEMO_SIZE = 2**17
 _MEMO = np.dtype([("key", np.int64), ("value", np.float32), ("choice", np.int32)])
@@ -49,12 +52,12 @@ def _visible_key(position: Position) -> int:
 
 
 @jit
-def _consult(network: Network, position: Position, room: Any, memo: Array) -> Any:
+def _consult(network: Network, position: Position, guesses: int, room: Any, memo: Array) -> Any:
     """The favourite among `room.plans`, and the position's value."""
-    key = _visible_key(position)
+    key = scramble(_visible_key(position) ^ guesses)
     entry = memo[key & (_MEMO_SIZE - 1)]
     if entry.key != key or entry.choice >= room.plans.count:
-        describe(position, room.plans, room.rows, network.widths[0], _GUESSES, room.features)
+        describe(position, room.plans, room.rows, network.widths[0], guesses, room.features)
         judge(network, room.rows, room.plans.count, room.results)
         best, total, value = 0, 0.0, 0.0
         for index in range(room.plans.count):
@@ -68,10 +71,10 @@ def _consult(network: Network, position: Position, room: Any, memo: Array) -> An
 
 
 @jit
-def _roll_out(network: Network, position: Position, horizon: int, room: Any, memo: Array) -> float:
+def _roll_out(network: Network, position: Position, face_down: int, horizon: int, room: Any, memo: Array) -> float:
     """Play until at most `horizon` cards lie face down. Gives the mean value at the last turns, which steadies it.
 
-    A horizon that reaches the last card plays the game to its end.
+    `face_down` counts them before the plan. A horizon that reaches the last card plays the game to its end.
     """
     total, looks, result = 0.0, _LOOKS, 1.0
     while position.bad:
@@ -81,7 +84,8 @@ def _roll_out(network: Network, position: Position, horizon: int, room: Any, mem
             break
         choice = 0
         if room.plans.count > 1:
-            entry = _consult(network, position, room, memo)
+            guesses = _EARLY_GUESSES if face_down - count(unseen(position)) < 2 else _LATER_GUESSES
+            entry = _consult(network, position, guesses, room, memo)
             while looks and count(unseen(position)) < horizon + looks and horizon > 0:
                 total, looks = total + entry.value, looks - 1
             if not looks:
@@ -132,7 +136,7 @@ def roll_out_plans(
             for action in plans[plan]:
                 if action >= 0:
                     play_unchecked(room.positions[1], action)
-            values[plan, world] = _roll_out(network, room.positions[1], horizon, room, memo)
+            values[plan, world] = _roll_out(network, room.positions[1], count(unseen(position)), horizon, room, memo)
 
 
 @jit

@@ -30,7 +30,8 @@ def plot(summary: Summary) -> bytes:
             bars.annotate(f"{rate:.1%}", (high, row), (5, 0), textcoords="offset points", va="center")
             point = max(agent["seconds"], 1e-6), rate
             race.errorbar(*point, yerr=error, fmt="o", color=colour, capsize=3)
-            race.annotate(_short(label), point, (4, -20), textcoords="offset points", fontsize=8)
+            offset = 4, -20 if rate > 0.15 else 12  # clear of the axis
+            race.annotate(_short(label), point, offset, textcoords="offset points", fontsize=8)
         for number, name in enumerate(names):
             points = sorted((max(a["seconds"], 1e-6), a["win_rate"]) for a in agents.values() if a["name"] == name)
             race.plot(*zip(*points, strict=True), color=f"C{number % 10}")
