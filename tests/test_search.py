@@ -3,9 +3,12 @@ import pytest
 
 from yukon_agents import load
 from yukon_agents.race import race
-from yukon_agents.rollouts import SEARCH_ROOM, _imagine
+from yukon_agents.rollouts import SEARCH_ROOM, live_chance
+from yukon_agents.worlds import WORLD, imagine, live_share, play_in
 from yukon_env import Game
 from yukon_env.board import Board
+from yukon_env.reach import is_dead_end
+from yukon_env.rules import unseen
 from yukon_experiments.playing import play_game
 
 # Every plan within reach loses, but a longer preparation wins.
@@ -46,13 +49,38 @@ def test_a_race_between_equals_ends_early_and_goes_to_the_favourite():
     assert winner == 0 and used < 300
 
 
-def test_a_run_of_worlds_has_every_unseen_card_once_in_every_place():
-    game, rooms, places = Game(1), np.zeros(1, SEARCH_ROOM), []
-    for world in range(21, 42):
-        _imagine(game.position, 5, world, rooms[0])
-        board = Board.of(rooms[0]["positions"][0])
-        places.append([card for column, down in zip(board.columns, board.down, strict=True) for card in column[:down]])
-    assert all(len(set(cards)) == 21 for cards in [*places, *zip(*places, strict=True)])
+def cards_turned(deal, number, rng):
+    """The cards that random play turns up in a world, in order."""
+    position, worlds, turned = Game(deal).position.copy(), np.zeros(1, WORLD), []
+    imagine(position, 5, number, worlds[0])
+    for _ in range(300):
+        actions, hidden = Game(Board.of(position)).action_mask().nonzero()[0], unseen(position)
+        if len(actions):
+            play_in(worlds[0], position, rng.choice(actions))
+        if unseen(position) != hidden:
+            turned.append(int(hidden ^ unseen(position)).bit_length() - 1)
+        live_share(worlds[0], position)  # must not disturb the order
+    return turned, worlds[0]["order"][:21][::-1].tolist()
+
+
+def test_a_world_turns_up_the_same_cards_however_it_is_played():
+    games = [cards_turned(2, 7, np.random.default_rng(seed)) for seed in range(4)]
+    assert all(len(turned) > 2 and turned == games[0][1][: len(turned)] for turned, _ in games)
+
+
+def test_a_run_of_worlds_has_every_unseen_card_once_at_every_turn():
+    game, worlds, orders = Game(1), np.zeros(1, WORLD), []
+    for number in range(21, 42):
+        imagine(game.position, 5, number, worlds[0])
+        orders.append(worlds[0]["order"][:21].tolist())
+    assert all(len(set(cards)) == 21 for cards in [*orders, *zip(*orders, strict=True)])
+
+
+def test_the_chance_of_no_dead_end_is_that_of_plain_shuffles():
+    game, rng = Game(10), np.random.default_rng(0)
+    plain = np.mean([not is_dead_end(Game.from_observation(game.observe(), rng).position) for _ in range(2000)])
+    assert 0.1 < plain < 0.9
+    assert live_chance(game.position, 200, np.zeros(1, SEARCH_ROOM)[0]) == pytest.approx(plain, abs=0.03)
 
 
 @pytest.mark.parametrize("name", ["search@budget=12", "ppo-search@budget=12"])

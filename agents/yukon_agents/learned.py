@@ -6,7 +6,7 @@ from yukon_agents.agent import Analysis, softmax
 from yukon_agents.network import judge
 from yukon_agents.policy import ChoosingAgent
 from yukon_agents.race import BATCH, race
-from yukon_agents.rollouts import SEARCH_ROOM, live_share, new_memo, roll_out_plans
+from yukon_agents.rollouts import SEARCH_ROOM, live_chance, new_memo, roll_out_plans
 from yukon_agents.runs import Run
 from yukon_agents.solver import solve, warm_up
 from yukon_env.bits import stream_start
@@ -48,7 +48,7 @@ class ScorerAgent(ChoosingAgent):
             return actions, chances, None
         win_chance = float(chances @ (1 + np.tanh(values / 2)) / 2)
         if self._settings.end_dead_ends:  # then the critic has only ever seen positions that were no dead end
-            win_chance *= live_share(game.position, 64, self._rooms[0])
+            win_chance *= live_chance(game.position, 8, self._rooms[0])
         return actions, chances, win_chance
 
 

@@ -1,4 +1,4 @@
-"""Playing a scorer's favourite plans in worlds: shuffles of the unseen cards that a search makes up."""
+"""Playing a scorer's favourite plans in made-up worlds."""
 
 import math
 from typing import Any
@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from yukon_agents.network import Network, judge
-from yukon_env.bits import count, has, scramble, shuffle
-from yukon_env.cards import CARDS, COLUMNS, MOST_MOVES
+from yukon_agents.worlds import WORLD, imagine, live_share, play_in
+from yukon_env.bits import count, has, scramble
+from yukon_env.cards import COLUMNS, MOST_MOVES
 from yukon_env.guesses import MOST_GUESSES
 from yukon_env.jit import inline, jit, jit_free
 from yukon_env.move_features import FEATURE_ROOM, V2_WIDTH, describe
 from yukon_env.plans import PLAN_ROOM, PLANS, find_plans_v2, prepare
-from yukon_env.reach import is_dead_end
-from yukon_env.rules import POSITION, Array, Position, list_cards, play_unchecked, replace_unseen, unseen
+from yukon_env.rules import POSITION, Array, Position, unseen
 
 # Guesses for the features' outlook. Until the second card is turned, many worlds share each position, so a slip
 # there would not average out. Later, half of the observation's guesses allow nearly twice the rollouts.
@@ -23,14 +23,13 @@ _MEMO_SIZE = 2**17
 _MEMO = np.dtype([("key", np.int64), ("value", np.float32), ("choice", np.int32)])
 SEARCH_ROOM = np.dtype(
     [
-        ("positions", POSITION, 2),  # the world, and the game played in it
+        ("world", WORLD),
+        ("position", POSITION),
         ("plans", PLANS),
         ("plan_room", PLAN_ROOM),
         ("features", FEATURE_ROOM),
         ("rows", np.float32, (MOST_MOVES, V2_WIDTH)),
         ("results", np.float32, (MOST_MOVES, 2)),
-        ("cards", np.uint8, (3, CARDS)),
-        ("stream", np.uint64, 1),
     ],
     align=True,
 )
@@ -79,7 +78,7 @@ def _roll_out(network: Network, position: Position, face_down: int, horizon: int
     total, looks, result = 0.0, _LOOKS, 1.0
     while position.bad:
         find_plans_v2(position, room.plans, room.plan_room)
-        if room.plans.count == 0 or is_dead_end(position):
+        if room.plans.count == 0:
             result = 0.0
             break
         choice = 0
@@ -87,33 +86,14 @@ def _roll_out(network: Network, position: Position, face_down: int, horizon: int
             guesses = _EARLY_GUESSES if face_down - count(unseen(position)) < 2 else _LATER_GUESSES
             entry = _consult(network, position, guesses, room, memo)
             while looks and count(unseen(position)) < horizon + looks and horizon > 0:
-                total, looks = total + entry.value, looks - 1
+                # The critic was trained only on positions that were no dead end.
+                total, looks = total + entry.value * live_share(room.world, position), looks - 1
             if not looks:
                 break
             choice = entry.choice
         prepare(position, room.plans, choice)
-        play_unchecked(position, room.plans.action[choice])
+        play_in(room.world, position, room.plans.action[choice])
     return (total + looks * result) / _LOOKS
-
-
-@jit
-def _imagine(position: Position, seed: int, world: int, room: Any) -> Position:
-    """A world depends only on its number and the unseen cards, so it lasts until a card is turned.
-
-    With n cards unseen, each run of n worlds has every card once in every place, which steadies their mean.
-    """
-    cards, places, laid = room.cards[0], room.cards[1], room.cards[2]
-    hidden = list_cards(unseen(position), cards)
-    room.positions[0] = position
-    room.stream[0] = scramble(scramble(seed ^ unseen(position)) + world // max(hidden, 1))
-    for place in range(hidden):
-        places[place] = place
-    shuffle(cards, hidden, room.stream)
-    shuffle(places, hidden, room.stream)
-    for place in range(hidden):
-        laid[place] = cards[(places[place] + world) % hidden]
-    replace_unseen(room.positions[0], laid)
-    return room.positions[0]
 
 
 @jit_free
@@ -129,20 +109,21 @@ def roll_out_plans(
     values: Array,
 ) -> None:
     """Fill `values[plan, world]`. A row of `plans` is its legal actions, padded with -1."""
-    for world in range(values.shape[1]):
-        start = _imagine(position, seed, first_world + world, room)
+    for number in range(values.shape[1]):
+        imagine(position, seed, first_world + number, room.world)
         for plan in range(len(plans)):
-            room.positions[1] = start
+            room.position = position
             for action in plans[plan]:
                 if action >= 0:
-                    play_unchecked(room.positions[1], action)
-            values[plan, world] = _roll_out(network, room.positions[1], count(unseen(position)), horizon, room, memo)
+                    play_in(room.world, room.position, action)
+            values[plan, number] = _roll_out(network, room.position, count(unseen(position)), horizon, room, memo)
 
 
 @jit
-def live_share(position: Position, worlds: int, room: Any) -> float:
-    """The share of worlds in which the position is no dead end."""
-    live = 0
-    for world in range(worlds):
-        live += not is_dead_end(_imagine(position, 0, world, room))
-    return live / worlds
+def live_chance(position: Position, worlds: int, room: Any) -> float:
+    """The chance that the position is no dead end."""
+    room.position, chance = position, 0.0
+    for number in range(worlds):
+        imagine(position, number, 0, room.world)
+        chance += live_share(room.world, room.position) / worlds
+    return chance
