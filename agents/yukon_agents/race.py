@@ -13,7 +13,7 @@ _SCORE_WORTH = 0.001  # of a unit of score
 _SPREAD = 0.025  # of a plan's true gain around what its score suggests
 _UNSEEN_SWING = 0.01  # variance allowed for a difference too rare to have shown yet
 # A plan is dropped once _DOUBT deviations would not lift its gain above _NEGLIGIBLE.
-_DOUBT, _NEGLIGIBLE = 1.8, 0.003
+_DOUBT, _NEGLIGIBLE = 1.7, 0.003
 
 
 def _lead_over(leader: int, values: Array, scores: Array) -> tuple[Array, Array]:

@@ -15,8 +15,8 @@ from yukon_env.move_features import FEATURE_ROOM, V2_WIDTH, describe
 from yukon_env.plans import PLAN_ROOM, PLANS, find_plans_v2, prepare
 from yukon_env.rules import POSITION, Array, Position, unseen
 
-# Guesses for the features' outlook. Until the second card is turned, many worlds share each position, so a slip
-# there would not average out. Later, half of the observation's guesses allow nearly twice the rollouts.
+# Guesses for the features' outlook. Until a card is turned, all worlds share each position, so a slip there
+# would not average out. Later, half of the observation's guesses allow nearly twice the rollouts.
 _EARLY_GUESSES, _LATER_GUESSES = MOST_GUESSES, 32
 _LOOKS = 3
 _MEMO_SIZE = 2**17
@@ -83,7 +83,7 @@ def _roll_out(network: Network, position: Position, face_down: int, horizon: int
             break
         choice = 0
         if room.plans.count > 1:
-            guesses = _EARLY_GUESSES if face_down - count(unseen(position)) < 2 else _LATER_GUESSES
+            guesses = _EARLY_GUESSES if count(unseen(position)) == face_down else _LATER_GUESSES
             entry = _consult(network, position, guesses, room, memo)
             while looks and count(unseen(position)) < horizon + looks and horizon > 0:
                 # The critic was trained only on positions that were no dead end.
