@@ -13,9 +13,12 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANES = 32
+MOST_LANES = 32
+# Wider than the processor's vectors, they crowd its registers. Numba keys its cache by these same features.
+LANES = MOST_LANES if "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2] else MOST_LANES // 2
 Lanes: TypeAlias = Any
 
 

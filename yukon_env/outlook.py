@@ -33,7 +33,7 @@ from yukon_env.lane_sets import (
     single,
     twins,
 )
-from yukon_env.lanes import LANES, Lanes, align_stack, every, some, total
+from yukon_env.lanes import LANES, MOST_LANES, Lanes, align_stack, every, some, total
 from yukon_env.rules import Array, Position, exposed, unseen
 
 # Means over the guesses, each with the number that it is divided by.
@@ -59,7 +59,9 @@ CAREFUL_OUTLOOK = {
 _DIVISORS = np.array([*OUTLOOK.values(), *CAREFUL_OUTLOOK.values()], np.float64)
 MEANS = len(_DIVISORS)
 # Two random sets for each guess, by which the careful player picks among equals.
-_COINS = np.random.RandomState(1).randint(RANKS + 1, size=(MOST_GUESSES // LANES, 2 * SETS_SIZE), dtype=np.int16)
+_COINS = np.random.RandomState(1).randint(RANKS + 1, size=MOST_GUESSES * 2 * 4, dtype=np.int16)
+# By batch, with the same sets for a guess however many lanes there are.
+_COINS = _COINS.reshape(-1, 2 * 4, MOST_LANES // LANES, LANES).swapaxes(1, 2).reshape(-1, 2 * SETS_SIZE)
 
 
 @inline
