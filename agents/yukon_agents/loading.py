@@ -47,7 +47,7 @@ def _ppo(guesses: int = MOST_GUESSES) -> Agent:
     return ScorerAgent(Run.read(_WEIGHTS["ppo"]), guesses)
 
 
-def _ppo_search(budget: int = 800, horizon: int = 5) -> Agent:
+def _ppo_search(budget: int = 400, horizon: int = 5) -> Agent:
     return SearchAgent(Run.read(_WEIGHTS["ppo-search"]), budget, horizon, MOST_GUESSES)
 
 
