@@ -11,13 +11,17 @@ from plain import Plain
 from yukon_env import Game, YukonError
 from yukon_env.board import Board
 from yukon_env.guesses import _ORDERS, GUESS_ROOM, make_guesses
-from yukon_env.outlook import _COINS, CAREFUL_OUTLOOK, MEANS, OUTLOOK, outlook
+from yukon_env.outlook import CAREFUL_OUTLOOK, MEANS, OUTLOOK, outlook
 
 KINGS = {48, 49, 50, 51}
 
 
 def parents(card):
     return set() if card in KINGS else {(card + 4) ^ 1, (card + 4) ^ 2}
+
+
+# Part of "plans-v2", whatever the number of lanes: by run of 32 guesses, coin, suit and guess.
+COINS = np.random.RandomState(1).randint(2**13, size=(8, 2, 4, 32), dtype=np.int16)
 
 
 def cards_in(bits):
@@ -96,7 +100,7 @@ def plain_outlook(game, guesses, careful):
     for guess in range(guesses):
         laid = (hidden[index] for index in _ORDERS[len(hidden), :, guess])
         columns = [[*[next(laid) for _ in range(down)][::-1], *column[down:]] for column, down in piles]
-        tosses = _COINS[guess // 32].reshape(2, 4, 32)[:, :, guess % 32] if careful else []
+        tosses = COINS[guess // 32, :, :, guess % 32] if careful else []
         coins = [{card for card in range(52) if toss[card % 4] >> card // 4 & 1} for toss in tosses]
         played.append(play(columns, set(hidden), game.position, coins))
     divisors = OUTLOOK | CAREFUL_OUTLOOK if careful else OUTLOOK
