@@ -20,6 +20,7 @@ def plot(summary: Summary) -> bytes:
     """A PNG. An agent's budgets share a colour, and a line joins them."""
     agents, picture = summary.agents, io.BytesIO()
     names = list(dict.fromkeys(agent["name"] for agent in agents.values()))
+    by_time = sorted(agents, key=lambda label: agents[label]["seconds"])
     with matplotlib.rc_context(_STYLE):
         figure = Figure((11, max(3.8, 1.2 + 0.3 * len(agents))), dpi=110, layout="constrained")
         bars, race = figure.subplots(1, 2)
@@ -30,8 +31,8 @@ def plot(summary: Summary) -> bytes:
             bars.annotate(f"{rate:.1%}", (high, row), (5, 0), textcoords="offset points", va="center")
             point = max(agent["seconds"], 1e-6), rate
             race.errorbar(*point, yerr=error, fmt="o", color=colour, capsize=3)
-            offset = 4, -20 if rate > 0.15 else 12  # clear of the axis
-            race.annotate(_short(label), point, offset, textcoords="offset points", fontsize=8)
+            above = rate < 0.15 or by_time.index(label) % 2  # clear of the axis, and of the neighbours' labels
+            race.annotate(_short(label), point, (4, 12 if above else -20), textcoords="offset points", fontsize=8)
         for number, name in enumerate(names):
             points = sorted((max(a["seconds"], 1e-6), a["win_rate"]) for a in agents.values() if a["name"] == name)
             race.plot(*zip(*points, strict=True), color=f"C{number % 10}")
