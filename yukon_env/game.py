@@ -12,9 +12,8 @@ from yukon_env.cards import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, COLUMNS, 
 from yukon_env.deals import board_from
 from yukon_env.encodings import OF_PLANS, blank, encode, part, versioned
 from yukon_env.errors import IllegalMoveError, YukonError, flag, one_of, whole_number
-from yukon_env.guesses import GUESSES, MOST_GUESSES
+from yukon_env.guesses import FEWEST_GUESSES, GUESSES, MOST_GUESSES
 from yukon_env.jit import jit
-from yukon_env.lanes import MOST_LANES
 from yukon_env.notation import ACTION_NAMES, CARD_NAMES, checked_action, parse_move
 from yukon_env.plans import PLANS, find_all_plans, plan_actions
 from yukon_env.rules import LEFTMOST, POSITION, Array, Position, contains, fill_mask, legal, move_unchecked
@@ -188,8 +187,8 @@ class Game:
     def observe(self, encoding: str = "board", guesses: int = GUESSES) -> Any:
         """What the environment would show with this `observation` option. More `guesses` steady the outlook."""
         encoding = versioned(encoding)
-        if whole_number("guesses", guesses, MOST_LANES, MOST_GUESSES) % MOST_LANES:
-            raise YukonError(f"guesses must be a multiple of {MOST_LANES}, not {guesses}")
+        if whole_number("guesses", guesses, FEWEST_GUESSES, MOST_GUESSES) % FEWEST_GUESSES:
+            raise YukonError(f"guesses must be a multiple of {FEWEST_GUESSES}, not {guesses}")
         return part(encode(encoding, self._positions, blank(encoding, 1), guesses=int(guesses)), 0)
 
     def __str__(self) -> str:

@@ -11,10 +11,11 @@ from yukon_env.bits import has, lowest
 from yukon_env.cards import BASE, CARDS, COLUMNS, first_children, second_children
 from yukon_env.jit import inline, jit
 from yukon_env.lane_sets import KING, SETS_SIZE, Sets, in_every_lane, load_sets, ranks, single, store_sets
-from yukon_env.lanes import LANES, Lanes, every, load
+from yukon_env.lanes import LANES, MOST_LANES, Lanes, every, load
 from yukon_env.rules import Array, Position, list_cards, unseen
 
 GUESSES = 64  # in an observation
+FEWEST_GUESSES = MOST_LANES  # any multiple fills whole batches on every processor
 MOST_GUESSES = 256
 _DIGITS = 6  # of a card's number, in binary
 

@@ -5,7 +5,7 @@ import numpy as np
 from yukon_agents.agent import Analysis, FairAgent, ranked, softmax
 from yukon_env.encodings import MOVES_V1
 from yukon_env.game import Game
-from yukon_env.lanes import MOST_LANES
+from yukon_env.guesses import FEWEST_GUESSES
 from yukon_env.move_features import MOVE_FEATURES, row_actions
 from yukon_env.rules import Array
 
@@ -34,7 +34,7 @@ class GreedyAgent(FairAgent):
         self._warm_up()
 
     def _decide(self, game: Game, mask: Array) -> tuple[list[int], Analysis]:
-        rows = game.observe(MOVES_V1, guesses=MOST_LANES)  # it has no use for the outlook
+        rows = game.observe(MOVES_V1, guesses=FEWEST_GUESSES)  # it has no use for the outlook
         rows = rows[(row_actions(rows) >= 0) & self._freshest(game, mask)[row_actions(rows)]]
         move = {name: rows[:, column] for name, column in _COLUMNS.items()}
         king_ready = move["after_waiting_kings"] > 0
