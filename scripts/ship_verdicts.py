@@ -4,9 +4,9 @@ import json
 import sys
 from pathlib import Path
 
-from yukon_agents.verdicts import RULE_NAMES, VERDICTS_FILE
-from yukon_experiments.intervals import rate_text
-from yukon_experiments.records import read_records
+from yukon_agents.solver.verdicts import RULE_NAMES, VERDICTS_FILE
+from yukon_experiments.games.records import read_records
+from yukon_experiments.support.intervals import rate_text
 
 
 def main(files: list[Path]) -> None:

@@ -10,9 +10,10 @@ import pytest
 
 from helpers import PROJECT
 from yukon_agents import load
+from yukon_agents.networks.runs import read_settings
 from yukon_env import Game
-from yukon_experiments import TrainConfig
-from yukon_experiments.playing import play_game
+from yukon_experiments import TrainConfig, train
+from yukon_experiments.games.playing import play_game
 
 FORMATS = PROJECT / "tests/formats"
 PINNED = json.loads((FORMATS / "pinned.json").read_text())
@@ -68,6 +69,6 @@ def test_a_benchmark_of_format_1_reports_replays_and_resumes(yukon):
 
 def test_a_run_on_an_earlier_default_observation_goes_on_with_it(here):
     shutil.copytree(FORMATS / "run-1", "run")
-    configs = TrainConfig(out="run"), TrainConfig(out="new", start_from="run"), TrainConfig(out="new")
-    assert [config.observation for config in configs] == ["plans-v1", "plans-v1", "plans-v2"]
+    train(TrainConfig(out="new", start_from="run", steps=1, games=16, hidden=4, evaluation_games=1))
+    assert (read_settings(Path("new")).observation, TrainConfig(out="new").observation) == ("plans-v1", "plans-v2")
     assert play_game(load("run@budget=12"), Game(1)).error is None

@@ -10,8 +10,8 @@ import pytest
 from helpers import PROJECT
 from yukon_agents.loading import BUILT_IN
 from yukon_env import PLANS_V2_FEATURES, Game, action_name
-from yukon_env.episode import OUTCOMES
-from yukon_env.tables import Options
+from yukon_env.envs.episode import OUTCOMES
+from yukon_env.envs.options import Options
 
 PAGES = {file.name: file.read_text("utf-8") for file in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]}
 EXAMPLES = {

@@ -1,23 +1,24 @@
 """`Game`: the rules with checks, without Gymnasium."""
 
-from array import array
 from typing import Any
 
 import numpy as np
 
-from yukon_env.bits import has
-from yukon_env.board import Board
-from yukon_env.board_text import format_board
-from yukon_env.cards import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, COLUMNS, DECK, HOME
-from yukon_env.deals import board_from
-from yukon_env.encodings import OF_PLANS, blank, encode, part, versioned
-from yukon_env.errors import IllegalMoveError, YukonError, flag, one_of, whole_number
-from yukon_env.guesses import FEWEST_GUESSES, GUESSES, MOST_GUESSES
-from yukon_env.jit import jit
-from yukon_env.notation import ACTION_NAMES, CARD_NAMES, checked_action, parse_move
-from yukon_env.plans import PLANS, find_all_plans, plan_actions
-from yukon_env.rules import LEFTMOST, POSITION, Array, Position, contains, fill_mask, legal, move_unchecked
-from yukon_env.stuck import circle_room, is_stuck
+from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, COLUMNS, DECK, HOME
+from yukon_env.core.plans import ACTION_SETS, find_choices, plan_actions
+from yukon_env.core.rules import LEFTMOST, POSITION, Array, Position, contains, fill_mask, legal, move_unchecked
+from yukon_env.core.state import GameState
+from yukon_env.core.stuck import circle_scratch, is_stuck
+from yukon_env.errors import IllegalMoveError, YukonError, flag, one_of
+from yukon_env.native.bits import has
+from yukon_env.native.jit import jit
+from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
+from yukon_env.observations.registry import encode, part
+from yukon_env.text.board import Board
+from yukon_env.text.board_text import format_board
+from yukon_env.text.deals import board_from
+from yukon_env.text.notation import ACTION_NAMES, CARD_NAMES, checked_action, parse_move
+from yukon_env.text.view import View
 
 _BELOW = slice(start := POSITION.fields["below"][1], start + 52)  # type: ignore[index]
 _UP = slice(start := POSITION.fields["up"][1], start + 8)  # type: ignore[index]
@@ -33,19 +34,13 @@ def _try_move(positions: Array, action: int, column: int) -> bool:
 
 
 @jit
-def _replay(positions: Array, log: Any) -> None:
-    for entry in log:
-        move_unchecked(positions[0], entry & 255, (entry >> 8) - 1)
-
-
-@jit
 def _legal_mask(positions: Array, mask: Array) -> None:
     fill_mask(legal(positions[0]), mask)
 
 
 @jit
-def _stuck(positions: Array, room: Array) -> bool:
-    return is_stuck(positions[0], legal(positions[0]), room)
+def _stuck(positions: Array, scratch: Array) -> bool:
+    return is_stuck(positions[0], legal(positions[0]), scratch)
 
 
 class Game:
@@ -54,45 +49,37 @@ class Game:
     A game holds the face-down cards, so whatever is given one can cheat. Fair search starts from `from_observation`.
     """
 
-    __slots__ = ("_buffer", "_log", "_positions", "_start", "_touched")
+    __slots__ = ("state",)
 
-    def __init__(self, start: int | str | Board, foundation_return: bool = True) -> None:
-        self._adopt(bytes(POSITION.itemsize))
-        board = start if isinstance(start, Board) else board_from(start)
-        board.set_up(self.position, flag("foundation_return", foundation_return))
-        self._start = bytes(self._buffer)
-
-    def _adopt(self, state: bytes | bytearray, start: bytes | None = None, log: Any = ()) -> None:
-        self._buffer = bytearray(state)
-        self._positions = np.frombuffer(self._buffer, POSITION)
-        self._start = start or bytes(state)
-        self._log = array("H", log)  # a move is its action, plus 256 * (1 + the column that it names)
-        self._touched = False  # tells an environment that its game was played on from outside
+    def __init__(self, start: int | str | Board | GameState, foundation_return: bool = True) -> None:
+        if not isinstance(start, GameState):
+            board, positions = start if isinstance(start, Board) else board_from(start), np.zeros(1, POSITION)
+            board.set_up(positions[0], flag("foundation_return", foundation_return))
+            start = GameState(positions.tobytes())
+        self.state = start
 
     @classmethod
-    def _of(cls, state: bytes | bytearray, start: bytes | None = None, log: Any = (), touched: bool = False) -> "Game":
-        game = cls.__new__(cls)
-        game._adopt(state, start, log)
-        game._touched = touched
-        return game
+    def _of(cls, *state: Any) -> "Game":
+        """Stored pickles call this by name."""
+        return cls(GameState(*state))
 
     @classmethod
     def from_observation(cls, observation: Any, rng: np.random.Generator, foundation_return: bool = True) -> "Game":
         """A game that looks the same, with the unseen cards shuffled into the face-down places."""
-        return cls(Board.guessed(observation, np.random.default_rng(rng)), foundation_return)
+        return cls(View.of(observation).filled(np.random.default_rng(rng)), foundation_return)
 
     def copy(self) -> "Game":
-        return self._of(self._buffer, self._start, self._log)
+        return self._of(bytes(self.state.buffer), self.state.start, self.state.log)
 
     __copy__ = copy
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Game._of, (bytes(self._buffer), self._start, self._log, self._touched)
+        return Game._of, (bytes(self.state.buffer), self.state.start, self.state.log, self.state.touched)
 
     @property
     def position(self) -> Position:
-        """The record that the kernels of `yukon_env.rules` work on."""
-        return self._positions[0]
+        """The record that the kernels of `yukon_env.core` work on."""
+        return self.state.positions[0]
 
     @property
     def foundation_return(self) -> bool:
@@ -105,7 +92,7 @@ class Game:
     @property
     def stuck(self) -> bool:
         """Whether the environment would end the game as stuck."""
-        return _stuck(self._positions, circle_room())
+        return _stuck(self.state.positions, circle_scratch())
 
     @property
     def bad_links(self) -> int:
@@ -119,11 +106,11 @@ class Game:
     @property
     def moves(self) -> list[str]:
         """The moves played so far."""
-        return [ACTION_NAMES[entry & 255] + (str(entry >> 8) if entry > 255 else "") for entry in self._log]
+        return [ACTION_NAMES[entry & 255] + (str(entry >> 8) if entry > 255 else "") for entry in self.state.log]
 
     def action_mask(self) -> Array:
         mask = np.empty(ACTIONS, np.int8)
-        _legal_mask(self._positions, mask)
+        _legal_mask(self.state.positions, mask)
         return mask.view(np.bool_)
 
     def legal_actions(self) -> list[int]:
@@ -132,75 +119,58 @@ class Game:
     def legal_moves(self) -> list[str]:
         return [ACTION_NAMES[action] for action in self.legal_actions()]
 
-    def _find_plans(self, v2: bool = False) -> Any:
-        plans = np.empty(1, PLANS)
-        find_all_plans(self._positions, plans, False, v2)
-        return plans[0]
-
     def plans(self, actions: str = "plans") -> list[list[int]]:
         """For each progress move within reach, the actions that lead up to it and make it; nearest first.
 
         They are those that the environment offers with this option `actions`.
         """
-        plans = self._find_plans(one_of("actions", actions, OF_PLANS.values()) == "plans-v2")
+        plans = find_choices(self.state.positions, one_of("actions", actions, ACTION_SETS))[0]
         return [plan_actions(plans, index) for index in range(plans["count"])]
 
     def hopeless(self) -> bool:
         """Whether a longer search than that of `stuck` proves that no link can ever be mended."""
-        return bool(self._find_plans()["exhausted"])
+        return bool(find_choices(self.state.positions, "plans")["exhausted"][0])
 
     def play(self, move: str | int) -> None:
         """Play a move text or an action number. An illegal one raises, and changes nothing."""
         action, column = parse_move(move) if isinstance(move, str) else (checked_action(move), LEFTMOST)
-        if not _try_move(self._positions, action, column):
+        if not _try_move(self.state.positions, action, column):
             raise IllegalMoveError(f"{ACTION_NAMES[action]} is illegal: {why_illegal(self.position, action, column)}")
-        self._log.append(action + 256 * (column + 1))
-        self._touched = True
+        self.state.log.append(action + 256 * (column + 1))
+        self.state.touched = True
 
     def undo(self) -> None:
         """Take back the last move; a card that it turned lies face down again."""
-        if not self._log:
+        if not self.state.log:
             raise YukonError("there is no move to undo")
-        self._log.pop()
-        self._buffer[:] = self._start
-        _replay(self._positions, self._log)
-        self._touched = True
-
-    def _earlier_layouts(self) -> list[int]:
-        """The layouts of the earlier positions that have the same bad links."""
-        earlier, layouts = self.copy(), []
-        while earlier._log:
-            earlier.undo()
-            if earlier.position["bad"] != self.position["bad"]:
-                break
-            layouts.append(int(earlier.position["layout"]))
-        return layouts
+        self.state.undo()
 
     def key(self) -> bytes:
         """Equal for equal positions, face-down cards included, whatever the order of the columns."""
-        return bytes(self._buffer[_BELOW] + self._buffer[_UP])
+        return bytes(self.state.buffer[_BELOW] + self.state.buffer[_UP])
 
     def text(self) -> str:
         """The board text, which names the face-down cards too."""
         return format_board(Board.of(self.position))
 
+    def view(self) -> View:
+        """What a player sees."""
+        return View.of(Board.of(self.position))
+
     def observe(self, encoding: str = "board", guesses: int = GUESSES) -> Any:
         """What the environment would show with this `observation` option. More `guesses` steady the outlook."""
-        encoding = versioned(encoding)
-        if whole_number("guesses", guesses, FEWEST_GUESSES, MOST_GUESSES) % FEWEST_GUESSES:
-            raise YukonError(f"guesses must be a multiple of {FEWEST_GUESSES}, not {guesses}")
-        return part(encode(encoding, self._positions, blank(encoding, 1), guesses=int(guesses)), 0)
+        return part(encode(encoding, self.state.positions, guesses=checked_guesses(guesses)), 0)
 
     def __str__(self) -> str:
         return self.text()
 
     def __repr__(self) -> str:
-        return f"<Game after {len(self._log)} moves: {self.face_down} face down, {self.bad_links} bad links>"
+        return f"<Game after {len(self.state.log)} moves: {self.face_down} face down, {self.bad_links} bad links>"
 
     def _repr_png_(self) -> bytes:
-        from yukon_env.drawing import png
+        from yukon_env.render.drawing import png
 
-        return png(self.observe())
+        return png(self.view())
 
 
 def why_illegal(position: Position, action: int, column: int = LEFTMOST) -> str:

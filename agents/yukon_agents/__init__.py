@@ -1,9 +1,27 @@
 """Yukon players, fair ones that see only the table, and a solver that sees every card."""
 
-from yukon_agents.agent import Agent, Analysis, Rules
-from yukon_agents.loading import load
-from yukon_agents.policy import PolicyAgent
-from yukon_agents.solver import Solution, solve
-from yukon_agents.verdicts import winnable
+from yukon_agents.agent import Agent, Analysis, Candidate, Decision, FairAgent, Rules
+from yukon_agents.loading import load, load_evaluator
+from yukon_agents.networks.evaluator import Evaluator
+from yukon_agents.players.policy import EvaluatorAgent, PolicyAgent
+from yukon_agents.players.searching import SearchAgent
+from yukon_agents.solver.restarts import Solution, solve
+from yukon_agents.solver.verdicts import winnable
 
-__all__ = ["Agent", "Analysis", "PolicyAgent", "Rules", "Solution", "load", "solve", "winnable"]
+__all__ = [
+    "Agent",
+    "Analysis",
+    "Candidate",
+    "Decision",
+    "Evaluator",
+    "EvaluatorAgent",
+    "FairAgent",
+    "PolicyAgent",
+    "Rules",
+    "SearchAgent",
+    "Solution",
+    "load",
+    "load_evaluator",
+    "solve",
+    "winnable",
+]

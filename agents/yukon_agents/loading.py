@@ -4,6 +4,7 @@ import functools
 import importlib
 import inspect
 import json
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -12,16 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from yukon_agents.agent import Agent
-from yukon_agents.baselines import GreedyAgent, RandomAgent
-from yukon_agents.learned import ScorerAgent, SearchAgent
-from yukon_agents.policy import PolicyAgent
-from yukon_agents.runs import Run
+from yukon_agents.networks.evaluator import Evaluator
+from yukon_agents.networks.runs import SHIPPED as SHIPPED
+from yukon_agents.networks.runs import Run
+from yukon_agents.players.policy import EvaluatorAgent
+from yukon_agents.players.registry import BUILT_IN, VERSIONS, Shipped
+from yukon_agents.players.searching import SearchAgent
 from yukon_env.errors import YukonError, excerpt
-from yukon_env.game import Game
-from yukon_env.guesses import GUESSES, MOST_GUESSES
+from yukon_env.observations.outlook.guesses import GUESSES
 
-SHIPPED = Path(__file__).parent / "weights"
-_WEIGHTS = {"search": SHIPPED / "linear", "ppo": SHIPPED / "ppo", "ppo-search": SHIPPED / "ppo"}
 _IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 _LAST_OPTION = re.compile(r"(.+)[@,](\w+)=([^@,]*)", re.DOTALL)
 
@@ -31,39 +31,23 @@ def from_run(
 ) -> Agent:
     """A run's agent. With a `budget`, its network guides a search."""
     run = Run.read(folder, weights)
-    if run.settings.policy == "scorer":
-        return ScorerAgent(run, guesses) if budget is None else SearchAgent(run, budget, horizon, guesses)
-    if budget is not None or guesses != GUESSES:
-        raise YukonError(f"{folder} holds a stock MLP, which cannot guide a search or take other guesses")
-    run.mlp_scores(Game(1).observe(run.settings.observation), Game(1).action_mask())  # damage shows now, not in a game
-    return PolicyAgent(run.mlp_scores, run.settings.observation, run.settings.mask_repeats)
+    return EvaluatorAgent(run, guesses) if budget is None else SearchAgent(run, budget, horizon, guesses)
 
 
-def _search(budget: int = 200, horizon: int = 5) -> Agent:
-    return SearchAgent(Run.read(_WEIGHTS["search"]), budget, horizon, MOST_GUESSES)
+def _is_folder(name: str) -> bool:
+    return os.path.isdir(os.path.expanduser(name))  # noqa: PTH111, PTH112  (pathlib raises on a very long name)
 
 
-def _ppo(guesses: int = MOST_GUESSES) -> Agent:
-    return ScorerAgent(Run.read(_WEIGHTS["ppo"]), guesses)
-
-
-def _ppo_search(budget: int = 400, horizon: int = 5) -> Agent:
-    return SearchAgent(Run.read(_WEIGHTS["ppo-search"]), budget, horizon, MOST_GUESSES)
-
-
-BUILT_IN: dict[str, Callable[..., Agent]] = {
-    "random": RandomAgent,
-    "greedy": GreedyAgent,
-    "search": _search,
-    "ppo": _ppo,
-    "ppo-search": _ppo_search,
-}
+def _shipped(name: str, version: Any) -> Shipped:
+    if version is not None and (type(version) is not int or version not in VERSIONS[name]):
+        raise YukonError(f"{name} has no version {excerpt(version)}, only {', '.join(map(str, VERSIONS[name]))}")
+    return VERSIONS[name][version or max(VERSIONS[name])]
 
 
 def split_options(spec: str) -> tuple[str, dict[str, Any]]:
     """`search@budget=500@horizon=3` as a name and options. A value is JSON if it can be, and else text."""
     options: dict[str, Any] = {}
-    while not Path(spec).is_dir() and (match := _LAST_OPTION.fullmatch(spec)):
+    while not _is_folder(spec) and (match := _LAST_OPTION.fullmatch(spec)):
         spec, key, value = match.groups()
         try:
             options.setdefault(key, json.loads(value.lower() if value in ("True", "False") else value))
@@ -72,11 +56,11 @@ def split_options(spec: str) -> tuple[str, dict[str, Any]]:
     return spec, options
 
 
-def run_folder(name: str) -> Path | None:
+def run_folder(name: str, version: int | None = None) -> Path | None:
     """The folder of the weights behind a name without options, if there are any."""
     if name in BUILT_IN:
-        return _WEIGHTS.get(name)
-    return Path(name) if Path(name).is_dir() else None
+        return _shipped(name, version).weights
+    return Path(name).expanduser() if _is_folder(name) else None
 
 
 def _imported(name: str) -> Callable[..., Any]:
@@ -93,16 +77,18 @@ def _imported(name: str) -> Callable[..., Any]:
     return found
 
 
-def _maker(name: str) -> Callable[..., Any]:
+def find_maker(name: str, version: Any = None) -> Callable[..., Any]:
+    """The class or function behind a name without options."""
     if name in BUILT_IN:
-        return BUILT_IN[name]
-    if name and run_folder(name):
-        return functools.partial(from_run, Path(name))
+        return _shipped(name, version).make
+    if folder := run_folder(name):
+        return functools.partial(from_run, folder)
     if _IMPORT_PATH.fullmatch(name):
         return _imported(name)
     hint = "; options are written name@option=value" if "@" in name else ""
     raise YukonError(
-        f"no agent or run folder {name!r}: give one of {', '.join(BUILT_IN)}, a run folder or module:attribute{hint}"
+        f"no agent or run folder {excerpt(name)}: "
+        f"give one of {', '.join(BUILT_IN)}, a run folder or module:attribute{hint}"
     )
 
 
@@ -117,11 +103,12 @@ def load(name: str | PathLike[str], /, **options: Any) -> Agent:
     if not isinstance(name, str | PathLike):
         raise YukonError(f"an agent's name is text or a path, not {excerpt(name)}")
     name, written = split_options(fspath(name))
-    maker, options = _maker(name), written | options
+    options = written | options
+    maker = find_maker(name, options.pop("version", None) if name in BUILT_IN else None)
     try:
         inspect.signature(maker).bind(**options)
     except TypeError as error:
-        known = ", ".join(inspect.signature(maker).parameters) or "none"
+        known = ", ".join([*inspect.signature(maker).parameters, *["version"] * (name in BUILT_IN)]) or "none"
         raise YukonError(f"{name}: {error}; its options: {known}") from None
     try:
         return checked_agent(maker(**options), name)
@@ -129,3 +116,10 @@ def load(name: str | PathLike[str], /, **options: Any) -> Agent:
         raise
     except Exception as error:
         raise YukonError(f"cannot make the agent {name}: {type(error).__name__}: {error}") from error
+
+
+def load_evaluator(name: str | PathLike[str], /, **options: Any) -> Evaluator:
+    """The network of the agent that `load` would make."""
+    if not isinstance(evaluator := getattr(load(name, **options), "evaluator", None), Evaluator):
+        raise YukonError(f"{name} has no evaluator")
+    return evaluator

@@ -1,4 +1,4 @@
-"""Worlds: orders, made up by a search, in which the unseen cards turn up.
+"""Worlds, or determinisations: orders, made up by a search, in which the unseen cards turn up.
 
 The next card of the order turns up in whichever column is uncovered. To a fair player that is the same as a shuffle of
 the face-down places, but plans that uncover different columns now meet the same cards, so luck cancels between them.
@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from yukon_env.bits import count, has, scramble, shuffle
-from yukon_env.cards import ACTION_CARD, CARDS
-from yukon_env.jit import inline, jit
-from yukon_env.reach import is_dead_end
-from yukon_env.rules import Position, column_of, list_cards, play_unchecked, replace_unseen, unseen
+from yukon_env.core.cards import ACTION_CARD, CARDS
+from yukon_env.core.reach import is_dead_end
+from yukon_env.core.rules import Position, column_of, list_cards, play_unchecked, replace_unseen, unseen
+from yukon_env.native.bits import count, has, scramble, shuffle
+from yukon_env.native.jit import inline, jit
 
 WORLD = np.dtype(
     [
@@ -53,13 +53,19 @@ def _lay(position: Position, world: World, next_at: int) -> None:
 
 
 @jit
-def play_in(world: World, position: Position, action: int) -> None:
+def lay_next(world: World, position: Position, action: int) -> None:
+    """If the action will turn a card, see to it that this is the world's next."""
     card = ACTION_CARD[action]
     if has(unseen(position), position.below[card]):
         place = 0
         for column in range(column_of(position, card)):
             place += position.down[column]
         _lay(position, world, place)
+
+
+@jit
+def play_in(world: World, position: Position, action: int) -> None:
+    lay_next(world, position, action)
     play_unchecked(position, action)
 
 
@@ -71,3 +77,13 @@ def live_share(world: World, position: Position) -> float:
         _lay(position, world, place)
         live += not is_dead_end(position)
     return live / layings
+
+
+@jit
+def live_chance(position: Position, worlds: int, world: World) -> float:
+    """The chance that the position is no dead end, from this many worlds. Leaves its face-down cards reordered."""
+    chance = 0.0
+    for number in range(worlds):
+        imagine(position, number, 0, world)
+        chance += live_share(world, position) / worlds
+    return chance

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from yukon_experiments.benchmark.run import bench
-    from yukon_experiments.imitation import demonstration
+    from yukon_experiments.games.imitation import demonstration
     from yukon_experiments.training.adapter import SB3VecEnv
     from yukon_experiments.training.config import TrainConfig
     from yukon_experiments.training.run import train
@@ -17,7 +17,7 @@ _HOMES = {
     "SB3VecEnv": "training.adapter",
     "TrainConfig": "training.config",
     "bench": "benchmark.run",
-    "demonstration": "imitation",
+    "demonstration": "games.imitation",
     "train": "training.run",
 }
 

@@ -14,12 +14,12 @@ from typing import Any
 
 from yukon_agents import Agent, load
 from yukon_agents.loading import BUILT_IN, checked_agent, run_folder, split_options
-from yukon_agents.runs import CONFIG_FILE, read_settings
+from yukon_agents.networks.runs import CONFIG_FILE, read_settings
 from yukon_env import Game, YukonError
 from yukon_env.errors import one_of, whole_number
-from yukon_experiments.playing import ending, play_game, view
-from yukon_experiments.records import Record, start_of
-from yukon_experiments.solving import solve_game
+from yukon_experiments.games.playing import ending, play_game, view
+from yukon_experiments.games.records import Record, start_of
+from yukon_experiments.games.solving import solve_game
 
 SOLVER = "solver"
 MOST_ENTRANTS = 100

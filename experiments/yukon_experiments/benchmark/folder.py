@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 from yukon_agents.stored import Versioned, damaged, read_versioned
 from yukon_env import YukonError
 from yukon_env.errors import excerpt
-from yukon_experiments.deal_lists import Deal, checked_deals
-from yukon_experiments.records import LINE_LIMIT, Record, read_records
+from yukon_experiments.games.deal_lists import Deal, checked_deals
+from yukon_experiments.games.records import LINE_LIMIT, Record, read_records
 
 BENCH_FORMAT = 1
 PLAN_FILE, GAMES_FILE = "bench.json", "games.jsonl"

@@ -7,7 +7,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, NullFormatter, PercentFormatter
 
-from yukon_experiments.benchmark.summary import Summary
+from yukon_experiments.benchmark.figures import Figures
 
 _STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 
@@ -16,7 +16,7 @@ def _short(label: str) -> str:
     return label if len(label) <= 32 else f"...{label[-29:]}"
 
 
-def plot(summary: Summary) -> bytes:
+def plot(summary: Figures) -> bytes:
     """A PNG. An agent's budgets share a colour, and a line joins them."""
     agents, picture = summary.agents, io.BytesIO()
     names = list(dict.fromkeys(agent["name"] for agent in agents.values()))

@@ -7,12 +7,12 @@ from typing import Any
 
 import jinja2
 
+from yukon_experiments.benchmark.figures import Figures
 from yukon_experiments.benchmark.folder import GAMES_FILE
 from yukon_experiments.benchmark.plots import plot
-from yukon_experiments.benchmark.summary import Summary
 from yukon_experiments.benchmark.tables import notes, tables
-from yukon_experiments.commands import command_line
-from yukon_experiments.storage import write_atomically, write_json
+from yukon_experiments.support.shell import command_line
+from yukon_experiments.support.storage import write_atomically, write_json
 
 REPORT_FILE = "report.html"
 
@@ -22,7 +22,7 @@ def _replay_command(deal: int | str, game: dict[str, Any]) -> str:
     return command_line("watch", f"--replay={file}", f"--agent={game['stored_as']}", f"--deal={deal}")
 
 
-def write_report(summary: Summary, out: Path) -> None:
+def write_report(summary: Figures, out: Path) -> None:
     write_json(out / "summary.json", asdict(summary))
     picture = plot(summary)
     write_atomically(out / "plot.png", picture)

@@ -16,11 +16,11 @@ from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.entrants import Entrant, enter, forget_agent
 from yukon_experiments.benchmark.report import write_report
 from yukon_experiments.benchmark.summary import Summary
-from yukon_experiments.deal_lists import Deal, checked_boards, checked_deals, deals_text
-from yukon_experiments.playing import FAULTS
-from yukon_experiments.records import Record, identity, start_of
-from yukon_experiments.spreading import Batches, Spread, in_this_process, spread_over
-from yukon_experiments.storage import claimed, is_unused, versions, write_json
+from yukon_experiments.games.deal_lists import Deal, checked_boards, checked_deals, deals_text
+from yukon_experiments.games.playing import FAULTS
+from yukon_experiments.games.records import Record, identity, start_of
+from yukon_experiments.support.storage import claimed, is_unused, versions, write_json
+from yukon_experiments.support.workers import Batches, Spread, in_this_process, spread_over
 
 MOST_GAMES = 10_000_000  # agents times deals
 _GAMES_REPLAYED = 3  # to see whether a live agent is still the same

@@ -2,17 +2,15 @@
 
 import io
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import rich.box
 import rich.console
 import rich.table
 
-from yukon_experiments.intervals import rate_text
-from yukon_experiments.playing import FAULTS
-
-if TYPE_CHECKING:
-    from yukon_experiments.benchmark.summary import Summary
+from yukon_experiments.benchmark.figures import Figures
+from yukon_experiments.games.playing import FAULTS
+from yukon_experiments.support.intervals import rate_text
 
 
 class Table(NamedTuple):
@@ -25,7 +23,7 @@ def _seconds(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.1f} ms"
 
 
-def tables(summary: "Summary") -> list[Table]:
+def tables(summary: Figures) -> list[Table]:
     agents = [
         (
             label,
@@ -60,7 +58,7 @@ def tables(summary: "Summary") -> list[Table]:
     return [table for table in every if table.rows]
 
 
-def notes(summary: "Summary") -> list[str]:
+def notes(summary: Figures) -> list[str]:
     lines = []
     if ceiling := summary.ceiling:
         rate = rate_text(ceiling["won"], ceiling["deals"], ceiling["unknown"])
@@ -78,7 +76,7 @@ def notes(summary: "Summary") -> list[str]:
     return lines
 
 
-def as_text(summary: "Summary") -> str:
+def as_text(summary: Figures) -> str:
     text = io.StringIO()
     console = rich.console.Console(file=text, width=1000, markup=False, emoji=False, highlight=False, color_system=None)
     for _, (first, *others), rows in tables(summary):

@@ -1,14 +1,6 @@
 """A module for each subcommand, with `add_arguments(parser)` and `run(arguments)`."""
 
-import os
-import shlex
-import subprocess
 from argparse import ArgumentParser
-
-
-def command_line(*words: object) -> str:
-    """A `yukon` command for the user to paste into a shell."""
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["yukon", *map(str, words)])
 
 
 def add_rule_argument(parser: ArgumentParser) -> None:

@@ -2,6 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from yukon_agents.loading import BUILT_IN
 from yukon_experiments.commands import add_rule_argument, add_worker_arguments
 
 
@@ -10,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--agents",
         required=True,
         metavar="A,B",
-        help="random, greedy, search, ppo, ppo-search, solver, run folders or module:attribute; options follow a "
+        help=f"{', '.join(BUILT_IN)}, solver, run folders or module:attribute; options follow a "
         "name, as in search@budget=500",
     )
     games = parser.add_mutually_exclusive_group(required=True)

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from yukon_env import Game
-from yukon_experiments.deal_lists import parse_deal
+from yukon_experiments.games.deal_lists import parse_deal
 
 
 def add_arguments(parser: ArgumentParser) -> None:

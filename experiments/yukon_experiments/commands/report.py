@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from yukon_experiments.storage import claimed
+from yukon_experiments.support.storage import claimed
 
 _JOINT_REPORT = Path("results/report")
 

@@ -5,14 +5,14 @@ from collections import Counter
 
 from tqdm import tqdm
 
-from yukon_agents.solver import DEFAULT_MEGABYTES, DEFAULT_NODES
+from yukon_agents.solver.restarts import DEFAULT_MEGABYTES, DEFAULT_NODES
 from yukon_env.errors import whole_number
 from yukon_experiments.commands import add_rule_argument, add_worker_arguments
-from yukon_experiments.deal_lists import Deal, checked_boards, checked_deals
-from yukon_experiments.intervals import rate_text
-from yukon_experiments.records import Record, identity
-from yukon_experiments.solving import solve_in_order
-from yukon_experiments.spreading import spread_over
+from yukon_experiments.games.deal_lists import Deal, checked_boards, checked_deals
+from yukon_experiments.games.records import Record, identity
+from yukon_experiments.games.solving import solve_in_order
+from yukon_experiments.support.intervals import rate_text
+from yukon_experiments.support.workers import spread_over
 
 
 def add_arguments(parser: ArgumentParser) -> None:

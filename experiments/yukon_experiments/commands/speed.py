@@ -2,9 +2,9 @@ import json
 import os
 from argparse import ArgumentParser, Namespace
 
+from yukon_env.envs.batch import MOST_THREADS
 from yukon_env.errors import YukonError, excerpt, whole_number
-from yukon_env.vector import MOST_THREADS
-from yukon_experiments.speed import OBSERVATIONS, measure
+from yukon_experiments.benchmark.speed import OBSERVATIONS, measure
 
 _MOST_GAMES, _MOST_SECONDS = 65_536, 60
 

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from yukon_agents.loading import BUILT_IN
-from yukon_agents.runs import read_settings
-from yukon_experiments.commands import command_line
-from yukon_experiments.intervals import rate_text
+from yukon_agents.networks.runs import read_settings
+from yukon_experiments.support.intervals import rate_text
+from yukon_experiments.support.shell import command_line
 from yukon_experiments.training.config import TrainConfig, make_config, read_recipe
 
 _FIELDS = TrainConfig.__pydantic_fields__  # type: ignore[attr-defined]

@@ -7,13 +7,13 @@ from pathlib import Path
 from yukon_agents import load, solve
 from yukon_agents.loading import split_options
 from yukon_env import Game, YukonError
-from yukon_env.deals import LAST_DEAL
 from yukon_env.errors import NoDisplayError, whole_number
+from yukon_env.text.deals import LAST_DEAL
 from yukon_experiments.benchmark.entrants import SOLVER, solver_options
 from yukon_experiments.benchmark.folder import GAMES_FILE
 from yukon_experiments.commands import add_rule_argument
-from yukon_experiments.deal_lists import checked_boards, parse_deal
-from yukon_experiments.records import moves_of, read_records, start_of
+from yukon_experiments.games.deal_lists import checked_boards, parse_deal
+from yukon_experiments.games.records import moves_of, read_records, start_of
 from yukon_experiments.viewer.show import LiveShow, Replay, Show
 
 DEFAULT_AGENT = "ppo-search"

@@ -1,18 +1,17 @@
 """The settings of a training run. Each field is also a flag of `yukon train`, and a key of a TOML recipe."""
 
 import tomllib
-from contextlib import suppress
 from dataclasses import asdict
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
-from yukon_agents.runs import read_settings
-from yukon_env.encodings import PLANS_V2, versioned
-from yukon_env.errors import YukonError, excerpt
+from yukon_env.checks import validated
+from yukon_env.errors import YukonError
+from yukon_env.observations.moves import PLANS_V2
+from yukon_env.observations.registry import OBSERVATIONS, registered, usual_actions, versioned
 
 DEFAULT_MINUTES = 5.0
 RECIPE_LIMIT = 65_536  # bytes
@@ -31,11 +30,8 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, int) else value
 
 
-def _usual_observation(earlier_fields: dict[str, Any]) -> str:
-    for run in filter(None, (earlier_fields.get("out"), earlier_fields.get("start_from"))):
-        with suppress(YukonError, OSError):  # whatever is wrong with the folder, training says so
-            return read_settings(run).observation
-    return PLANS_V2
+class Unchosen(str):
+    """A default that gives way to the setting of a run that is resumed or started from."""
 
 
 Whole = Annotated[int, BeforeValidator(_no_flag)]
@@ -52,8 +48,7 @@ class TrainConfig:
     start_from: Path | None = Field(None, description="a run whose weights to start from")
 
     observation: Annotated[str, BeforeValidator(versioned)] = Field(
-        default_factory=_usual_observation,
-        description=f"plans-v2, plans, moves, cards or board (default: that of a run to go on from, else {PLANS_V2})",
+        Unchosen(PLANS_V2), description=f"{', '.join(OBSERVATIONS)}; a run to go on from keeps its own"
     )
     policy: Literal["auto", "scorer", "mlp"] = Field(
         "auto", description="scorer: one network for all rows of plans or moves; mlp: the stock one; auto: what fits"
@@ -91,38 +86,27 @@ class TrainConfig:
             raise ValueError(
                 f"batch_size {self.batch_size} must divide games times rollout, {self.games * self.rollout}"
             )
-        if self.policy == "scorer" and not self.observation.startswith(("plans", "moves")):
-            raise ValueError("policy scorer needs the observation plans or moves")
+        if self.policy == "scorer" and not registered(self.observation).rows:
+            raise ValueError("policy scorer needs an observation of rows, such as plans or moves")
         return self
 
     def settled(self) -> dict[str, Any]:
         """The settings as a run stores them: plain JSON values, with nothing left to a default."""
         settings = asdict(self)
         del settings["out"]
+        settings["observation"] = str(self.observation)
         if self.steps is None:
             settings["minutes"] = self.minutes or DEFAULT_MINUTES
         if self.policy == "auto":
-            settings["policy"] = "scorer" if self.observation.startswith(("plans", "moves")) else "mlp"
+            settings["policy"] = "scorer" if registered(self.observation).rows else "mlp"
         if self.reward == "auto":
-            settings["reward"] = "win" if self.observation.startswith("plans") else "shaped"
+            settings["reward"] = "shaped" if usual_actions(self.observation) == "moves" else "win"
         return settings | {"hidden": list(self.hidden), "start_from": self.start_from and str(self.start_from)}
 
 
 def make_config(settings: dict[str, Any]) -> TrainConfig:
     """A config from untrusted settings; the error is one line."""
-    try:
-        return TrainConfig(**settings)
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        name, message = str(next(iter(error["loc"]), "")), error["msg"].removeprefix("Value error, ")
-        if error["type"] == "unexpected_keyword_argument":
-            close = get_close_matches(name, TrainConfig.__dataclass_fields__, 1)
-            message = f"unknown setting {excerpt(name)}" + "".join(f"; did you mean {word}?" for word in close)
-        elif error["type"] == "missing":
-            message = f"{name} is required: give --{name}"
-        elif name and not message.startswith(name):
-            message = f"{name} = {excerpt(error['input'])}: {message[0].lower()}{message[1:]}"
-        raise YukonError(message) from None
+    return validated(TrainConfig, settings, "setting")
 
 
 def read_recipe(file: Path) -> dict[str, Any]:

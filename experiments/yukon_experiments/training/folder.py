@@ -20,11 +20,12 @@ from safetensors.torch import save
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from yukon_agents.runs import CONFIG_FILE, RUN_FORMAT, Run, read_settings, read_tensors
+from yukon_agents.networks.runs import CONFIG_FILE, RUN_FORMAT, Run, read_settings, read_tensors
 from yukon_agents.stored import damaged
 from yukon_env import YukonError
-from yukon_experiments.storage import is_unused, versions, write_atomically, write_json
+from yukon_experiments.support.storage import is_unused, versions, write_atomically, write_json
 from yukon_experiments.training.config import TrainConfig
+from yukon_experiments.training.learner import Learner
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 LOG_COLUMNS = (
@@ -70,15 +71,13 @@ def write_weights(folder: Path, name: str, policy: torch.nn.Module) -> None:
     write_atomically(folder / f"{name}.safetensors", _serialised(policy.state_dict()))
 
 
-def write_checkpoint(folder: Path, policy: Any, progress: Progress, first_new_row: int) -> None:
-    tensors = {f"policy.{name}": tensor for name, tensor in policy.state_dict().items()}
-    for number, state in policy.optimizer.state_dict()["state"].items():
-        tensors |= {f"optimizer.{number}.{name}": tensor for name, tensor in state.items()}
+def write_checkpoint(folder: Path, learner: Learner, progress: Progress, first_new_row: int) -> None:
+    tensors = {f"policy.{name}": tensor for name, tensor in learner.network.state_dict().items()} | learner.state()
     _write_events(folder, progress.log, first_new_row)  # first, as a resume overwrites it if the checkpoint fails
     write_atomically(folder / CHECKPOINT_FILE, _serialised(tensors, {"progress": progress.model_dump_json()}))
-    write_weights(folder, "latest", policy)
+    write_weights(folder, "latest", learner.network)
     if progress.best_wins < 0:
-        write_weights(folder, "best", policy)
+        write_weights(folder, "best", learner.network)
     table = io.StringIO()
     writer = csv.DictWriter(table, LOG_COLUMNS, lineterminator="\n")
     writer.writeheader()
@@ -112,17 +111,11 @@ def load_best(folder: Path, config: TrainConfig, policy: torch.nn.Module) -> Non
     _load_weights(policy, run.tensors, run.file)
 
 
-def restore(folder: Path, policy: Any) -> None:
-    weights, state = {}, dict[int, dict[str, torch.Tensor]]()
-    for key, tensor in read_tensors(folder / CHECKPOINT_FILE).items():
-        kind, _, name = key.partition(".")
-        if kind == "policy":
-            weights[name] = tensor
-        else:
-            number, _, name = name.partition(".")
-            state.setdefault(int(number), {})[name] = torch.from_numpy(tensor)
-    _load_weights(policy, weights, folder / CHECKPOINT_FILE)
-    policy.optimizer.load_state_dict(policy.optimizer.state_dict() | {"state": state})
+def restore(folder: Path, learner: Learner) -> None:
+    tensors = read_tensors(file := folder / CHECKPOINT_FILE)
+    weights = {key.removeprefix("policy."): tensors.pop(key) for key in list(tensors) if key.startswith("policy.")}
+    _load_weights(learner.network, weights, file)
+    learner.restore({key: torch.from_numpy(tensor) for key, tensor in tensors.items()})
 
 
 def _write_events(folder: Path, log: list[dict[str, int | float]], first: int) -> None:

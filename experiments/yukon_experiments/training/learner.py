@@ -1,58 +1,39 @@
-"""MaskablePPO and its environments, put together from a config."""
+"""What a run needs of a way of learning, and PPO as one."""
 
 from collections.abc import Callable
-from typing import Any
+from statistics import fmean
+from typing import Any, Protocol
 
-import gymnasium as gym
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import CallbackList
 from stable_baselines3.common.logger import Logger
 
-from yukon_env import MAX_STEPS
-from yukon_env.encodings import BOARD, OF_PLANS
+from yukon_env.core.rules import Array
 from yukon_env.errors import YukonError, excerpt
-from yukon_env.jit import jit
-from yukon_env.reach import is_dead_end
-from yukon_env.rules import Array
-from yukon_env.vector import YukonVectorEnv
+from yukon_env.observations.registry import registered
 from yukon_experiments.training.adapter import SB3VecEnv
 from yukon_experiments.training.config import TrainConfig
+from yukon_experiments.training.games import make_games
 from yukon_experiments.training.scorer import RowBuffer, ScorerPolicy
 
-# Training's shuffles come from seeds below 2**128, so it never sees these.
-EVALUATION_SEED, TEST_SEED = 2**128, 2**129
-_EVALUATION_WIDTH = 100
 
+class Learner(Protocol):
+    """The run around it keeps the clock, the log, the evaluations and the checkpoints."""
 
-@jit
-def _mark_dead_ends(positions: Array, terminated: Array) -> None:
-    for game in range(len(positions)):
-        terminated[game] |= is_dead_end(positions[game])
+    network: torch.nn.Module  # its weights are those that the run stores
 
+    def update(self, remaining: float) -> tuple[int, dict[str, float]]:
+        """Learn a little, with this share of the run to come. Gives the steps taken, and figures for the log."""
 
-class _EndsAtDeadEnds(YukonVectorEnv):
-    """A lost game ends on the move that lost it, so that move gets the blame.
+    def best_actions(self, observations: Any, masks: Array) -> Array: ...
 
-    This looks at the face-down cards, but only to cut short a game whose result is settled. Like a critic that sees
-    them, it shapes the gradient and never reaches the policy's input.
-    """
+    def state(self) -> dict[str, torch.Tensor]:
+        """All that a resume needs besides the weights."""
 
-    def _end_early(self, terminated: Array) -> None:
-        _mark_dead_ends(self.positions, terminated)
-
-
-def _env_options(config: TrainConfig) -> dict[str, Any]:
-    return {
-        "observation": config.observation,
-        "actions": OF_PLANS.get(config.observation, "moves"),
-        "reward": config.reward,
-        "foundation_return": config.foundation_return,
-        "mask_repeats": config.mask_repeats,
-        "auto_finish": True,
-        "autoreset_mode": "same-step",
-        "threads": config.threads,
-    }
+    def restore(self, state: dict[str, torch.Tensor]) -> None:
+        """Raises ValueError if the state does not fit."""
 
 
 def checked_device(name: str) -> torch.device:
@@ -67,10 +48,9 @@ def checked_device(name: str) -> torch.device:
 
 def make_model(config: TrainConfig, sitting: int, remaining: Callable[[], float]) -> MaskablePPO:
     """`sitting` counts the resumes, each of which gets new shuffles; `remaining` is the share of the run to come."""
-    kind = _EndsAtDeadEnds if config.end_dead_ends else YukonVectorEnv
-    env = SB3VecEnv(kind(config.games, MAX_STEPS, face_down=config.face_down, **_env_options(config)))
+    env = SB3VecEnv(make_games(config, config.games, training=True))
     policy: dict[str, Any] = {
-        "policy": "MultiInputPolicy" if config.observation == BOARD else "MlpPolicy",
+        "policy": "MultiInputPolicy" if isinstance(registered(config.observation).space, dict) else "MlpPolicy",
         "policy_kwargs": {"net_arch": list(config.hidden)},
     }
     if config.policy == "scorer":
@@ -96,16 +76,34 @@ def make_model(config: TrainConfig, sitting: int, remaining: Callable[[], float]
     return model
 
 
-def count_wins(model: MaskablePPO, config: TrainConfig, games: int, seed: int) -> int:
-    """The policy's best moves on a fixed set of shuffles. Each table has a quota, so short games count no more."""
-    width = min(games, _EVALUATION_WIDTH)
-    env = gym.make_vec("Yukon-v0", width, **_env_options(config))
-    quota, wins = (games + np.arange(width)) // width, 0
-    observations, info = env.reset(seed=seed)
-    while (quota > 0).any():
-        actions, _ = model.predict(observations, deterministic=True, action_masks=info["action_mask"].astype(bool))
-        observations, _, terminated, truncated, info = env.step(actions)
-        if "final_info" in info:
-            wins += int((info["final_info"]["is_success"] & (quota > 0)).sum())
-            quota -= terminated | truncated
-    return wins
+class PPOLearner:
+    def __init__(self, config: TrainConfig, sitting: int) -> None:
+        self._config, self._remaining = config, 1.0
+        self._model = make_model(config, sitting, lambda: self._remaining)
+        self.network: Any = self._model.policy
+        # A callback keeps the last observations in a reference cycle, so a new one for each call would pile them up.
+        self._callback = CallbackList([])
+
+    def update(self, remaining: float) -> tuple[int, dict[str, float]]:
+        model, steps = self._model, self._config.games * self._config.rollout
+        self._remaining, model.ent_coef = remaining, self._config.entropy * remaining
+        model.learn(steps, self._callback, reset_num_timesteps=False)
+        figures = {name.removeprefix("train/"): float(value) for name, value in model.logger.name_to_value.items()}
+        if model.ep_success_buffer and model.ep_info_buffer:
+            figures["train_win_rate"] = fmean(model.ep_success_buffer)
+            figures["episode_length"] = fmean(episode["l"] for episode in model.ep_info_buffer)
+        return steps, figures | {"entropy": -figures["entropy_loss"]}
+
+    def best_actions(self, observations: Any, masks: Array) -> Array:
+        return self._model.predict(observations, deterministic=True, action_masks=masks)[0]
+
+    def state(self) -> dict[str, torch.Tensor]:
+        states = self.network.optimizer.state_dict()["state"].items()
+        return {f"optimizer.{number}.{name}": tensor for number, state in states for name, tensor in state.items()}
+
+    def restore(self, state: dict[str, torch.Tensor]) -> None:
+        by_weight: dict[int, dict[str, torch.Tensor]] = {}
+        for key, tensor in state.items():
+            _, number, name = key.split(".")
+            by_weight.setdefault(int(number), {})[name] = tensor
+        self.network.optimizer.load_state_dict(self.network.optimizer.state_dict() | {"state": by_weight})

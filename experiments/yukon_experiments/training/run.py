@@ -1,20 +1,22 @@
-"""`train`: the loop around PPO's updates, with evaluation, logs and checkpoints."""
+"""`train`: the loop around a learner's updates, with evaluation, logs and checkpoints."""
 
 import math
 import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean
 
 import torch
-from stable_baselines3.common.callbacks import CallbackList
 from tqdm import tqdm
 
-from yukon_experiments.intervals import wilson
-from yukon_experiments.storage import claimed, write_json
+from yukon_agents.networks.runs import read_settings
+from yukon_env import YukonError
+from yukon_experiments.support.intervals import wilson
+from yukon_experiments.support.storage import claimed, write_json
 from yukon_experiments.training import folder
-from yukon_experiments.training.config import TrainConfig, make_config
-from yukon_experiments.training.learner import EVALUATION_SEED, TEST_SEED, count_wins, make_model
+from yukon_experiments.training.config import TrainConfig, Unchosen, make_config
+from yukon_experiments.training.games import EVALUATION_SEED, TEST_SEED, count_wins
+from yukon_experiments.training.learner import Learner, PPOLearner
 
 CHECKPOINT_SECONDS = 20
 LOG_ROWS = 500  # at most, over a whole run
@@ -35,21 +37,18 @@ class TrainResult:
         return self.wins / self.games
 
 
-class _Sitting:
+class _TrainingRun:
     """A run from its start or a resume, to its end or an interruption."""
 
     def __init__(self, config: TrainConfig, resume: bool) -> None:
         self.config = config
         self.progress = folder.read_progress(config.out) if resume else folder.Progress()
-        self.model = make_model(config, self.progress.sittings, lambda: 1 - self.share_done())
+        self.learner: Learner = PPOLearner(config, self.progress.sittings)
         if self.progress.sittings:
-            folder.restore(config.out, self.model.policy)
+            folder.restore(config.out, self.learner)
         elif config.start_from:
-            folder.load_best(config.start_from, config, self.model.policy)
+            folder.load_best(config.start_from, config, self.learner.network)
         self.progress.sittings += 1
-        self.model.num_timesteps = self.progress.steps
-        # A callback keeps the last observations in a reference cycle, so a new one for each call would pile them up.
-        self._callback = CallbackList([])
         self._rows_saved = len(self.progress.log)
         self._saved_at = time.monotonic()
 
@@ -59,36 +58,30 @@ class _Sitting:
         return min(1.0, self.progress.seconds / 60 / (self.config.minutes or math.inf))
 
     def save(self) -> None:
-        folder.write_checkpoint(self.config.out, self.model.policy, self.progress, self._rows_saved)
+        folder.write_checkpoint(self.config.out, self.learner, self.progress, self._rows_saved)
         self._rows_saved, self._saved_at = len(self.progress.log), time.monotonic()
 
     def _learn(self) -> dict[str, int | float]:
-        """One rollout and its update. Gives the row for the log."""
-        model, started = self.model, time.monotonic()
-        model.ent_coef = self.config.entropy * (1 - self.share_done())
-        model.learn(self.config.games * self.config.rollout, self._callback, reset_num_timesteps=False)
-        self.progress.steps = model.num_timesteps
-        self.progress.seconds += time.monotonic() - started
-        figures = {name.removeprefix("train/"): float(value) for name, value in model.logger.name_to_value.items()}
-        figures |= {"seconds": self.progress.seconds, "entropy": -figures["entropy_loss"]}
-        if model.ep_success_buffer and model.ep_info_buffer:
-            figures["train_win_rate"] = fmean(model.ep_success_buffer)
-            figures["episode_length"] = fmean(episode["l"] for episode in model.ep_info_buffer)
+        """One update. Gives the row for the log."""
+        started = time.monotonic()
+        steps, figures = self.learner.update(1 - self.share_done())
+        self.progress.steps += steps
+        figures["seconds"] = self.progress.seconds = self.progress.seconds + time.monotonic() - started
         known = [name for name in folder.LOG_COLUMNS if math.isfinite(figures.get(name, math.nan))]
         return {"steps": self.progress.steps} | {name: float(f"{figures[name]:.6g}") for name in known}
 
     def _evaluate(self) -> float:
         config, progress, started = self.config, self.progress, time.monotonic()
-        wins = count_wins(self.model, config, config.evaluation_games, EVALUATION_SEED)
+        wins = count_wins(self.learner.best_actions, config, config.evaluation_games, EVALUATION_SEED)
         if wins >= progress.best_wins:
-            folder.write_weights(config.out, "best", self.model.policy)
+            folder.write_weights(config.out, "best", self.learner.network)
             progress.best_wins = wins
         progress.evaluations = int(self.share_done() * config.evaluations)
         if config.minutes:  # evaluation is part of the time allowed, but an update must follow it to end the run
             progress.seconds += min(time.monotonic() - started, (1 - self.share_done()) * 30 * config.minutes)
         return wins / config.evaluation_games
 
-    def run(self) -> None:
+    def learn_to_end(self) -> None:
         config, progress = self.config, self.progress
         layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
         with tqdm(total=1.0, initial=self.share_done(), bar_format=layout, mininterval=1, smoothing=0) as bar:
@@ -113,8 +106,8 @@ class _Sitting:
     def test(self) -> TrainResult:
         config, games = self.config, 2 * self.config.evaluation_games
         folder.write_curve(config.out, self.progress)
-        folder.load_best(config.out, config, self.model.policy)
-        wins = count_wins(self.model, config, games, TEST_SEED)
+        folder.load_best(config.out, config, self.learner.network)
+        wins = count_wins(self.learner.best_actions, config, games, TEST_SEED)
         figures = {"steps": self.progress.steps, "seconds": self.progress.seconds, "wins": wins, "games": games}
         write_json(config.out / "result.json", figures | {"interval": wilson(wins, games)})
         return TrainResult(config.out, self.progress.steps, self.progress.seconds, wins, games)
@@ -122,22 +115,25 @@ class _Sitting:
 
 def train(config: TrainConfig, resume: bool = False) -> TrainResult:
     """Train into `config.out`. With `resume`, go on with the run there, whose settings the config must match."""
+    if isinstance(config.observation, Unchosen) and (earlier := config.out if resume else config.start_from):
+        with suppress(YukonError, OSError):  # whatever is wrong with the folder is said below
+            config = replace(config, observation=read_settings(earlier).observation)
     config = make_config(config.settled() | {"out": config.out})
     folder.check_folder(config, resume)
     usual_threads = torch.get_num_threads()
     torch.set_num_threads(config.threads)
     try:
-        sitting = _Sitting(config, resume)  # before the folder is made, so that a bad setting leaves nothing behind
+        run = _TrainingRun(config, resume)  # before the folder is made, so that a bad setting leaves nothing behind
         with claimed(config.out):
             folder.check_folder(config, resume)
             if not resume:
                 folder.write_config(config)
-            sitting.save()
+            run.save()
             try:
-                sitting.run()
+                run.learn_to_end()
             except KeyboardInterrupt:
-                sitting.save()
+                run.save()
                 raise
-            return sitting.test()
+            return run.test()
     finally:
         torch.set_num_threads(usual_threads)

@@ -1,4 +1,4 @@
-"""A policy that runs one small network on each row of a "plans" or "moves" observation.
+"""A policy that runs one small network on each row of an observation. Its actions and masks are by row.
 
 Only about a quarter of the rows are in use, so the policy and its rollout buffer handle just those.
 """
@@ -14,8 +14,7 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableR
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
-from yukon_env import row_actions
-from yukon_env.cards import MOST_MOVES
+from yukon_env.core.cards import MOST_MOVES
 
 _NEVER = -1e9  # the score of a row that is not in use
 
@@ -25,15 +24,11 @@ class Rows(NamedTuple):
 
     features: Tensor  # (rows, features)
     used: Tensor  # (batch, MOST_MOVES): where those rows stood
-    actions: Tensor  # (batch, MOST_MOVES)
 
 
-def _pack(observations: np.ndarray, masks: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    actions = row_actions(observations)
-    used = actions >= 0
-    if masks is not None:
-        used &= np.take_along_axis(np.asarray(masks, bool).reshape(len(used), -1), actions, 1)
-    return observations[used], used, actions
+def _pack(observations: np.ndarray, masks: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    used = observations.any(2) if masks is None else np.asarray(masks, bool)
+    return observations[used], used
 
 
 class ScorerPolicy(MaskableActorCriticPolicy):
@@ -69,19 +64,16 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         return log_chances, (log_chances.detach().softmax(1) * values).sum(1, keepdim=True)
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        rows = self._rows(obs, action_masks)
-        log_chances, values = self._judge(rows)
+        log_chances, values = self._judge(self._rows(obs, action_masks))
         chosen = log_chances.argmax(1, True) if deterministic else log_chances.softmax(1).multinomial(1)
-        return rows.actions.gather(1, chosen)[:, 0].clamp(min=0), values, log_chances.gather(1, chosen)[:, 0]
+        return chosen[:, 0], values, log_chances.gather(1, chosen)[:, 0]
 
     def _predict(self, observation: Any, deterministic: bool = False, action_masks: Any = None) -> Tensor:
         return self.forward(observation, deterministic, action_masks)[0]
 
     def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        rows = self._rows(obs, action_masks)
-        log_chances, values = self._judge(rows)
-        chosen = (rows.actions == actions[:, None]).byte().argmax(1, True)
-        return values, log_chances.gather(1, chosen)[:, 0], -(log_chances.softmax(1) * log_chances).sum(1)
+        log_chances, values = self._judge(self._rows(obs, action_masks))
+        return values, log_chances.gather(1, actions[:, None])[:, 0], -(log_chances.softmax(1) * log_chances).sum(1)
 
     def predict_values(self, obs: Any) -> Tensor:
         return self._judge(self._rows(obs, None))[1]
@@ -104,11 +96,11 @@ class RowBuffer(MaskableRolloutBuffer):
     def get(self, batch_size: int | None = None) -> Generator[Any, None, None]:
         if len(self._packed) > 1:
             self._packed = [tuple(map(np.concatenate, zip(*self._packed, strict=True)))]
-        features, used, actions = self._packed[0]
+        features, used = self._packed[0]
         row_numbers = used.cumsum().reshape(-1, MOST_MOVES) - 1
         columns = self.actions, self.values, self.log_probs, self.advantages, self.returns
         for batch in np.random.permutation(len(used)).reshape(-1, batch_size or len(used)):
-            packed = features.take(row_numbers[batch][used[batch]], 0), used[batch], actions[batch]
+            packed = features.take(row_numbers[batch][used[batch]], 0), used[batch]
             rows: Any = Rows(*(self.to_torch(array, copy=False) for array in packed))
             taken, value, log_prob, advantage, return_ = (self.to_torch(column.ravel()[batch]) for column in columns)
             yield MaskableRolloutBufferSamples(rows, taken, value, log_prob, advantage, return_, rows.used)

@@ -10,8 +10,8 @@ from pathlib import Path
 import pygame
 from PIL import Image
 
-from yukon_env.rendering import as_text
-from yukon_experiments.storage import write_atomically
+from yukon_env.render.modes import as_text
+from yukon_experiments.support.storage import write_atomically
 from yukon_experiments.viewer.scene import SIZE, frame
 from yukon_experiments.viewer.show import Moment, Show
 

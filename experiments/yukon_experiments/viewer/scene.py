@@ -5,8 +5,8 @@ from typing import Any
 
 import pygame
 
-from yukon_env import card_art, drawing
-from yukon_env.drawing import Sprite
+from yukon_env.render import card_art, drawing
+from yukon_env.render.drawing import Sprite
 from yukon_experiments.viewer.show import Show
 
 PANEL = 264

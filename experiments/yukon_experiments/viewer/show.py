@@ -5,7 +5,7 @@ from typing import Any
 
 from yukon_agents import Agent, Analysis, Rules
 from yukon_env import MAX_STEPS, Game, YukonError, action_name
-from yukon_experiments.playing import ending, view
+from yukon_experiments.games.playing import ending, view
 
 ENDINGS = {
     "won": "Won",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pygame
 
-from yukon_env.window import Window
+from yukon_env.render.window import Window
 from yukon_experiments.viewer.scene import SIZE, frame
 from yukon_experiments.viewer.show import Show
 

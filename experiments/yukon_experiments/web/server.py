@@ -15,7 +15,7 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from yukon_env import YukonError
-from yukon_experiments.deal_lists import parse_deal
+from yukon_experiments.games.deal_lists import parse_deal
 from yukon_experiments.web import table
 
 MOST_MOVES = 5000

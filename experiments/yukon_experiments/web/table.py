@@ -4,16 +4,16 @@ import functools
 import threading
 from typing import Any
 
-from yukon_agents import Rules, load, solve
+from yukon_agents import load
+from yukon_agents.analysis import hints
 from yukon_env import Game, YukonError
-from yukon_env.board import FACE_DOWN
-from yukon_env.cards import CARDS, COLUMNS, SUITS, safe_home
-from yukon_env.deals import deal as deal_board
-from yukon_env.notation import CARD_NAMES
-from yukon_experiments.playing import ending, view
+from yukon_env.core.cards import CARDS, COLUMNS, SUITS, safe_home
+from yukon_env.text.deals import deal as deal_board
+from yukon_env.text.notation import CARD_NAMES
+from yukon_experiments.games.playing import ending
 
 HINT_AGENT = "ppo-search"
-_NODES_NOW, _NODES_EARLIER = 2_000_000, 300_000  # the solver's budgets: a few seconds at worst
+
 
 _board = functools.lru_cache(64)(deal_board)
 _thinking = threading.Lock()  # one agent serves all requests
@@ -44,8 +44,10 @@ def _safe_moves(game: Game) -> list[str]:
 
 def describe(game: Game) -> dict[str, Any]:
     """All that the page draws. A face-down card is null."""
-    seen = game.observe()
-    columns = [[None if c == FACE_DOWN else CARD_NAMES[c - 1] for c in row if c] for row in seen["tableau"].tolist()]
+    seen = game.view()
+    columns = [
+        [None] * down + [CARD_NAMES[c] for c in cards] for cards, down in zip(seen.columns, seen.down, strict=True)
+    ]
     moves = []
     for move in game.legal_moves():
         card, target = move.split(">")
@@ -57,7 +59,7 @@ def describe(game: Game) -> dict[str, Any]:
                 moves.append({"move": named, "card": card, "to": str(column + 1)})
     return {
         "columns": columns,
-        "foundations": dict(zip(SUITS, seen["foundations"].tolist(), strict=True)),
+        "foundations": dict(zip(SUITS, seen.home, strict=True)),
         "moves": moves,
         "safe": _safe_moves(game),
         "ending": {"hopeless": "stuck"}.get(outcome := ending(game) or "", outcome or None),
@@ -70,33 +72,9 @@ def _adviser() -> Any:
 
 
 def hint(game: Game) -> list[str]:
-    """The agent's moves up to and including its next progress move; none if it sees no way on.
-
-    The page keeps to a plan while the player follows it. Every plan ends in progress, so hints never circle.
-    """
-    links, played = game.bad_links, len(game.moves)
-    if game.plans():
-        with _thinking:
-            agent = _adviser()
-            agent.reset(0, Rules())
-            while game.bad_links == links and not game.won:
-                game.play(agent.act(*view(game)))
-    return game.moves[played:]
+    with _thinking:
+        return hints.hint(_adviser(), game)
 
 
 def winnable_until(deal: int, moves: list[str]) -> dict[str, Any]:
-    """The solver's verdict now and, if that is no win, the most moves that can be kept with one still in reach."""
-    verdict = solve(replay(deal, moves), _NODES_NOW).verdict
-    if verdict == "won":
-        return {"verdict": verdict, "keep": len(moves)}
-    at_start = solve(replay(deal, []), _NODES_NOW).verdict if moves else verdict
-    if at_start != "won":
-        return {"verdict": "lost" if at_start == "lost" else verdict, "keep": None, "deal": at_start}
-    good, bad = 0, len(moves)
-    while bad - good > 1:  # a position that can be won follows only from others that can
-        middle = (good + bad) // 2
-        if solve(replay(deal, moves[:middle]), _NODES_EARLIER).verdict == "won":
-            good = middle
-        else:
-            bad = middle
-    return {"verdict": verdict, "keep": good}
+    return hints.winnable_until(replay(deal, moves))

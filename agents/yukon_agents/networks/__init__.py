@@ -1,0 +1,1 @@
+"""Evaluators: networks as agents and searches see them. None needs torch."""

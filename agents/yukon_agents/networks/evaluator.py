@@ -1,0 +1,96 @@
+"""`Evaluator`: the one form in which a network plays, guides a search and explains itself."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from yukon_agents.worlds import WORLD, live_chance
+from yukon_env.core.cards import ACTIONS, MOST_MOVES
+from yukon_env.core.plans import ACTION_SETS, find_choices, last_actions, plan_actions
+from yukon_env.core.rules import Array
+from yukon_env.errors import YukonError, excerpt, flag, one_of
+from yukon_env.game import Game
+from yukon_env.observations import moves
+from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
+from yukon_env.observations.registry import encode, registered
+
+
+class Choices(NamedTuple):
+    plans: list[list[int]]  # the actions of each; under actions="moves", just one
+    scores: Array  # of each; their softmax is the policy
+    value: float | None
+
+
+class Evaluator:
+    """Wraps `function(observations, masks)`, which gives a batch's scores, or a pair of scores and values.
+
+    Scores are by action, or by row of the observation. `wins` says that the values are chances of winning.
+    """
+
+    assumes_alive = False  # whether the critic has only ever seen positions that were no dead end
+
+    def __init__(
+        self,
+        function: Callable[[Any, Array], Any],
+        observation: str = "board",
+        mask_repeats: bool = True,
+        actions: str | None = None,
+        guesses: int = GUESSES,
+        wins: bool = False,
+    ) -> None:
+        if not callable(function):
+            raise YukonError(f"a function of observation and mask is needed, not {excerpt(function)}")
+        kind, self.function = registered(observation), function
+        self.observation, self._by_row = kind.name, bool(kind.rows)
+        self.actions = one_of("actions", actions or kind.rows or "moves", [kind.rows] if kind.rows else ACTION_SETS)
+        self.mask_repeats, self.guesses = flag("mask_repeats", mask_repeats), checked_guesses(guesses)
+        self.wins = flag("wins", wins)
+
+    def forward(self, observations: Any, masks: Array, offered_rows: Array | None) -> Any:
+        return self.function(observations, masks)
+
+    def __call__(self, observations: Any, masks: Array, row_actions: Array | None = None) -> tuple[Array, Any]:
+        """Scores by action, -inf outside the masks; and values, or None without a critic."""
+        masks, offered = np.asarray(masks, np.bool_), None
+        if self._by_row:
+            row_actions = moves.row_actions(observations) if row_actions is None else row_actions
+            offered = (row_actions >= 0) & masks[np.arange(len(masks))[:, None], row_actions]
+        answer = self.forward(observations, masks, offered)
+        given, values = answer if isinstance(answer, tuple) else (answer, None)
+        given = np.asarray(given)
+        scores = np.full(masks.shape, -np.inf, np.result_type(given, np.float32))
+        if given.shape == masks.shape:
+            scores[masks] = given[masks]
+        elif offered is not None and row_actions is not None and given.shape == offered.shape:
+            scores[offered.nonzero()[0], row_actions[offered]] = given[offered]
+        else:
+            by_row = f" or {(len(masks), MOST_MOVES)}" * self._by_row
+            raise YukonError(f"the scores must have shape {masks.shape}{by_row}, not {given.shape}")
+        if values is not None and (values := np.asarray(values).ravel()).size != len(masks):
+            raise YukonError(f"there must be one value for each of {len(masks)} observations, not {values.size}")
+        if np.isnan(scores).any() or (self.wins and (values is None or np.isnan(values).any())):
+            raise YukonError("the network gave NaN" + ", or no values" * self.wins)
+        return scores, values
+
+    def on_positions(self, positions: Array, masks: Array, plans: Array | None = None) -> tuple[Array, Any]:
+        """The same for POSITION records. `plans` are their choices, if those are known."""
+        plans = find_choices(positions, self.actions) if plans is None else plans
+        return self(encode(self.observation, positions, None, plans, self.guesses), masks, last_actions(plans))
+
+    def evaluate(self, game: Game, first_moves: Array | None = None) -> Choices:
+        """A game's choices, or those that start with a move in this mask. No face-down card is looked at."""
+        found = find_choices(game.state.positions, self.actions)
+        plans = [plan_actions(found[0], index) for index in range(found["count"][0])]
+        if not (plans := [plan for plan in plans if first_moves is None or first_moves[plan[0]]]):
+            return Choices([], np.empty(0), None)
+        masks, actions = np.zeros((1, ACTIONS), np.bool_), [plan[-1] for plan in plans]
+        masks[0, actions] = True
+        scores, values = self.on_positions(game.state.positions, masks, found)
+        return Choices(plans, scores[0, actions], None if values is None else float(values[0]))
+
+    def win_chance(self, game: Game, value: float | None) -> float | None:
+        """What the game's value means for winning, if it does."""
+        if value is None or not self.wins:
+            return None
+        return value * (live_chance(game.position.copy(), 8, np.zeros(1, WORLD)[0]) if self.assumes_alive else 1)

@@ -1,0 +1,85 @@
+"""Agents that play an evaluator's favourite."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from yukon_agents.agent import Agent, Decision, FairAgent, ranked, softmax
+from yukon_agents.networks.evaluator import Choices, Evaluator
+from yukon_agents.networks.runs import SHIPPED, Run
+from yukon_agents.players.registry import built_in
+from yukon_env.core.cards import ACTIONS
+from yukon_env.core.rules import Array
+from yukon_env.errors import YukonError, excerpt
+from yukon_env.game import Game
+from yukon_env.observations.outlook.guesses import GUESSES, MOST_GUESSES
+from yukon_env.observations.registry import part
+from yukon_env.text.notation import checked_action
+
+
+class EvaluatorAgent(FairAgent):
+    """One evaluation for each decision. `guesses` applies to a run."""
+
+    def __init__(self, evaluator: Evaluator | Run, guesses: int = GUESSES) -> None:
+        if not isinstance(evaluator, Evaluator | Run):
+            raise YukonError(f"a yukon_agents.Evaluator is needed, not {excerpt(evaluator)}")
+        self.evaluator = evaluator.evaluator(guesses) if isinstance(evaluator, Run) else evaluator
+        self.observation, self.guesses = self.evaluator.observation, self.evaluator.guesses
+        self.mask_repeats = self.evaluator.mask_repeats
+        super().__init__()
+
+    def rehearse(self, game: Game) -> None:
+        game.observe(self.observation)  # a user's function is called in games alone
+        game.plans()
+
+    def decide(self, game: Game, mask: Array) -> Decision:
+        may_repeat = self.mask_repeats and self.evaluator.actions == "moves"  # plans always make progress
+        choices = self.evaluator.evaluate(game, self.freshest(game, mask) if may_repeat else mask)
+        if not choices.plans:  # the game is as good as lost
+            return Decision.only([int(self.freshest(game, mask).argmax())], 0.0)
+        return self.choose(game, choices)
+
+    def choose(self, game: Game, choices: Choices) -> Decision:
+        plans, scores, value = choices
+        policy = softmax(scores)
+        return Decision(plans[policy.argmax()], lambda: ranked(plans, policy, self.evaluator.win_chance(game, value)))
+
+
+class PolicyAgent(EvaluatorAgent):
+    """Calls `function(observation, mask)` with what the environment would give under these options.
+
+    The mask is boolean. The function gives an action (or SB3's pair of action and state), or 152 scores, of which
+    the best in the mask is played.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Any, Array], Any],
+        observation: str = "board",
+        mask_repeats: bool = True,
+        actions: str | None = None,
+        guesses: int = GUESSES,
+    ) -> None:
+        if not callable(function):
+            raise YukonError(f"PolicyAgent needs a function of observation and mask, not {excerpt(function)}")
+        self.function, self._outside_mask = function, list[int]()
+        super().__init__(Evaluator(self._scores, observation, mask_repeats, actions, guesses))
+
+    def _scores(self, observations: Any, masks: Array) -> Array:
+        answer = self.function(part(observations, 0), masks[0].copy())
+        answer = np.asarray(answer[0] if isinstance(answer, tuple) else answer)
+        if answer.size == ACTIONS:
+            return answer.reshape(1, ACTIONS)
+        action = checked_action(answer.item() if answer.size == 1 else answer)
+        self._outside_mask = [] if masks[0, action] else [action]
+        return np.where(np.arange(ACTIONS) == action, 0, -np.inf)[None]
+
+    def choose(self, game: Game, choices: Choices) -> Decision:
+        stray, self._outside_mask = self._outside_mask, []
+        return Decision.only(stray) if stray else super().choose(game, choices)
+
+
+@built_in("ppo", version=1, weights=SHIPPED / "ppo")
+def _ppo(guesses: int = MOST_GUESSES) -> Agent:
+    return EvaluatorAgent(Run.read(SHIPPED / "ppo"), guesses)

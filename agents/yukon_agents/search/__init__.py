@@ -1,0 +1,1 @@
+"""Fair search: rollouts in determinisations of the unseen cards."""

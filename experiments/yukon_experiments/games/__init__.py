@@ -1,0 +1,1 @@
+"""Single games: choosing, playing, solving and storing them."""

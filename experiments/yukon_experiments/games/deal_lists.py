@@ -1,0 +1,76 @@
+"""Which games to play: numbered deals, or board files."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+
+from yukon_env.errors import YukonError, excerpt
+from yukon_env.text.board_text import format_board, parse_board, read_board
+from yukon_env.text.deals import checked_deal
+
+MOST_DEALS, MOST_BOARDS = 1_000_000, 10_000
+Deal = int | str  # a deal's number, or a board's name
+
+
+def parse_deal(text: str) -> int:
+    return checked_deal(int(text) if re.fullmatch(r"\s*-?\d{1,40}\s*", text) else text)
+
+
+def _parse_deals(text: str) -> Iterable[int]:
+    spans: list[range] = []
+    for part in text.split(","):
+        if not (match := re.fullmatch(r"\s*(\d+)\s*(?:[-–]\s*(\d+)\s*)?", part)):
+            raise YukonError(f"deals are a number, FIRST-LAST or a comma list of those, not {excerpt(text)}")
+        if re.fullmatch(r"0\d\d", match[1]) and spans:
+            raise YukonError(f"write deal numbers without thousands separators, not {excerpt(text)}")
+        first, last = parse_deal(match[1]), parse_deal(match[2] or match[1])
+        if last < first:
+            raise YukonError(f"the deals {first}-{last} run backwards")
+        spans.append(range(first, last + 1))
+    if sum(span.stop - span.start for span in spans) > MOST_DEALS:
+        raise YukonError(f"too many deals: the limit is {MOST_DEALS:,}")
+    return (deal for span in spans for deal in span)
+
+
+def _refuse_repeats(what: str, names: Iterable[Deal]) -> None:
+    for name, times in Counter(names).most_common(1):
+        if times > 1:
+            raise YukonError(f"{what} {name} is given twice")
+
+
+def checked_deals(deals: str | int | Iterable[int]) -> list[int]:
+    """Deal numbers from numbers, or from text such as `1-100,580`."""
+    given = _parse_deals(deals) if isinstance(deals, str) else deals if isinstance(deals, Iterable) else [deals]
+    numbers = list(islice(given, MOST_DEALS + 1))
+    if not 1 <= len(numbers) <= MOST_DEALS:
+        raise YukonError(f"give from 1 to {MOST_DEALS:,} deals")
+    numbers = [checked_deal(number) for number in numbers]
+    _refuse_repeats("deal", numbers)
+    return numbers
+
+
+def deals_text(deals: list[int]) -> str:
+    """The shortest text that `checked_deals` reads as these."""
+    spans: list[list[int]] = []
+    for deal in deals:
+        if spans and spans[-1][1] == deal - 1:
+            spans[-1][1] = deal
+        else:
+            spans.append([deal, deal])
+    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in spans)
+
+
+def checked_boards(boards: Mapping[str, str] | Iterable[str | PathLike[str]]) -> dict[str, str]:
+    """Clean board texts by name, from texts by name or from files. A file's folder is named only if it must be."""
+    given = [boards] if isinstance(boards, str | PathLike) else list(islice(boards, MOST_BOARDS + 1))
+    if not 1 <= len(given) <= MOST_BOARDS:
+        raise YukonError(f"give from 1 to {MOST_BOARDS:,} boards")
+    if isinstance(boards, Mapping):
+        return {str(name): format_board(parse_board(text)) for name, text in boards.items()}
+    files = [Path(file) for file in given]
+    _refuse_repeats("board", map(str, files))
+    names = Counter(file.name for file in files)
+    return {file.name if names[file.name] == 1 else str(file): read_board(file) for file in files}

@@ -1,0 +1,1 @@
+"""What is not about Yukon: files, processes and statistics."""

@@ -1,0 +1,9 @@
+"""Commands for the user to paste into a shell."""
+
+import os
+import shlex
+import subprocess
+
+
+def command_line(*words: object) -> str:
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["yukon", *map(str, words)])

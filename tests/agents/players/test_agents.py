@@ -1,0 +1,163 @@
+import json
+import random
+import shutil
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from helpers import NEARLY_WON, assert_same
+from plain import Plain
+from yukon_agents import PolicyAgent, Rules, load
+from yukon_agents.loading import SHIPPED, split_options
+from yukon_env import Game, YukonError, action_name
+from yukon_experiments.games.playing import ending, play_game, view
+
+EVERY_AGENT = pytest.mark.parametrize("name", ["random", "greedy", "ppo", "search@budget=12", "ppo-search@budget=12"])
+
+
+@EVERY_AGENT
+@pytest.mark.parametrize("returns", [True, False])
+def test_games_are_legal_and_repeat_whatever_came_before(name, returns):
+    agent = load(name)
+    games = [play_game(agent, Game(deal, returns), seed=3) for deal in (1, 2, 3)]
+    for deal, played in zip((1, 2, 3), games, strict=True):
+        assert played.outcome in ("won", "stuck", "hopeless", "truncated")
+        assert Plain.parse(Game(deal).text(), returns).after(played.moves).won == (played.outcome == "won")
+    assert play_game(load(name), Game(3, returns), seed=3).moves == games[2].moves
+
+
+@EVERY_AGENT
+def test_boards_that_look_alike_are_opened_alike(name):
+    agent = load(name)
+    for deal in range(1, 6):
+        plain = Plain.parse(Game(deal).text())
+        openings = []
+        for game in (Game(plain.text()), Game(plain.reshuffled(random.Random(deal)).text())):
+            agent.reset(0, Rules())
+            while game.face_down == 21 and not ending(game):
+                game.play(agent.act(*view(game)))
+            openings.append(game.moves)
+        assert openings[0] == openings[1] != []
+
+
+@EVERY_AGENT
+def test_analysis_names_the_move_and_changes_nothing(name):
+    agent, game = load(name), Game(2)
+    unasked = play_game(agent, game).moves[:60]
+    agent.reset(0, Rules())
+    for move in unasked:
+        analysis = agent.analyse(*view(game))
+        assert agent.analyse(*view(game)) == analysis
+        assert sum(analysis.preferences.values()) == pytest.approx(1) and 0 <= (analysis.win_chance or 0) <= 1
+        assert action_name(next(iter(analysis.preferences))) == move == action_name(agent.act(*view(game)))
+        game.play(move)
+
+
+@EVERY_AGENT
+def test_agents_keep_to_a_narrower_mask(name):
+    env, agent = gym.make("Yukon-v0", mask_repeats=True, strict=True), load(name)
+    observation, info = env.reset(options={"deal": 4})
+    agent.reset(0, Rules())
+    for _ in range(150):
+        if not info["outcome"]:
+            action = agent.act(observation, info["action_mask"])
+            assert info["action_mask"][action]
+            observation, *_, info = env.step(action)
+
+
+def test_skill_shows():
+    wins = {
+        n: sum(play_game(a, Game(d)).outcome == "won" for d in range(1, 61))
+        for n in ("random", "greedy", "ppo")
+        for a in [load(n)]
+    }
+    assert wins["random"] < wins["greedy"] < wins["ppo"]
+
+
+@pytest.mark.parametrize("observation", ["board", "cards", "moves", "plans"])
+def test_a_policy_agent_is_shown_what_training_showed(observation):
+    options = {"actions": "plans"} if observation == "plans" else {"mask_repeats": True}
+    env = gym.make("Yukon-v0", observation=observation, auto_finish=True, **options)
+    seen, info = env.reset(options={"deal": 2})
+    steps = []
+    while not info["outcome"] and len(steps) < 40:
+        steps.append((seen, info["action_mask"].astype(bool)))
+        seen, *_, info = env.step(steps[-1][1].nonzero()[0][-1])
+    shown = []
+
+    def last_move(observation, mask):
+        shown.append((observation, mask))
+        return np.arange(152.0)
+
+    play_game(PolicyAgent(last_move, observation=observation), Game(2))
+    assert_same(shown[: len(steps)], steps)
+
+
+def test_a_policy_agent_sends_the_last_cards_home_itself():
+    game = Game(NEARLY_WON)
+    game.play("KS>E")
+    game.play("QH>KS")
+    played = play_game(PolicyAgent(lambda observation, mask: 1 / 0), game)
+    assert played.outcome == "won" and len(played.moves) == 2 + 8
+
+
+def test_options_follow_the_name():
+    assert split_options("a@b/run@budget=5@weights=latest,x=True") == (
+        "a@b/run",
+        {"budget": 5, "weights": "latest", "x": True},
+    )
+    assert load("search@budget=5", horizon=2).budget == 5
+
+
+def test_a_users_module_in_the_current_folder(here):
+    Path("my_agents.py").write_text(
+        "from yukon_agents import load\ndef make(budget):\n    return load('search', budget=budget)\nN = 1\n"
+    )
+    assert load("my_agents:make@budget=7").budget == 7
+    for name, cause in {
+        "my_agents:make": "budget",
+        "my_agents:N": "class or function",
+        "my_agents:no": "no",
+        "builtins:object": "no agent",
+    }.items():
+        with pytest.raises(YukonError, match=cause):
+            load(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("gredy", "no agent or run folder"),
+        ("", "no agent"),
+        ("search@budget=0", "budget"),
+        ("greedy@depth=2", "depth"),
+        (".", "no config.json"),
+    ],
+)
+def test_a_wrong_name(name, cause, here):
+    with pytest.raises(YukonError, match=cause):
+        load(name)
+
+
+def change_config(**changes):
+    return lambda content: json.dumps(json.loads(content) | changes).encode()
+
+
+@pytest.mark.parametrize(
+    ("file", "damage", "cause"),
+    [
+        ("config.json", lambda content: content[:50], "config.json is damaged"),
+        ("config.json", change_config(format=2), "upgrade"),
+        ("config.json", change_config(settings={}), "observation"),
+        ("best.safetensors", lambda content: content[:-9], "best.safetensors is damaged"),
+        ("best.safetensors", lambda content: content[:-4] + b"\xff" * 4, "not finite"),
+        ("best.safetensors", lambda _: (SHIPPED / "linear/best.safetensors").read_bytes(), "does not fit"),
+    ],
+)
+def test_a_damaged_run(file, damage, cause, tmp_path):
+    run = shutil.copytree(SHIPPED / "ppo", tmp_path / "run")
+    (run / file).write_bytes(damage((run / file).read_bytes()))
+    with pytest.raises(YukonError, match=cause):
+        load(run)

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+from yukon_agents import load
+from yukon_agents.search.race import race
+from yukon_agents.worlds import WORLD, imagine, live_chance, live_share, play_in
+from yukon_env import Game
+from yukon_env.core.reach import is_dead_end
+from yukon_env.core.rules import unseen
+from yukon_env.text.board import Board
+from yukon_experiments.games.playing import play_game
+
+# Every plan within reach loses, but a longer preparation wins.
+TRAP = """\
+Foundations: C-3 D-2 H-2 S-A
+KS QH JS TH
+KD QC JH TC 9H 8C 7D 6C 5H 4C 3H
+<KH> <KC> QS JD TS 9D 8S 7H 6S 5D 4S 3D 2S 7C 6D 5S 4H 3S
+9C 8H QD JC TD 9S 8D 7S 6H 5C 4D
+:
+:
+:
+"""
+
+
+def run_race(chances, budget, seed):
+    """Gives the winner, and the number of rollouts that it took."""
+    luck, used = np.random.default_rng(seed).random((len(chances), budget)), []
+
+    def roll_out(plans, first_world, worlds):
+        used.append(len(plans) * worlds)
+        return 1.0 * (luck[plans, first_world : first_world + worlds] < np.array(chances)[plans, None])
+
+    return race(roll_out, -np.arange(len(chances), dtype=float), budget)[0].argmax(), sum(used)
+
+
+def test_a_race_keeps_to_its_budget_and_more_finds_the_best_plan_more_often():
+    found = []
+    for budget in (3, 100, 3000):
+        winners, used = zip(*(run_race([0.5, 0.4, 0.6], budget, seed) for seed in range(100)), strict=True)
+        assert max(used) <= budget
+        found.append(winners.count(2))
+    assert found[0] < found[1] < found[2] > 85
+
+
+def test_a_race_between_equals_ends_early_and_goes_to_the_favourite():
+    winner, used = run_race([1.0, 1.0, 1.0], 3000, seed=0)
+    assert winner == 0 and used < 300
+
+
+def cards_turned(deal, number, rng):
+    """The cards that random play turns up in a world, in order."""
+    position, worlds, turned = Game(deal).position.copy(), np.zeros(1, WORLD), []
+    imagine(position, 5, number, worlds[0])
+    for _ in range(300):
+        actions, hidden = Game(Board.of(position)).action_mask().nonzero()[0], unseen(position)
+        if len(actions):
+            play_in(worlds[0], position, rng.choice(actions))
+        if unseen(position) != hidden:
+            turned.append(int(hidden ^ unseen(position)).bit_length() - 1)
+        live_share(worlds[0], position)  # must not disturb the order
+    return turned, worlds[0]["order"][:21][::-1].tolist()
+
+
+def test_a_world_turns_up_the_same_cards_however_it_is_played():
+    games = [cards_turned(2, 7, np.random.default_rng(seed)) for seed in range(4)]
+    assert all(len(turned) > 2 and turned == games[0][1][: len(turned)] for turned, _ in games)
+
+
+def test_a_run_of_worlds_has_every_unseen_card_once_at_every_turn():
+    game, worlds, orders = Game(1), np.zeros(1, WORLD), []
+    for number in range(21, 42):
+        imagine(game.position, 5, number, worlds[0])
+        orders.append(worlds[0]["order"][:21].tolist())
+    assert all(len(set(cards)) == 21 for cards in [*orders, *zip(*orders, strict=True)])
+
+
+def test_the_chance_of_no_dead_end_is_that_of_plain_shuffles():
+    game, rng = Game(10), np.random.default_rng(0)
+    plain = np.mean([not is_dead_end(Game.from_observation(game.observe(), rng).position) for _ in range(2000)])
+    assert 0.1 < plain < 0.9
+    assert live_chance(game.position, 200, np.zeros(1, WORLD)[0]) == pytest.approx(plain, abs=0.03)
+
+
+@pytest.mark.parametrize("name", ["search@budget=12", "ppo-search@budget=12"])
+def test_the_solver_finds_a_way_out_when_every_plan_loses(name, monkeypatch):
+    agent = load(name)
+    assert play_game(agent, Game(TRAP)).outcome == "won"
+    monkeypatch.setattr(agent, "_ways_out", lambda game, mask: [])
+    assert play_game(agent, Game(TRAP)).outcome == "hopeless"

@@ -1,0 +1,178 @@
+"""Plans, or macro-actions: the progress moves within reach, each with the fewest quiet moves that make it legal.
+
+Quiet moves turn no card, so this search uses nothing that a player cannot see.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from yukon_env.core.cards import MOST_MOVES, safe_home
+from yukon_env.core.rules import (
+    POSITION,
+    Array,
+    Moves,
+    Position,
+    contains,
+    including,
+    layout_after,
+    legal,
+    movers,
+    only,
+    play_unchecked,
+    pop,
+)
+from yukon_env.native.bits import count, lowest, scramble
+from yukon_env.native.jit import inline, jit, jit_long
+
+# These three are part of actions="plans".
+NEAR = 48  # positions searched for plans
+FAR = 2048  # positions searched while none has been found
+LONGEST_PLAN = 32
+ACTION_SETS = ("moves", "plans", "plans-v2")  # the values of the option `actions`
+
+PLANS = np.dtype(
+    [
+        ("count", np.int8),
+        ("action", np.uint8, MOST_MOVES),  # the progress move of each plan, nearest first
+        ("steps", np.uint8, MOST_MOVES),  # how many quiet moves come before it
+        ("path", np.uint8, (MOST_MOVES, LONGEST_PLAN)),  # those moves
+        ("exhausted", np.bool_),  # no plan, and nothing left to search: a proof that the game is lost
+    ]
+)
+Plans: TypeAlias = Any  # one element of a PLANS array
+
+_NODE = np.dtype([("position", POSITION), ("parent", np.int32), ("action", np.uint8), ("depth", np.uint8)], align=True)
+_SLOTS = 2 * FAR
+# A slot of the hash table is in use if it points to a node of this search that points back, so it is never cleared.
+PLAN_SCRATCH = np.dtype(
+    [("nodes", _NODE, FAR), ("slots", np.uint16, _SLOTS), ("slot_of", np.uint16, FAR), ("found", np.int64)], align=True
+)
+
+
+@inline
+def worthwhile(position: Position) -> Moves:
+    """The legal moves, less those that `safe_home` shows to be needless: a safe card goes home first, and stays."""
+    moves, safe = legal(position), safe_home(position.home)
+    if moves[0] & safe:
+        return 1 << lowest(moves[0] & safe), 0, 0
+    return only(moves, ~(safe & position.home))
+
+
+@inline
+def _claim(scratch: Any, layout: int, found: int) -> bool:
+    """Reserve a slot for node number `found`, unless a node has this layout already."""
+    slot = scramble(layout) & (_SLOTS - 1)
+    while scratch.slots[slot] < found and scratch.slot_of[scratch.slots[slot]] == slot:
+        if scratch.nodes[scratch.slots[slot]].position.layout == layout:
+            return False
+        slot = (slot + 1) & (_SLOTS - 1)
+    scratch.slots[slot], scratch.slot_of[found] = found, slot
+    return True
+
+
+@inline
+def _add_plan(plans: Plans, scratch: Any, node: int, action: int) -> None:
+    plans.action[plans.count], plans.steps[plans.count] = action, scratch.nodes[node].depth
+    while node:
+        plans.path[plans.count, scratch.nodes[node].depth - 1] = scratch.nodes[node].action
+        node = scratch.nodes[node].parent
+    plans.count += 1
+
+
+@jit
+def find_plans(position: Position, plans: Plans, scratch: Any) -> Moves:
+    """Breadth-first search through quiet moves. Gives the set of the plans' progress moves.
+
+    With no bad link left, the plans are the moves to the foundations.
+    """
+    root = scratch.nodes[0]
+    root.position, root.depth = position, 0
+    _claim(scratch, position.layout, 0)
+    plans.count = 0
+    reached, visited, found, complete = (0, 0, 0), 0, 1, True
+    while visited < found and (visited < NEAR or plans.count == 0):
+        node = scratch.nodes[visited]
+        moves = worthwhile(node.position)
+        while movers(moves):
+            action, moves = pop(moves)
+            if position.bad == 0 or contains((position.bad, position.bad, position.bad), action):
+                if plans.count < MOST_MOVES and not contains(reached, action):
+                    reached = including(reached, action)
+                    _add_plan(plans, scratch, visited, action)
+            elif found == FAR or node.depth == LONGEST_PLAN:
+                complete = False
+            elif (found < NEAR or plans.count == 0) and _claim(scratch, layout_after(node.position, action), found):
+                child = scratch.nodes[found]
+                child.position, child.parent, child.action, child.depth = node.position, visited, action, node.depth + 1
+                play_unchecked(child.position, action)
+                found += 1
+        visited += 1
+    scratch.found = found
+    plans.exhausted = complete and plans.count == 0 and position.bad != 0
+    return reached
+
+
+@jit
+def find_plans_v2(position: Position, plans: Plans, scratch: Any) -> Moves:
+    """If the search gives up, the way to the most cards home that it saw stands in for a plan.
+
+    Late in a game, a progress move can lie behind dozens of quiet moves, most of which send cards home.
+    """
+    reached, best = find_plans(position, plans, scratch), 0
+    if plans.count or plans.exhausted:
+        return reached
+    for node in range(1, scratch.found):
+        if count(scratch.nodes[node].position.home) > count(scratch.nodes[best].position.home):
+            best = node
+    if best == 0:
+        return reached
+    _add_plan(plans, scratch, scratch.nodes[best].parent, scratch.nodes[best].action)
+    return including(reached, scratch.nodes[best].action)
+
+
+@jit
+def list_moves(position: Position, plans: Plans) -> None:
+    """Every legal move as a plan of its own, in the order of the actions."""
+    moves = legal(position)
+    plans.count, plans.exhausted = 0, False
+    while movers(moves):
+        plans.action[plans.count], moves = pop(moves)
+        plans.steps[plans.count] = 0
+        plans.count += 1
+
+
+@jit
+def prepare(position: Position, plans: Plans, index: int) -> None:
+    """Play the quiet moves of a plan."""
+    for step in range(plans.steps[index]):
+        play_unchecked(position, plans.path[index, step])
+
+
+@jit_long
+def find_all_plans(positions: Array, plans: Array, legal_only: bool, v2: bool) -> None:
+    scratches = np.empty(1, PLAN_SCRATCH)  # indexed at each use: a record alone would not keep its array alive
+    for game in range(len(positions)):
+        if legal_only:
+            list_moves(positions[game], plans[game])
+        elif v2:
+            find_plans_v2(positions[game], plans[game], scratches[0])
+        else:
+            find_plans(positions[game], plans[game], scratches[0])
+
+
+def find_choices(positions: Array, actions: str) -> Array:
+    """What each position offers under one of ACTION_SETS. A single move is a plan without quiet moves."""
+    plans = np.empty(len(positions), PLANS)
+    find_all_plans(positions, plans, actions == "moves", actions == "plans-v2")
+    return plans
+
+
+def last_actions(plans: Array) -> Array:
+    """By position and row, the action that stands for each plan; -1 beyond the last."""
+    return np.where(np.arange(MOST_MOVES) < plans["count"][:, None], plans["action"].astype(np.int64), -1)
+
+
+def plan_actions(plans: Plans, index: int) -> list[int]:
+    """All the moves of a plan."""
+    return [*plans["path"][index, : plans["steps"][index]].tolist(), int(plans["action"][index])]

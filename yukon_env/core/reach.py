@@ -1,0 +1,67 @@
+"""Which cards could ever move, if no move stood in the way of another.
+
+The fixpoint ignores order and lets a landing place be used any number of times, so it allows all that real play
+does, and more. If it cannot bring every card home, the position is lost.
+"""
+
+from yukon_env.core.cards import BASE, COLUMNS, DECK, FIRST_KING, KINGS, children_of, next_home
+from yukon_env.core.rules import Array, Position, exposed
+from yukon_env.native.bits import has, lowest
+from yukon_env.native.jit import inline, jit
+
+
+@inline
+def can_land(position: Position, card: int, places: int, broken: int) -> bool:
+    """Whether a parent is among the places, other than one that the card carries by links of which none is broken."""
+    for parent in ((card + 4) ^ 1, (card + 4) ^ 2):
+        link = parent
+        while link != card and has(position.up & ~broken, link):
+            link = position.below[link]
+        if link != card and has(places, parent):
+            return True
+    return False
+
+
+@jit
+def reach(position: Position, peek: bool) -> tuple[int, int, int]:
+    """The cards that could leave what they rest on, be exposed, and be home.
+
+    In the second set, BASE stands for an empty column. Unless `peek` is set, a face-down card is in the second set
+    if it could be turned, but then stays put and takes no card.
+    """
+    usable = DECK if peek else position.up | position.home
+    bare, home, moved = exposed(position), position.home, 0
+    for column in range(COLUMNS):
+        bare |= (position.top[column] == BASE) << BASE
+    while True:
+        landing = bare & usable
+        wanted = children_of(landing) | KINGS * has(bare, BASE)
+        # A foundation's card can be a landing place if it and those above it can come back.
+        returning = position.home & ~bare & wanted & ~((position.home & ~bare) >> 4) if position.returns else 0
+        going = landing & next_home(home)
+        home |= going
+        leaving = going & ~moved
+        candidates = wanted & (position.up | landing) & ~position.home & ~moved & ~leaving & (position.bad | ~KINGS)
+        while candidates:
+            card = lowest(candidates)
+            candidates &= candidates - 1
+            leaving |= (card >= FIRST_KING or can_land(position, card, landing, moved)) << card
+        if not (leaving | going | returning):
+            return moved, bare, home
+        moved |= leaving
+        bare |= returning
+        while leaving:
+            bare |= 1 << position.below[lowest(leaving)]
+            leaving &= leaving - 1
+
+
+@inline
+def is_dead_end(position: Position) -> bool:
+    """A proof of loss that looks at the face-down cards."""
+    return reach(position, True)[2] != DECK
+
+
+@jit
+def mark_dead_ends(positions: Array, marks: Array) -> None:
+    for game in range(len(positions)):
+        marks[game] |= is_dead_end(positions[game])

@@ -1,0 +1,160 @@
+"""The games of an environment: all that the single and the vector form share outside the kernel."""
+
+import functools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from yukon_env.core.cards import ACTIONS, CARDS, COLUMNS
+from yukon_env.core.plans import PLANS, find_choices, last_actions
+from yukon_env.core.rules import POSITION, Array, contains, legal
+from yukon_env.envs.episode import EPISODE, SETTINGS, fill_masks, redraw, reset_games, step_games
+from yukon_env.envs.options import Options
+from yukon_env.errors import IllegalMoveError, YukonError, excerpt
+from yukon_env.game import why_illegal
+from yukon_env.observations.registry import blank, encode, part, registered
+from yukon_env.text.board import Board
+from yukon_env.text.board_text import parse_board
+from yukon_env.text.deals import board_from
+from yukon_env.text.deals import deal as dealt
+from yukon_env.text.notation import ACTION_NAMES
+
+MOST_THREADS = 256
+
+
+@functools.cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """Threads do not survive a fork, so each process gets its own."""
+    return ThreadPoolExecutor(MOST_THREADS, "yukon")
+
+
+class Batch:
+    def __init__(self, options: Options, games: int, threads: int = 1, max_steps: int | None = None) -> None:
+        self.options = options
+        self.with_plans = options.actions != "moves"
+        self.with_trails = options.mask_repeats and not self.with_plans  # plans always make progress
+        self.settings = np.zeros(threads, SETTINGS)
+        for name, value in {
+            "returns": options.foundation_return,
+            "shaped": options.reward == "shaped",
+            "mask_repeats": options.mask_repeats,
+            "auto_finish": options.auto_finish,
+            "plans": self.with_plans,
+            "plans_v2": options.actions == "plans-v2",
+            "face_down": options.face_down,
+            "max_steps": min(max_steps or 2**62, 2**62),
+        }.items():
+            self.settings[name] = value
+        self.positions, self.episodes = np.zeros(games, POSITION), np.zeros(games, EPISODE)
+        self.trails = np.zeros((games, 16 * self.with_trails), np.int64)
+        self.plans = np.zeros(games * self.with_plans, PLANS)
+        self.starts = np.zeros(len(options.starts or ()), POSITION)
+        for position, start in zip(self.starts, options.starts or (), strict=True):
+            board_from(start).with_face_down(options.face_down).set_up(position, options.foundation_return)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "desks" in state:  # a pickle of release 1
+            state["settings"], state["episodes"] = state.pop("desks").view(SETTINGS), state.pop("seats")
+        self.__dict__.update(state)
+
+    def chosen_board(self, reset_options: Any) -> Board | None:
+        """The board that the options of `reset` ask for."""
+        if reset_options is None:
+            return None
+        if not isinstance(reset_options, dict) or list(reset_options) not in ([], ["deal"], ["board"]):
+            raise YukonError(
+                f'the options of reset are {{"deal": n}} or {{"board": text}}, not {excerpt(reset_options)}'
+            )
+        if not reset_options:
+            return None
+        board = dealt(reset_options["deal"]) if "deal" in reset_options else parse_board(reset_options["board"])
+        return board.with_face_down(self.options.face_down)
+
+    def start(self, games: Array, board: Board | None = None, deal: bool = True) -> None:
+        """From a board, or newly dealt, or else from their positions as they are."""
+        if board is not None:
+            board.set_up(self.positions[games[0]], self.options.foundation_return)
+            self.positions[games] = self.positions[games[0]]
+        reset_games(
+            self.settings,
+            self.positions,
+            self.episodes,
+            self.trails,
+            self.plans,
+            self.starts,
+            games,
+            deal and not board,
+        )
+
+    def _share_out(self, work: Callable[[int, slice], object]) -> None:
+        threads, games = len(self.settings), len(self.episodes)
+        first, *shares = (slice(*ends) for ends in pairwise(games * n // threads for n in range(threads + 1)))
+        others = [_helpers(os.getpid()).submit(work, thread, share) for thread, share in enumerate(shares, 1)]
+        try:
+            work(0, first)
+        finally:
+            for other in others:
+                other.result()
+
+    def step(self, actions: Array) -> tuple[Array, ...]:
+        """Gives tableaus, foundations, masks, rewards, and which games terminated, were truncated, or refused."""
+        games = len(actions)
+        if self.with_trails:
+            self.lengthen_trails()
+        results = (
+            *(np.empty((games, COLUMNS, CARDS), np.int8), np.empty((games, 4), np.int8)),
+            *(np.empty((games, ACTIONS), np.int8), np.empty(games)),
+            *(np.empty(games, np.bool_), np.empty(games, np.bool_), np.empty(games, np.bool_)),
+        )
+        arrays = self.positions, self.episodes, self.trails, self.plans, actions, *results
+        if len(self.settings) == 1:
+            step_games(self.settings, self.starts, *arrays)
+        else:
+            self._share_out(lambda n, share: step_games(self.settings[n:], self.starts, *(a[share] for a in arrays)))
+        return results
+
+    @property
+    def _rows_known(self) -> bool:
+        return self.with_plans and registered(self.options.observation).rows == self.options.actions
+
+    def observe(self) -> Any:
+        name, known = self.options.observation, self._rows_known
+        if len(self.settings) == 1:
+            return encode(name, self.positions, None, self.plans if known else None)
+        seen = blank(name, len(self.episodes))
+        self._share_out(lambda _, s: encode(name, self.positions[s], part(seen, s), self.plans[s] if known else None))
+        return seen
+
+    def row_actions(self) -> Array:
+        """By game, the action that each row of the observation describes; -1 for a row not in use."""
+        return last_actions(self.plans if self._rows_known else find_choices(self.positions, "moves"))
+
+    def rejudge(self, trail: list[int], moved: bool) -> None:
+        """Bring the first game's episode up to date with its position, which came after those of `trail`."""
+        self.trails = np.array([[*trail, 0]], np.int64)
+        self.episodes["trail"] = len(trail)
+        redraw(self.settings[0], self.positions[0], self.episodes[0], self.trails, self.plans, 0, moved)
+
+    def lengthen_trails(self) -> None:
+        """Make sure that every game can note one more position."""
+        if self.episodes["trail"].max() == self.trails.shape[1]:
+            self.trails = np.hstack([self.trails, np.zeros_like(self.trails)])
+
+    def masks(self, dtype: type = np.int8) -> Array:
+        masks = np.empty((len(self.episodes), ACTIONS), np.int8)
+        fill_masks(self.episodes, masks)
+        return masks.view(dtype)
+
+    def refusal(self, game: int, action: int, where: str = "") -> IllegalMoveError:
+        position = self.positions[game]
+        if self.with_plans:
+            reason = "no plan leads to it"
+        elif contains(legal(position), action):
+            reason = "it leads to an earlier position"
+        else:
+            reason = why_illegal(position, action)
+        return IllegalMoveError(f"{ACTION_NAMES[action]} is illegal{where}: {reason}")

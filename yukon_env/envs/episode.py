@@ -1,0 +1,271 @@
+"""The kernel of Yukon-v0: dealing, masks, rewards and endings. The single and the vector form both run it."""
+
+from typing import Any
+
+import numpy as np
+
+from yukon_env.core.cards import ACTIONS, CARDS, COLUMNS, DECK
+from yukon_env.core.plans import PLAN_SCRATCH, find_plans, find_plans_v2, prepare
+from yukon_env.core.rules import (
+    LEFTMOST,
+    NO_COLUMN,
+    POSITION,
+    Array,
+    Moves,
+    Position,
+    contains,
+    deal_shuffled,
+    fill_mask,
+    including,
+    layout_after,
+    legal,
+    move_unchecked,
+    movers,
+    pop,
+    unseen,
+)
+from yukon_env.core.stuck import CIRCLE_BOUND, is_stuck
+from yukon_env.native.bits import copy_bytes, count, draw
+from yukon_env.native.jit import inline, jit, jit_free
+from yukon_env.observations.board import column_size, draw_foundations, draw_tableau
+from yukon_env.text.view import NO_CARD
+
+PLAYING, WON, STUCK, REPEATS, NO_PLAN = range(5)
+OUTCOMES = (None, "won", "stuck", "repeats", "no-plan")
+MOVED, REFUSED, IGNORED = range(3)  # what became of an action
+TURN_REWARD, MEND_REWARD = 0.03, 0.005
+
+# The options, and scratch space for one thread.
+SETTINGS = np.dtype(
+    [
+        *((name, np.bool_) for name in ("returns", "shaped", "mask_repeats", "auto_finish", "plans", "plans_v2")),
+        ("face_down", np.int64),
+        ("max_steps", np.int64),
+        ("deck", np.uint8, CARDS),
+        ("circle_scratch", POSITION, CIRCLE_BOUND),
+        ("plan_scratch", PLAN_SCRATCH),
+    ],
+    align=True,
+)
+
+# What an environment knows about one game, besides the position.
+EPISODE = np.dtype(
+    [
+        ("offered", np.int64, 3),  # the actions of the mask, as sets of cards
+        ("stream", np.uint64, 1),
+        ("steps", np.int64),
+        ("trail", np.int32),  # how many positions there have been since the last progress move
+        ("outcome", np.uint8),
+        ("ended", np.bool_),  # the vector form's next step resets it
+        ("tableau", np.int8, (COLUMNS, CARDS)),
+    ],
+    align=True,
+)
+
+
+@inline
+def _offered(episode: Any) -> Moves:
+    return episode.offered[0], episode.offered[1], episode.offered[2]
+
+
+@jit
+def _without_repeats(position: Position, episode: Any, trail: Array, moves: Moves) -> Moves:
+    """Note the position, and drop the moves to earlier ones. None from before a progress move can come again."""
+    trail[episode.trail] = position.layout
+    episode.trail += 1
+    fresh = (0, 0, 0)
+    while movers(moves):
+        action, moves = pop(moves)
+        layout, repeats = layout_after(position, action), False
+        if not contains((position.bad, position.bad, position.bad), action):
+            for earlier in range(episode.trail):
+                repeats |= trail[earlier] == layout
+        if not repeats:
+            fresh = including(fresh, action)
+    return fresh
+
+
+@inline
+def _update(
+    settings: Any, position: Position, episode: Any, trails: Array, plans: Array, game: int, moved: bool
+) -> None:
+    """Set the mask and the outcome of a new position."""
+    moves, outcome = legal(position), PLAYING
+    if position.home == DECK or (moved and settings.auto_finish and position.bad == 0):
+        outcome = WON
+    elif is_stuck(position, moves, settings.circle_scratch):
+        outcome = STUCK
+    if settings.plans:
+        if settings.plans_v2:
+            moves = find_plans_v2(position, plans[game], settings.plan_scratch)
+        else:
+            moves = find_plans(position, plans[game], settings.plan_scratch)
+        if outcome == PLAYING and not movers(moves):
+            outcome = STUCK if plans[game].exhausted else NO_PLAN
+    elif settings.mask_repeats:
+        moves = _without_repeats(position, episode, trails[game], moves)
+        if outcome == PLAYING and not movers(moves):
+            outcome = REPEATS
+    episode.offered[0], episode.offered[1], episode.offered[2] = moves
+    episode.outcome = outcome
+
+
+@jit
+def redraw(
+    settings: Any, position: Position, episode: Any, trails: Array, plans: Array, game: int, moved: bool
+) -> None:
+    draw_tableau(position, episode.tableau)
+    _update(settings, position, episode, trails, plans, game, moved)
+
+
+@inline
+def _begin(settings: Any, position: Position, episode: Any, trails: Array, plans: Array, game: int) -> None:
+    episode.steps, episode.trail, episode.ended = 0, 0, False
+    redraw(settings, position, episode, trails, plans, game, False)
+
+
+@jit
+def _deal(settings: Any, positions: Array, episode: Any, starts: Array, game: int) -> None:
+    if len(starts):
+        positions[game] = starts[draw(episode.stream, len(starts))]
+        return
+    position = positions[game]
+    deal_shuffled(position, settings.deck, episode.stream, settings.face_down, settings.returns)
+    while is_stuck(position, legal(position), settings.circle_scratch):
+        deal_shuffled(position, settings.deck, episode.stream, settings.face_down, settings.returns)
+
+
+@inline
+def _move_and_draw(position: Position, episode: Any, action: int) -> None:
+    """Play a move, and redraw only the cards that it touched."""
+    source, destination = move_unchecked(position, action, LEFTMOST)
+    if source == NO_COLUMN:
+        episode.tableau[destination, column_size(position, destination) - 1] = position.top[destination] + 1
+        return
+    left = column_size(position, source)
+    if destination == NO_COLUMN:
+        episode.tableau[source, left] = NO_CARD
+    else:
+        card, size, carried = position.top[destination], column_size(position, destination), 0
+        while left + carried < CARDS and episode.tableau[source, left + carried]:
+            episode.tableau[source, left + carried] = NO_CARD
+            carried += 1
+            episode.tableau[destination, size - carried] = card + 1
+            card = position.below[card]
+    if left:
+        episode.tableau[source, left - 1] = position.top[source] + 1
+
+
+@inline
+def _advance(
+    settings: Any, position: Position, episode: Any, trails: Array, plans: Array, game: int, action: int
+) -> float:
+    """Take an action that the mask offers. Gives the reward."""
+    bad, hidden = position.bad, unseen(position)
+    if settings.plans:
+        for index in range(plans[game].count):
+            if plans[game].action[index] == action:
+                prepare(position, plans[game], index)
+        draw_tableau(position, episode.tableau)
+    _move_and_draw(position, episode, action)
+    if position.bad != bad:
+        episode.trail = 0
+    _update(settings, position, episode, trails, plans, game, True)
+    reward = 1.0 * (episode.outcome == WON)
+    if settings.shaped:
+        reward += TURN_REWARD * count(hidden ^ unseen(position)) + MEND_REWARD * count(bad ^ position.bad)
+    return reward
+
+
+@inline
+def _refuses(episode: Any, action: int) -> bool:
+    return episode.outcome == PLAYING and not contains(_offered(episode), action)
+
+
+@inline
+def _step(settings: Any, position: Position, episode: Any, trails: Array, plans: Array, game: int, action: int) -> Any:
+    """Gives the reward, and MOVED, REFUSED or IGNORED. A stuck game's moves still work; they lead nowhere."""
+    if episode.outcome != WON and contains(_offered(episode), action):
+        return _advance(settings, position, episode, trails, plans, game, action), MOVED
+    return 0.0, REFUSED if episode.outcome == PLAYING else IGNORED
+
+
+@jit
+def step_game(
+    settings: Array, positions: Array, episodes: Array, trails: Array, plans: Array, shown: Array, action: int
+) -> tuple[float, int, int]:
+    """Step the only game. `shown` gets its mask, then its foundations. Gives reward, outcome and effect."""
+    reward, effect = _step(settings[0], positions[0], episodes[0], trails, plans, 0, action)
+    fill_mask(_offered(episodes[0]), shown)
+    draw_foundations(positions[0], shown[ACTIONS:])
+    return reward, episodes[0].outcome, effect
+
+
+@jit_free
+def step_games(
+    all_settings: Array,
+    starts: Array,
+    positions: Array,
+    episodes: Array,
+    trails: Array,
+    plans: Array,
+    actions: Array,
+    tableaus: Array,
+    foundations: Array,
+    masks: Array,
+    rewards: Array,
+    terminated: Array,
+    truncated: Array,
+    illegal: Array,
+) -> None:
+    """Step every game, or deal again where the step before ended it."""
+    settings = all_settings[0]
+    for game in range(len(episodes)):
+        position, episode = positions[game], episodes[game]
+        if episode.ended:
+            _deal(settings, positions, episode, starts, game)
+            _begin(settings, position, episode, trails, plans, game)
+            rewards[game], illegal[game], terminated[game], truncated[game] = 0.0, False, False, False
+        else:
+            rewards[game], effect = _step(settings, position, episode, trails, plans, game, actions[game])
+            illegal[game] = effect == REFUSED
+            episode.steps += 1
+            terminated[game], truncated[game] = episode.outcome != PLAYING, episode.steps >= settings.max_steps
+            episode.ended = terminated[game] | truncated[game]
+        copy_bytes(episode.tableau, tableaus[game], COLUMNS * CARDS)
+        draw_foundations(position, foundations[game])
+        fill_mask(_offered(episode), masks[game])
+
+
+@jit
+def reset_games(
+    all_settings: Array,
+    positions: Array,
+    episodes: Array,
+    trails: Array,
+    plans: Array,
+    starts: Array,
+    games: Array,
+    deal: bool,
+) -> None:
+    """Start some games: newly dealt, or from the positions as they are."""
+    for game in games:
+        if deal:
+            _deal(all_settings[0], positions, episodes[game], starts, game)
+        _begin(all_settings[0], positions[game], episodes[game], trails, plans, game)
+
+
+@jit
+def fill_masks(episodes: Array, masks: Array) -> None:
+    for game in range(len(episodes)):
+        fill_mask(_offered(episodes[game]), masks[game])
+
+
+@jit
+def first_fault(episodes: Array, actions: Array, strict: bool) -> int:
+    """The first game whose action must raise, or -1."""
+    for game in range(len(episodes)):
+        outside = actions[game] < 0 or actions[game] >= ACTIONS
+        if (outside or (strict and _refuses(episodes[game], actions[game]))) and not episodes[game].ended:
+            return game
+    return -1

@@ -1,0 +1,52 @@
+"""The options of Yukon-v0. docs/environment.md explains them."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, StrictInt, field_validator
+from pydantic.dataclasses import dataclass
+
+from yukon_env.checks import validated
+from yukon_env.core.plans import ACTION_SETS
+from yukon_env.errors import YukonError, excerpt
+from yukon_env.observations.registry import usual_actions, versioned
+from yukon_env.render.modes import RENDER_MODES
+from yukon_env.text.board import DEALT_FACE_DOWN
+
+MOST_STARTS = 100_000
+
+
+def _listed(starts: Any) -> Any:
+    if isinstance(starts, str | bytes) or not isinstance(starts, Iterable):
+        raise YukonError(f"starts must be a list of deal numbers or boards, not {excerpt(starts)}")
+    if not 1 <= len(starts := list(islice(starts, MOST_STARTS + 1))) <= MOST_STARTS:
+        raise YukonError(f"starts must hold from 1 to {MOST_STARTS:,} deal numbers or boards")
+    return starts
+
+
+@dataclass(frozen=True, config=ConfigDict(extra="forbid"))
+class Options:
+    observation: Annotated[str, BeforeValidator(versioned)] = "board"
+    actions: Literal[ACTION_SETS] = "moves"  # type: ignore[valid-type]
+    reward: Literal["win", "shaped"] = "win"
+    foundation_return: StrictBool = True
+    mask_repeats: StrictBool = False
+    auto_finish: StrictBool = False
+    starts: Annotated[Any, BeforeValidator(lambda starts: starts if starts is None else _listed(starts))] = None
+    face_down: Annotated[StrictInt, Field(ge=0, le=DEALT_FACE_DOWN)] = DEALT_FACE_DOWN
+    strict: StrictBool = False
+    render_mode: Literal[tuple(RENDER_MODES)] | None = None  # type: ignore[valid-type]
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _plain(cls, value: Any) -> Any:
+        return value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
+
+    @classmethod
+    def checked(cls, given: dict[str, Any]) -> "Options":
+        options = validated(cls, {"observation": cls.observation} | given, "option")
+        if (needed := usual_actions(options.observation)) not in ("moves", options.actions):
+            raise YukonError(f'observation="{options.observation.removesuffix("-v1")}" needs actions="{needed}"')
+        return options

@@ -1,0 +1,140 @@
+"""Yukon-v0, one game at a time."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from yukon_env.core.cards import ACTIONS
+from yukon_env.core.plans import plan_actions
+from yukon_env.core.rules import Array
+from yukon_env.core.state import GameState
+from yukon_env.envs.batch import Batch
+from yukon_env.envs.episode import MOVED, OUTCOMES, PLAYING, REFUSED, WON, step_game
+from yukon_env.envs.options import Options
+from yukon_env.errors import whole_number
+from yukon_env.game import Game
+from yukon_env.native.bits import stream_start
+from yukon_env.observations.board import BOARD
+from yukon_env.observations.registry import observation_space, part, registered
+from yukon_env.render.modes import RENDER_FPS, RENDER_MODES, Renderer
+from yukon_env.text.notation import checked_action
+
+_ONLY_GAME = np.zeros(1, np.int64)
+
+
+class YukonEnv(gym.Env[Any, Any]):
+    """Takes the fields of `Options` as keywords; docs/environment.md explains them."""
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(self, **options: Any) -> None:
+        self.options = Options.checked(options)
+        self.render_mode = self.options.render_mode
+        self.action_space = gym.spaces.Discrete(ACTIONS)
+        self.observation_space = observation_space(self.options.observation)
+        self._batch = Batch(self.options, 1)
+        self._renderer = Renderer(self.render_mode)
+        self._game: Game | None = None
+        self._seeded_by: np.random.Generator | None = None
+        self._shown = np.zeros(ACTIONS + 4, np.int8)
+        self._plain = not (self._batch.with_plans or self._batch.with_trails)
+        self._link_views()
+
+    def _link_views(self) -> None:
+        self._mask, self._foundations = self._shown[:ACTIONS], self._shown[ACTIONS:]
+        self._tableau = self._batch.episodes["tableau"][0]
+        if self._game is not None:
+            self._batch.positions = self._game.state.positions
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _batch=state.pop("_tables", None) or state["_batch"])  # its name in release 1
+        self._link_views()
+
+    @property
+    def game(self) -> Game:
+        """The game being played. Moves played or undone on it count here too."""
+        if self._game is None:
+            raise gym.error.ResetNeeded("call reset() first: no game has been dealt")
+        return self._game
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        batch = self._batch
+        board = batch.chosen_board(options)
+        if seed is not None:
+            seed = whole_number("seed", seed, 0)
+            super().reset(seed=seed)
+        elif self.np_random is not self._seeded_by:
+            seed = int(self.np_random.integers(2**63))
+        if seed is not None:
+            batch.episodes["stream"], self._seeded_by = stream_start(seed), self.np_random
+        batch.positions = np.zeros_like(batch.positions)  # whoever holds the last game keeps it as it ended
+        batch.start(_ONLY_GAME, board)
+        self._game = Game(GameState(batch.positions.tobytes()))
+        batch.positions = self._game.state.positions
+        outcome = batch.episodes["outcome"][0]
+        info = {"action_mask": batch.masks()[0], "illegal": False, "is_success": bool(outcome == WON)}
+        if self.render_mode == "human":
+            self.render()
+        info["outcome"] = OUTCOMES[outcome]
+        return self._observe(info), info
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if type(action) is not int or not 0 <= action < ACTIONS:
+            action = checked_action(action)
+        state, batch = (self._game or self.game).state, self._batch
+        if state.touched:
+            self._catch_up()
+        moves = (action,) if self._plain else self._prepare(action)
+        reward, outcome, effect = step_game(
+            batch.settings, batch.positions, batch.episodes, batch.trails, batch.plans, self._shown, action
+        )
+        if effect == MOVED:
+            state.log.extend(moves)
+        elif effect == REFUSED and self.options.strict:
+            raise batch.refusal(0, action)
+        if self.render_mode == "human":
+            self.render()
+        info = {
+            "action_mask": self._mask.copy(),
+            "illegal": effect == REFUSED,
+            "is_success": outcome == WON,
+            "outcome": OUTCOMES[outcome],
+        }
+        if self.options.observation == BOARD:
+            observation = {"tableau": self._tableau.copy(), "foundations": self._foundations.copy()}
+        else:
+            observation = self._observe(info)
+        return observation, reward, outcome != PLAYING, False, info
+
+    def _prepare(self, action: int) -> list[int]:
+        """Get ready for a step. Gives the moves that the action stands for."""
+        if self._batch.with_trails:
+            self._batch.lengthen_trails()
+            return [action]
+        plans = self._batch.plans[0]
+        offered = plans["action"][: plans["count"]].tolist()
+        return plan_actions(plans, offered.index(action)) if action in offered else []
+
+    def _catch_up(self) -> None:
+        """Follow moves that were played or undone on `game` itself."""
+        state = self.game.state
+        self._batch.rejudge(state.earlier_layouts() if self._batch.with_trails else [], moved=bool(state.log))
+        state.touched = False
+
+    def _observe(self, info: dict[str, Any]) -> Any:
+        if registered(self.options.observation).rows:
+            info["row_actions"] = self._batch.row_actions()[0]
+        return part(self._batch.observe(), 0)
+
+    def action_masks(self) -> Array:
+        """The mask as booleans, which is how sb3-contrib asks for it."""
+        if self.game.state.touched:
+            self._catch_up()
+        return self._batch.masks(np.bool_)[0]
+
+    def render(self) -> Any:
+        return self._renderer.render(self.game.view())
+
+    def close(self) -> None:
+        self._renderer.close()

@@ -1,0 +1,170 @@
+"""Yukon-v0, many games at once. For a seed it gives just what Gymnasium's SyncVectorEnv would."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from yukon_env.core.cards import ACTIONS
+from yukon_env.core.rules import Array
+from yukon_env.envs.batch import MOST_THREADS, Batch
+from yukon_env.envs.episode import OUTCOMES, WON, first_fault
+from yukon_env.envs.options import Options
+from yukon_env.errors import YukonError, excerpt, one_of, whole_number
+from yukon_env.native.bits import stream_start
+from yukon_env.observations.board import BOARD
+from yukon_env.observations.registry import encode, observation_space, part, registered
+from yukon_env.render.modes import RENDER_FPS, RENDER_MODES, Renderer
+from yukon_env.text.board import Board
+from yukon_env.text.view import View
+
+MOST_GAMES = 2**20
+_OUTCOMES = np.array(OUTCOMES, object)
+_AUTORESET_MODES = {
+    name: mode
+    for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)
+    for name in (mode.name.lower().replace("_", "-"), mode.value)
+}
+
+
+class YukonVectorEnv(VectorEnv[Any, Any, Any]):
+    def __init__(
+        self,
+        num_envs: int = 1,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+        **options: Any,
+    ) -> None:
+        self.num_envs = whole_number("num_envs", num_envs, 1, MOST_GAMES)
+        threads = min(whole_number("threads", threads, 1, MOST_THREADS), self.num_envs)
+        limit = None if max_episode_steps in (None, -1) else whole_number("max_episode_steps", max_episode_steps, 1)
+        mode = one_of("autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), _AUTORESET_MODES)
+        self.autoreset_mode = _AUTORESET_MODES[mode]
+        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+        self.options = Options.checked(options)
+        self.render_mode = self.options.render_mode
+        self.single_action_space = gym.spaces.Discrete(ACTIONS)
+        self.single_observation_space = observation_space(self.options.observation)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self._batch = Batch(self.options, self.num_envs, threads, limit)
+        self._batch.episodes["stream"] = np.random.default_rng().integers(2**63, size=(num_envs, 1))
+        self._renderer = Renderer(self.render_mode)
+        self._everywhere = np.ones((4, self.num_envs), np.bool_)
+        self._dealt = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _batch=state.pop("_tables", None) or state["_batch"])  # its name in release 1
+
+    @property
+    def positions(self) -> Array:
+        """The games' POSITION records, face-down cards included."""
+        return self._batch.positions
+
+    def _info(self, masks: Array, illegal: Array, about: Array | None = None) -> dict[str, Any]:
+        """The info of all games, or of those marked in `about`."""
+        codes, present = self._batch.episodes["outcome"].copy(), self._everywhere.copy()
+        if about is not None:
+            masks, illegal, codes, present = masks * about[:, None], illegal & about, codes * about, present & about
+        outcomes, over = np.empty(self.num_envs, object), codes.nonzero()[0]
+        outcomes[over] = _OUTCOMES[codes[over]]
+        info = {
+            "action_mask": masks,
+            "_action_mask": present[0],
+            "illegal": illegal,
+            "_illegal": present[1],
+            "is_success": codes == WON,
+            "_is_success": present[2],
+            "outcome": outcomes,
+            "_outcome": present[3],
+        }
+        if registered(self.options.observation).rows:
+            info |= {"row_actions": self._batch.row_actions() * present[0, :, None], "_row_actions": present[0].copy()}
+        return info
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        which = np.ones(self.num_envs, np.bool_)
+        if isinstance(options, dict) and "reset_mask" in options:
+            options = dict(options)
+            which = np.asarray(options.pop("reset_mask"))
+            if which.shape != (self.num_envs,) or which.dtype != np.bool_ or not which.any():
+                raise YukonError(f"reset_mask must be {self.num_envs} booleans, at least one of them true")
+            if not (self._dealt or which.all()):
+                raise gym.error.ResetNeeded("the first reset() must deal every game")
+        board, games = self._batch.chosen_board(options), which.nonzero()[0]
+        if isinstance(seed, list | tuple):
+            if len(seed) != self.num_envs:
+                raise YukonError(f"a list of seeds must have one for each of the {self.num_envs} games")
+            seeds = {game: whole_number("seed", seed[game], 0) for game in games.tolist() if seed[game] is not None}
+        elif seed is not None:
+            super().reset(seed=(seed := whole_number("seed", seed, 0)))
+            seeds = {game: seed + game for game in games.tolist()}
+        else:
+            seeds = {}
+        self._batch.episodes["stream"][list(seeds), 0] = np.array([*map(stream_start, seeds.values())], np.uint64)
+        self._batch.start(games, board)
+        self._dealt = True
+        if self.render_mode == "human":
+            self.render()
+        return self._batch.observe(), self._info(self._batch.masks(), np.zeros_like(which), which)
+
+    def _checked(self, actions: Any) -> Array:
+        self._require_games()
+        actions = np.asarray(actions)
+        if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
+            raise YukonError(f"actions must be {self.num_envs} whole numbers, not {excerpt(actions)}")
+        numbers = np.require(actions, np.int64, ["C", "W"])
+        game = first_fault(self._batch.episodes, numbers, self.options.strict)
+        if game >= 0:
+            action = whole_number(f"the action of game {game}", int(actions[game]), 0, ACTIONS - 1)
+            raise self._batch.refusal(game, action, f" in game {game}")
+        return numbers
+
+    def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+        tableaus, foundations, masks, rewards, terminated, truncated, illegal = self._batch.step(self._checked(actions))
+        self.end_early(terminated)
+        info = {}
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+            info = self._deal_again(ended, masks, illegal)
+            masks, illegal = self._batch.masks(), illegal & ~ended
+        if self.render_mode == "human":
+            self.render()
+        boards = {"tableau": tableaus, "foundations": foundations}
+        observations = boards if self.options.observation == BOARD and not info else self._batch.observe()
+        return observations, rewards, terminated, truncated, info | self._info(masks, illegal)
+
+    def end_early(self, terminated: Array) -> None:
+        """A subclass with same-step autoreset may mark more games as ended here, before anything is observed."""
+
+    def _deal_again(self, ended: Array, masks: Array, illegal: Array) -> dict[str, Any]:
+        """Same-step autoreset. Gives the info about the games that ended."""
+        batch, encoding, games = self._batch, self.options.observation, ended.nonzero()[0]
+        last = encode(encoding, batch.positions[games])
+        final = np.empty(self.num_envs, object)
+        for index, game in enumerate(games):
+            final[game] = part(last, index)
+        info = {"final_obs": final, "_final_obs": ended, "final_info": self._info(masks, illegal, ended)}
+        batch.start(games)
+        return info | {"_final_info": ended.copy()}
+
+    def _require_games(self) -> None:
+        if not self._dealt:
+            raise gym.error.ResetNeeded("call reset() first: no game has been dealt")
+
+    def action_masks(self) -> Array:
+        """The masks as booleans, a row a game."""
+        self._require_games()
+        return self._batch.masks(np.bool_)
+
+    def render(self) -> Any:
+        """A frame or text for each game. The window shows the first."""
+        self._require_games()
+        shown = self.positions[:1] if self.render_mode == "human" else self.positions
+        frames = tuple(self._renderer.render(View.of(Board.of(position))) for position in shown)
+        return None if self.render_mode == "human" else frames
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._renderer.close()

@@ -1,0 +1,1 @@
+"""What kernels are made with: compiling, caching, bit sets and vector lanes."""

@@ -1,0 +1,91 @@
+"""Sets of cards as 64-bit integers, and a random generator whose state the caller holds."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from yukon_env.native.jit import inline
+
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # a flag or a byte as a 64-bit number
+
+
+@intrinsic
+def count(_: Any, cards: Any = None) -> Any:
+    """How many bits are set."""
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def lowest(_: Any, cards: Any = None) -> Any:
+    """The number of the lowest set bit; 64 if there is none."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], ir.Constant(ir.IntType(1), 0))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def spread(_: Any, cards: Any = None, target: Any = None, start: Any = None, width: Any = None) -> Any:
+    """Write the lowest `width` bits, a byte each, into a contiguous array. LLVM does this without branches."""
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        size = width.literal_value
+        bits = builder.bitcast(builder.trunc(values[0], ir.IntType(size)), ir.VectorType(ir.IntType(1), size))
+        spread_out = builder.zext(bits, ir.VectorType(ir.IntType(8), size))
+        address = builder.gep(context.make_array(target)(context, builder, values[1]).data, [values[2]])
+        builder.store(spread_out, builder.bitcast(address, spread_out.type.as_pointer()), align=1)
+
+    return types.void(types.int64, target, types.int64, width), generate
+
+
+@intrinsic
+def copy_bytes(_: Any, source: Any = None, target: Any = None, size: Any = None) -> Any:
+    """`memcpy` between contiguous arrays; Numba's slice assignment goes element by element."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start = context.make_array(source)(context, builder, values[0]).data
+        cgutils.raw_memcpy(builder, context.make_array(target)(context, builder, values[1]).data, start, values[2], 1)
+
+    return types.void(source, target, types.int64), generate
+
+
+@inline
+def has(cards: int, card: int) -> int:
+    return (cards >> card) & 1
+
+
+@inline
+def scramble(value: Any) -> Any:
+    """SplitMix64's finaliser: every bit of the result depends on every bit of the value."""
+    mixed = np.uint64(value)
+    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(mixed ^ (mixed >> np.uint64(31)))
+
+
+@inline
+def draw(stream: Any, bound: int) -> int:
+    """A number below `bound`. `stream` is a uint64 array of one element, and moves on."""
+    stream[0] += np.uint64(0x9E3779B97F4A7C15)
+    return ((scramble(stream[0]) & 0xFFFFFFFFFF) * bound) >> 40
+
+
+@inline
+def shuffle(cards: Any, length: int, stream: Any) -> None:
+    for last in range(length - 1, 0, -1):
+        other = draw(stream, last + 1)
+        cards[last], cards[other] = cards[other], cards[last]
+
+
+def stream_start(seed: int) -> int:
+    """The state of `draw` for a seed of any size. Neighbouring seeds give unrelated streams."""
+    return int.from_bytes(hashlib.blake2b(b"%x" % seed, digest_size=8).digest(), "little")

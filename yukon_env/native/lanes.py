@@ -1,0 +1,165 @@
+"""Lanes: number types for kernels that hold LANES 16-bit integers, or LANES floats, and work on all at once.
+
+LLVM turns their operators into whatever vector instructions the processor has. A plain number beside lanes counts for
+every lane. A comparison gives all ones where it holds, and else 0. The bitwise operators also take a tuple of four
+integer lanes, one for each suit, and work on each.
+"""
+
+import operator
+from collections.abc import Callable
+from itertools import product
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+MOST_LANES = 32
+# Wider than the processor's vectors, they crowd its registers. Numba keys its cache by these same features.
+LANES = MOST_LANES if "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2] else MOST_LANES // 2
+Lanes: TypeAlias = Any
+
+
+class _LanesType(types.Type):
+    def __init__(self, number: types.Number) -> None:
+        self.number = number
+        super().__init__(name=f"Lanes({number})")
+
+
+_INTEGERS, _FLOATS = _LanesType(types.int16), _LanesType(types.float32)
+_FOUR = types.UniTuple(_INTEGERS, 4)
+_VECTORS = {_INTEGERS: ir.VectorType(ir.IntType(16), LANES), _FLOATS: ir.VectorType(ir.FloatType(), LANES)}
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTORS[kind]))
+
+
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, wanted: _LanesType = _INTEGERS) -> Any:
+    if kind == wanted:
+        return value
+    vector, index = _VECTORS[wanted], ir.IntType(32)
+    first = builder.insert_element(vector(None), context.cast(builder, value, kind, wanted.number), index(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(index, LANES)(None))
+
+
+def _define(operation: Any, generate: Callable[..., Any], widest: Any, operands: int = 2) -> None:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts = [
+            cgutils.unpack_tuple(builder, value) if kind == _FOUR else [_as_lanes(context, builder, value, kind)] * 4
+            for value, kind in zip(values, signature.args, strict=True)
+        ]
+        results = [generate(builder, *part) for part in zip(*parts, strict=True)]
+        return cgutils.pack_array(builder, results) if signature.return_type == _FOUR else results[0]
+
+    def result(*kinds: Any) -> Any:
+        return next((kind for kind in (widest, _INTEGERS) if kind in kinds), None)
+
+    type_callable(operation)(lambda _: (lambda a, b: result(a, b)) if operands == 2 else (lambda a: result(a)))
+    for kinds in product({widest, _INTEGERS, types.Integer}, repeat=operands):
+        if result(*kinds):
+            lower_builtin(operation, *kinds)(lower)
+
+
+def _comparison(sign: str) -> Callable[..., Any]:
+    return lambda builder, left, right: builder.sext(builder.icmp_signed(sign, left, right), left.type)
+
+
+for _name, _instruction in {"and": "and_", "or": "or_", "xor": "xor", "lshift": "shl", "rshift": "lshr"}.items():
+    for _form in f"__{_name}__", f"__i{_name}__":
+        _define(getattr(operator, _form), getattr(ir.IRBuilder, _instruction), _FOUR)
+for _form in "add", "iadd", "sub", "isub", "mul":
+    _define(getattr(operator, _form), getattr(ir.IRBuilder, _form[-3:]), _INTEGERS)
+for _form, _sign in {"eq": "==", "ne": "!=", "gt": ">", "ge": ">="}.items():
+    _define(getattr(operator, _form), _comparison(_sign), _INTEGERS)
+_define(operator.invert, lambda builder, lanes: builder.xor(lanes, lanes.type([-1] * LANES)), _FOUR, operands=1)
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any, kind: _LanesType) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(data, [values[1]]), _VECTORS[kind].as_pointer())
+
+
+@intrinsic
+def every(_: Any, number: Any = None) -> Any:
+    """The same integer in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _as_lanes(context, builder, values[0], types.int64)
+
+    return _INTEGERS(types.int64), generate
+
+
+@intrinsic
+def load(_: Any, array: Any = None, start: Any = None) -> Any:
+    """The next numbers of a contiguous int16 or float32 array, which counts as flat."""
+    kind = _LanesType(array.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values, kind), align=2, typ=_VECTORS[kind])
+
+    return kind(array, types.int64), generate
+
+
+@intrinsic
+def store(_: Any, array: Any = None, start: Any = None, lanes: Any = None) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[2], _address(context, builder, signature, values, lanes), align=2)
+
+    return types.void(array, types.int64, _LanesType(array.dtype)), generate
+
+
+@intrinsic
+def total(_: Any, lanes: Any = None) -> Any:
+    """The sum of integer lanes, which must fit 16 bits too."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, f"llvm.vector.reduce.add.v{LANES}i16", ir.IntType(16), values[0])
+
+    return types.int16(_INTEGERS), generate
+
+
+@intrinsic
+def some(_: Any, lanes: Any = None) -> Any:
+    """Whether any lane is not 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = builder.bitcast(builder.icmp_signed("!=", values[0], values[0].type(None)), ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", flags, flags.type(0))
+
+    return types.boolean(_INTEGERS), generate
+
+
+@intrinsic
+def multiply_add(_: Any, factor: Any = None, lanes: Any = None, sums: Any = None) -> Any:
+    """`factor * lanes + sums`, for floats."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        factors = _as_lanes(context, builder, values[0], types.float32, _FLOATS)
+        return _call(builder, f"llvm.fmuladd.v{LANES}f32", factors.type, factors, values[1], values[2])
+
+    return _FLOATS(types.float32, _FLOATS, _FLOATS), generate
+
+
+@intrinsic
+def relu(_: Any, lanes: Any = None) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zeros = values[0].type(None)
+        return builder.select(builder.fcmp_ordered(">", values[0], zeros), values[0], zeros)
+
+    return _FLOATS(_FLOATS), generate
+
+
+@intrinsic
+def align_stack(_: Any) -> Any:
+    """Let the calling kernel set lanes aside on whole cache lines."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.function.attributes.alignstack = 64
+        builder.function.attributes.add("noinline")  # llvmlite leaves the alignment out if it is the only attribute
+
+    return types.void(), generate

@@ -1,0 +1,7 @@
+"""The observations. Each module here registers its own, so a new one needs no other change."""
+
+import importlib
+import pkgutil
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

@@ -1,0 +1,48 @@
+"""The "board-v1" observation."""
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from yukon_env.core.cards import CARDS, COLUMNS
+from yukon_env.core.rules import Array, Position
+from yukon_env.native.bits import count
+from yukon_env.native.jit import inline, jit, jit_long
+from yukon_env.observations.registry import Observation, register_observation
+from yukon_env.text.view import FACE_DOWN, NO_CARD
+
+
+@inline
+def column_size(position: Position, column: int) -> int:
+    return position.down[column] + count(position.pile[column])
+
+
+@jit
+def draw_tableau(position: Position, tableau: Array) -> None:
+    for column in range(COLUMNS):
+        for depth in range(CARDS):
+            tableau[column, depth] = FACE_DOWN if depth < position.down[column] else NO_CARD
+        card, size = position.top[column], column_size(position, column)
+        for depth in range(size - 1, position.down[column] - 1, -1):
+            tableau[column, depth] = card + 1
+            card = position.below[card]
+
+
+@inline
+def draw_foundations(position: Position, foundations: Array) -> None:
+    for suit in range(4):
+        foundations[suit] = (position.layout >> (48 + 4 * suit)) & 15
+
+
+@jit_long
+def draw_boards(positions: Array, tableaus: Array, foundations: Array) -> None:
+    for game in range(len(positions)):
+        draw_tableau(positions[game], tableaus[game])
+        draw_foundations(positions[game], foundations[game])
+
+
+def _draw(positions: Array, boards: dict[str, Array]) -> None:
+    draw_boards(positions, boards["tableau"], boards["foundations"])
+
+
+_SPACE = {"tableau": Box(0, FACE_DOWN, (COLUMNS, CARDS), np.int8), "foundations": Box(0, 13, (4,), np.int8)}
+BOARD = register_observation(Observation("board-v1", _SPACE, _draw))

@@ -1,0 +1,1 @@
+"""The outlook: a simplified game, played under many guesses at the face-down cards at once."""

@@ -1,0 +1,96 @@
+"""A set of cards in every lane: a tuple of lanes by suit, with a bit for each rank.
+
+Parents, children and twins lie in other suits, so in this form finding them costs a shift at most.
+"""
+
+from typing import Any, TypeAlias
+
+from yukon_env.core.rules import Array
+from yukon_env.native.jit import inline
+from yukon_env.native.lanes import LANES, Lanes, every, load, store
+
+Sets: TypeAlias = Any
+KING_RANK = 12
+KING, RANKS = 1 << KING_RANK, (1 << 13) - 1
+SETS_SIZE = 4 * LANES  # of stored sets
+
+
+@inline
+def _every_fourth(bits: int) -> Lanes:
+    bits &= 0x1111111111111
+    bits = (bits | bits >> 3) & 0x0303030303030303
+    bits = (bits | bits >> 6) & 0x000F000F000F000F
+    return every((bits * 0x0001001001001000) >> 48)
+
+
+@inline
+def in_every_lane(cards: int) -> Sets:
+    return _every_fourth(cards), _every_fourth(cards >> 1), _every_fourth(cards >> 2), _every_fourth(cards >> 3)
+
+
+@inline
+def single(cards: Lanes) -> Sets:
+    """The sets of one card each, from its number. A number of 52 to 63 gives none."""
+    rank, suit = 1 << (cards >> 2) & RANKS, cards & 3
+    return rank & (suit == 0), rank & (suit == 1), rank & (suit == 2), rank & (suit == 3)
+
+
+@inline
+def load_sets(array: Array, start: int) -> Sets:
+    return (
+        load(array, start),
+        load(array, start + LANES),
+        load(array, start + 2 * LANES),
+        load(array, start + 3 * LANES),
+    )
+
+
+@inline
+def store_sets(array: Array, start: int, sets: Sets) -> None:
+    for suit in range(4):
+        store(array, start + suit * LANES, sets[suit])
+
+
+@inline
+def ranks(sets: Sets) -> Lanes:
+    """The ranks that are there in any suit; 0 for an empty set."""
+    return sets[0] | sets[1] | sets[2] | sets[3]
+
+
+@inline
+def kings(sets: Sets) -> Lanes:
+    """How many there are."""
+    return ((sets[0] & KING) + (sets[1] & KING) + (sets[2] & KING) + (sets[3] & KING)) >> KING_RANK
+
+
+@inline
+def either(first: Sets, second: Sets) -> Sets:
+    return first | second & (ranks(first) == 0)
+
+
+@inline
+def lowest_card(sets: Sets) -> Sets:
+    rank = ranks(sets) & 0 - ranks(sets)
+    in_earlier_suits: Sets = every(0), sets[0], sets[0] | sets[1], sets[0] | sets[1] | sets[2]
+    return sets & rank & ~in_earlier_suits
+
+
+@inline
+def twins(sets: Sets) -> Sets:
+    return sets[3], sets[2], sets[1], sets[0]
+
+
+@inline
+def first_way(sets: Sets) -> Sets:
+    """The cards of the same rank in the suits of the first parents, which are also those of the first children."""
+    return sets[1], sets[0], sets[3], sets[2]
+
+
+@inline
+def second_way(sets: Sets) -> Sets:
+    return sets[2], sets[3], sets[0], sets[1]
+
+
+@inline
+def both_ways(sets: Sets) -> Sets:
+    return first_way(sets) | second_way(sets)

@@ -1,0 +1,1 @@
+"""Text and pictures of what a player sees. pygame is imported only for pictures."""

@@ -1,0 +1,1 @@
+"""Cards, moves, boards and deals as checked Python values and as text."""

@@ -1,0 +1,56 @@
+"""Cards and moves as text: `TD`, `6H>7S`, `AS>F`, `KD>E`."""
+
+import re
+from typing import Any
+
+from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, ACTIONS, CARDS, RANKS, SUITS
+from yukon_env.core.rules import LEFTMOST
+from yukon_env.errors import NotationError, excerpt, whole_number
+
+CARD_NAMES = tuple(RANKS[card // 4] + SUITS[card % 4] for card in range(CARDS))
+_TARGET_NAMES = (*CARD_NAMES, "E", "F")
+ACTION_NAMES = tuple(f"{CARD_NAMES[c]}>{_TARGET_NAMES[t]}" for c, t in zip(ACTION_CARD, ACTION_TARGET, strict=True))
+CARD_NUMBERS = {name: card for card, name in enumerate(CARD_NAMES)}
+_ACTION_NUMBERS = {name: action for action, name in enumerate(ACTION_NAMES)}
+_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
+
+
+def canonical(text: str) -> str:
+    """Cards as people type them (`10♥`, `th`) in our spelling."""
+    return text.translate(_SYMBOLS).upper().replace("10", "T")
+
+
+def checked_action(action: Any) -> int:
+    return whole_number("an action", action, 0, ACTIONS - 1)
+
+
+def action_name(action: Any) -> str:
+    """The move text of an action number."""
+    return ACTION_NAMES[checked_action(action)]
+
+
+def parse_move(text: str) -> tuple[int, int]:
+    """The action of a move text, and the column that `KD>E5` names (counted from 0; else LEFTMOST)."""
+    if isinstance(text, str):
+        if text in _ACTION_NUMBERS:
+            return _ACTION_NUMBERS[text], LEFTMOST
+        move, column = "".join(canonical(text).split()), LEFTMOST
+        if re.fullmatch(r"..>E[1-7]", move):
+            move, column = move[:-1], int(move[-1]) - 1
+        if move in _ACTION_NUMBERS:
+            return _ACTION_NUMBERS[move], column
+        card, _, target = move.partition(">")
+        if card in CARD_NUMBERS and target in _TARGET_NAMES:
+            rule = "only a King goes to an empty column"
+            if target != "E":
+                rule = "a card goes onto one of the next rank and the other colour"
+            raise NotationError(f"{move} is never a move: {rule}")
+    raise NotationError(f"{excerpt(text)} is no move: write one like 6H>7S, AS>F or KD>E")
+
+
+def parse_action(text: str) -> int:
+    """The action number of a move text."""
+    action, column = parse_move(text)
+    if column != LEFTMOST:
+        raise NotationError(f"{text} names a column, which an action cannot: write {ACTION_NAMES[action]}")
+    return action

@@ -1,0 +1,69 @@
+"""What a player sees. Whatever is made from a view cannot depend on a face-down card."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from yukon_env.core.cards import CARDS, COLUMNS
+from yukon_env.errors import YukonError
+from yukon_env.text.board import Board, home_cards
+from yukon_env.text.board_text import format_columns, parse_columns
+
+NO_CARD, FACE_DOWN = 0, CARDS + 1  # codes of the board observation; a face-up card is its number plus one
+
+
+@dataclass(frozen=True)
+class View:
+    columns: tuple[tuple[int, ...], ...]  # the face-up cards, deepest first
+    down: tuple[int, ...]  # how many lie face down beneath them
+    home: tuple[int, ...]  # cards on each foundation
+
+    @classmethod
+    def of(cls, source: Any) -> "View":
+        """From a "board" observation, a `Board`, or board text, in which a face-down card may be `<??>`."""
+        if isinstance(source, View):
+            return source
+        if isinstance(source, Board):
+            columns, down, home = source.columns, source.down, source.home
+        else:
+            columns, down, home = parse_columns(source, True) if isinstance(source, str) else _observed(source)
+        view = cls(tuple(cards[hidden:] for cards, hidden in zip(columns, down, strict=True)), down, home)
+        if isinstance(source, str):
+            view.filled()  # refuses what cannot be
+        return view
+
+    def filled(self, rng: np.random.Generator | None = None) -> Board:
+        """A determinisation: a board with this view, its unseen cards shuffled or else in order."""
+        seen = set().union(*self.columns, home_cards(self.home))
+        unseen = [card for card in range(CARDS) if card not in seen]
+        if sum(self.down) != len(unseen):
+            raise YukonError(f"the position has {sum(self.down)} face-down cards, but {len(unseen)} cards are unseen")
+        if rng is not None:
+            rng.shuffle(unseen)
+        piles = zip(self.columns, self.down, strict=True)
+        return Board(tuple((*(unseen.pop() for _ in range(n)), *cards) for cards, n in piles), self.down, self.home)
+
+    def text(self) -> str:
+        return format_columns(self.columns, [["??"] * hidden for hidden in self.down], self.home)
+
+
+def _observed(observation: Any) -> tuple[Any, ...]:
+    try:
+        tableau, home = np.asarray(observation["tableau"]), np.asarray(observation["foundations"])
+    except (KeyError, IndexError, TypeError, ValueError):
+        raise YukonError('a "board" observation is needed: a dict of "tableau" and "foundations"') from None
+    for name, array, shape, most in (
+        ("tableau", tableau, (COLUMNS, CARDS), FACE_DOWN),
+        ("foundations", home, (4,), 13),
+    ):
+        if array.shape != shape or array.dtype.kind not in "iu" or array.min() < 0 or array.max() > most:
+            raise YukonError(f"the observation's {name} must have shape {shape} and whole numbers from 0 to {most}")
+    columns, down = [], []
+    for row in tableau.tolist():
+        codes, hidden = row[: CARDS - row.count(NO_CARD)], row.count(FACE_DOWN)
+        if NO_CARD in codes or FACE_DOWN in codes[hidden:] or 0 < hidden == len(codes):
+            raise YukonError(f"column {len(columns) + 1} of the observation has a gap or a stray face-down card")
+        columns.append(tuple([code - 1 for code in codes]))
+        down.append(hidden)
+    return columns, tuple(down), tuple(home.tolist())
