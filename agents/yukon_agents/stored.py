@@ -6,6 +6,9 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from yukon_env.errors import YukonError
+from yukon_env.text.files import read_text
+
+_SIZE_LIMIT = 2**28  # bytes
 
 
 class Versioned(BaseModel):
@@ -16,7 +19,7 @@ Content = TypeVar("Content", bound=Versioned)
 
 
 def damaged(file: Path, error: Exception) -> YukonError:
-    cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).splitlines()[0]
+    cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).partition("\n")[0]
     if isinstance(error, ValidationError):
         fault = error.errors()[0]
         cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
@@ -28,9 +31,9 @@ def read_versioned(file: Path, model: type[Content], known_format: int, kind_of_
         cause = f"it has no {file.name}" if file.parent.is_dir() else "no such folder"
         raise YukonError(f"{file.parent} is no {kind_of_folder}: {cause}")
     try:
-        found = Versioned.model_validate_json(content := file.read_bytes()).format
-        if found != known_format:
-            raise YukonError(f"{file} has format {found}, and this release reads format {known_format}: upgrade yukon")
+        found = Versioned.model_validate_json(content := read_text(file, _SIZE_LIMIT, kind_of_folder)).format
+        if not 1 <= found <= known_format:
+            raise YukonError(f"{file} has format {found}, and this release reads up to {known_format}: upgrade yukon")
         return model.model_validate_json(content)
     except ValidationError as error:
         raise damaged(file, error) from None

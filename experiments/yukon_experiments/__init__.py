@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from yukon_experiments.benchmark.run import bench
+    from yukon_experiments.benchmark.run import bench, report
     from yukon_experiments.games.imitation import demonstration
+    from yukon_experiments.sweeps.run import sweep
     from yukon_experiments.training.adapter import SB3VecEnv
     from yukon_experiments.training.config import TrainConfig
     from yukon_experiments.training.run import train
 
-__all__ = ["SB3VecEnv", "TrainConfig", "bench", "demonstration", "train"]
+__all__ = ["SB3VecEnv", "TrainConfig", "bench", "demonstration", "report", "sweep", "train"]
 
 # Imported on first use: torch alone takes seconds, and `yukon --help` needs none of this.
 _HOMES = {
@@ -18,6 +19,8 @@ _HOMES = {
     "TrainConfig": "training.config",
     "bench": "benchmark.run",
     "demonstration": "games.imitation",
+    "report": "benchmark.run",
+    "sweep": "sweeps.run",
     "train": "training.run",
 }
 

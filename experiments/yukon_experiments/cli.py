@@ -2,7 +2,12 @@
 
 import argparse
 import os
+import signal
+import socket
 import sys
+import threading
+import time
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -12,11 +17,16 @@ COMMANDS = {
     "watch": "watch an agent play, in a window, a GIF or the terminal",
     "play": "play in the browser",
     "bench": "compare agents on the same deals",
-    "report": "make the table and report again from stored results",
+    "report": "make the tables and report again from stored results",
+    "sweep": "train and compare settings over several seeds",
     "solve": "decide whether deals can be won, seeing every card",
     "deal": "print a numbered deal",
     "speed": "measure the environment beside CartPole-v1",
 }
+
+
+_GRACE = 1.5  # seconds that a command has to wind up after Ctrl-C
+_wound_up = threading.Event()
 
 
 class _Parser(argparse.ArgumentParser):
@@ -25,12 +35,33 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _fail(command: str, cause: object) -> int:
-    print(f"yukon {command}: {' '.join(str(cause).splitlines())}", file=sys.stderr)
+    print(f"yukon {command}: {' '.join(str(cause).splitlines())}", file=sys.stderr, flush=True)
     return 1
 
 
+def _enforce_interrupts(command: str) -> None:
+    """Python acts on Ctrl-C only between its own instructions, and a compiler or kernel may run for long.
+
+    Every file is written atomically, so leaving at once damages nothing.
+    """
+    heard, told = socket.socketpair()
+    told.setblocking(False)
+    signal.set_wakeup_fd(told.fileno())
+
+    def watch() -> None:
+        with told:
+            while heard.recv(1)[0] != signal.SIGINT:
+                pass
+            time.sleep(_GRACE)
+            if not _wound_up.is_set():
+                _fail(command, "interrupted")
+            os._exit(130)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def main(words: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if words is None else list(words)
+    own_process, words = words is None, sys.argv[1:] if words is None else list(words)
     parser = _Parser(prog="yukon", description="Yukon solitaire: train an agent, compare agents, watch one play.")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
     commands = {
@@ -41,9 +72,15 @@ def main(words: Sequence[str] | None = None) -> int:
         parser.parse_args(words)
         parser.print_help()
         return 0
+    if own_process:
+        _enforce_interrupts(words[0])
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        return _run(words, commands[words[0]])
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _fail(words[0], f"warning: {message}")  # type: ignore[assignment]
+            return _run(words, commands[words[0]])
     except KeyboardInterrupt:
+        _wound_up.set()
         _fail(words[0], "interrupted")
         return 130
     except BrokenPipeError:  # as in `yukon solve | head`

@@ -34,7 +34,6 @@ def _helpers(process: int) -> ThreadPoolExecutor:
 
 class Batch:
     def __init__(self, options: Options, games: int, threads: int = 1, max_steps: int | None = None) -> None:
-        self.options = options
         self.with_plans = options.actions != "moves"
         self.with_trails = options.mask_repeats and not self.with_plans  # plans always make progress
         self.settings = np.zeros(threads, SETTINGS)
@@ -45,16 +44,20 @@ class Batch:
             "auto_finish": options.auto_finish,
             "plans": self.with_plans,
             "plans_v2": options.actions == "plans-v2",
-            "face_down": options.face_down,
             "max_steps": min(max_steps or 2**62, 2**62),
         }.items():
             self.settings[name] = value
         self.positions, self.episodes = np.zeros(games, POSITION), np.zeros(games, EPISODE)
         self.trails = np.zeros((games, 16 * self.with_trails), np.int64)
         self.plans = np.zeros(games * self.with_plans, PLANS)
-        self.starts = np.zeros(len(options.starts or ()), POSITION)
-        for position, start in zip(self.starts, options.starts or (), strict=True):
+        self.deal_by(options)
+
+    def deal_by(self, options: Options) -> None:
+        """Take on these options' `starts` and `face_down`, from the next deal."""
+        starts = np.zeros(len(options.starts or ()), POSITION)
+        for position, start in zip(starts, options.starts or (), strict=True):
             board_from(start).with_face_down(options.face_down).set_up(position, options.foundation_return)
+        self.options, self.starts, self.settings["face_down"] = options, starts, options.face_down
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "desks" in state:  # a pickle of release 1

@@ -31,7 +31,7 @@ from yukon_env.observations.board import column_size, draw_foundations, draw_tab
 from yukon_env.text.view import NO_CARD
 
 PLAYING, WON, STUCK, REPEATS, NO_PLAN = range(5)
-OUTCOMES = (None, "won", "stuck", "repeats", "no-plan")
+OUTCOMES = (None, "won", "stuck", "repeats", "no-plan")  # `numeric_info` gives the index
 MOVED, REFUSED, IGNORED = range(3)  # what became of an action
 TURN_REWARD, MEND_REWARD = 0.03, 0.005
 

@@ -38,6 +38,7 @@ class Options:
     face_down: Annotated[StrictInt, Field(ge=0, le=DEALT_FACE_DOWN)] = DEALT_FACE_DOWN
     strict: StrictBool = False
     render_mode: Literal[tuple(RENDER_MODES)] | None = None  # type: ignore[valid-type]
+    numeric_info: StrictBool = False
 
     @field_validator("*", mode="before")
     @classmethod

@@ -9,6 +9,7 @@ from yukon_env.core.cards import ACTIONS
 from yukon_env.core.plans import plan_actions
 from yukon_env.core.rules import Array
 from yukon_env.core.state import GameState
+from yukon_env.envs.base import Configured
 from yukon_env.envs.batch import Batch
 from yukon_env.envs.episode import MOVED, OUTCOMES, PLAYING, REFUSED, WON, step_game
 from yukon_env.envs.options import Options
@@ -23,14 +24,13 @@ from yukon_env.text.notation import checked_action
 _ONLY_GAME = np.zeros(1, np.int64)
 
 
-class YukonEnv(gym.Env[Any, Any]):
+class YukonEnv(Configured, gym.Env[Any, Any]):
     """Takes the fields of `Options` as keywords; docs/environment.md explains them."""
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, **options: Any) -> None:
         self.options = Options.checked(options)
-        self.render_mode = self.options.render_mode
         self.action_space = gym.spaces.Discrete(ACTIONS)
         self.observation_space = observation_space(self.options.observation)
         self._batch = Batch(self.options, 1)
@@ -48,7 +48,7 @@ class YukonEnv(gym.Env[Any, Any]):
             self._batch.positions = self._game.state.positions
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _batch=state.pop("_tables", None) or state["_batch"])  # its name in release 1
+        super().__setstate__(state)
         self._link_views()
 
     @property
@@ -72,11 +72,11 @@ class YukonEnv(gym.Env[Any, Any]):
         batch.start(_ONLY_GAME, board)
         self._game = Game(GameState(batch.positions.tobytes()))
         batch.positions = self._game.state.positions
-        outcome = batch.episodes["outcome"][0]
-        info = {"action_mask": batch.masks()[0], "illegal": False, "is_success": bool(outcome == WON)}
-        if self.render_mode == "human":
+        outcome = int(batch.episodes["outcome"][0])
+        info = {"action_mask": batch.masks()[0], "illegal": False, "is_success": outcome == WON}
+        if self.options.render_mode == "human":
             self.render()
-        info["outcome"] = OUTCOMES[outcome]
+        info["outcome"] = outcome if self.options.numeric_info else OUTCOMES[outcome]
         return self._observe(info), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -93,13 +93,13 @@ class YukonEnv(gym.Env[Any, Any]):
             state.log.extend(moves)
         elif effect == REFUSED and self.options.strict:
             raise batch.refusal(0, action)
-        if self.render_mode == "human":
+        if self.options.render_mode == "human":
             self.render()
         info = {
             "action_mask": self._mask.copy(),
             "illegal": effect == REFUSED,
             "is_success": outcome == WON,
-            "outcome": OUTCOMES[outcome],
+            "outcome": outcome if self.options.numeric_info else OUTCOMES[outcome],
         }
         if self.options.observation == BOARD:
             observation = {"tableau": self._tableau.copy(), "foundations": self._foundations.copy()}

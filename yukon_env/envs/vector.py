@@ -1,5 +1,6 @@
 """Yukon-v0, many games at once. For a seed it gives just what Gymnasium's SyncVectorEnv would."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -9,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from yukon_env.core.cards import ACTIONS
 from yukon_env.core.rules import Array
+from yukon_env.envs.base import Configured
 from yukon_env.envs.batch import MOST_THREADS, Batch
 from yukon_env.envs.episode import OUTCOMES, WON, first_fault
 from yukon_env.envs.options import Options
@@ -22,14 +24,19 @@ from yukon_env.text.view import View
 
 MOST_GAMES = 2**20
 _OUTCOMES = np.array(OUTCOMES, object)
-_AUTORESET_MODES = {
-    name: mode
-    for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)
-    for name in (mode.name.lower().replace("_", "-"), mode.value)
-}
+_AUTORESET_MODES = {name: mode for mode in AutoresetMode for name in (mode.name.lower().replace("_", "-"), mode.value)}
 
 
-class YukonVectorEnv(VectorEnv[Any, Any, Any]):
+def _spread_out(observations: Any, games: Array) -> Any:
+    """A whole batch, with these observations for the marked games, and zeros for the rest."""
+    if isinstance(observations, dict):
+        return {name: _spread_out(array, games) for name, array in observations.items()}
+    batch = np.zeros((len(games), *observations.shape[1:]), observations.dtype)
+    batch[games] = observations
+    return batch
+
+
+class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
     def __init__(
         self,
         num_envs: int = 1,
@@ -45,7 +52,6 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
         self.autoreset_mode = _AUTORESET_MODES[mode]
         self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
         self.options = Options.checked(options)
-        self.render_mode = self.options.render_mode
         self.single_action_space = gym.spaces.Discrete(ACTIONS)
         self.single_observation_space = observation_space(self.options.observation)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -56,8 +62,22 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
         self._everywhere = np.ones((4, self.num_envs), np.bool_)
         self._dealt = False
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _batch=state.pop("_tables", None) or state["_batch"])  # its name in release 1
+    @property
+    def np_random(self) -> np.random.Generator:
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        """The next deals come from this generator."""
+        self._batch.episodes["stream"] = generator.integers(2**63, size=(self.num_envs, 1))
+        self._np_random, self._np_random_seed = generator, -1
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return (getattr(self, name),) * self.num_envs
+
+    def set_attr(self, name: str, value: Any) -> None:
+        """Sets an option for all games; a list is one value, not one for each."""
+        setattr(self, one_of("an option", name, vars(self.options)), value)
 
     @property
     def positions(self) -> Array:
@@ -69,8 +89,11 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
         codes, present = self._batch.episodes["outcome"].copy(), self._everywhere.copy()
         if about is not None:
             masks, illegal, codes, present = masks * about[:, None], illegal & about, codes * about, present & about
-        outcomes, over = np.empty(self.num_envs, object), codes.nonzero()[0]
-        outcomes[over] = _OUTCOMES[codes[over]]
+        if self.options.numeric_info:
+            outcomes: Array = codes.astype(np.int64)
+        else:
+            outcomes, over = np.empty(self.num_envs, object), codes.nonzero()[0]
+            outcomes[over] = _OUTCOMES[codes[over]]
         info = {
             "action_mask": masks,
             "_action_mask": present[0],
@@ -95,7 +118,7 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
             if not (self._dealt or which.all()):
                 raise gym.error.ResetNeeded("the first reset() must deal every game")
         board, games = self._batch.chosen_board(options), which.nonzero()[0]
-        if isinstance(seed, list | tuple):
+        if (isinstance(seed, Sequence) and not isinstance(seed, str)) or np.ndim(seed):
             if len(seed) != self.num_envs:
                 raise YukonError(f"a list of seeds must have one for each of the {self.num_envs} games")
             seeds = {game: whole_number("seed", seed[game], 0) for game in games.tolist() if seed[game] is not None}
@@ -107,7 +130,7 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
         self._batch.episodes["stream"][list(seeds), 0] = np.array([*map(stream_start, seeds.values())], np.uint64)
         self._batch.start(games, board)
         self._dealt = True
-        if self.render_mode == "human":
+        if self.options.render_mode == "human":
             self.render()
         return self._batch.observe(), self._info(self._batch.masks(), np.zeros_like(which), which)
 
@@ -116,6 +139,8 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
         actions = np.asarray(actions)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
             raise YukonError(f"actions must be {self.num_envs} whole numbers, not {excerpt(actions)}")
+        if self.autoreset_mode is AutoresetMode.DISABLED and (ended := self._batch.episodes["ended"]).any():
+            raise gym.error.ResetNeeded(f'game {ended.argmax()} has ended: reset it with options={{"reset_mask": ...}}')
         numbers = np.require(actions, np.int64, ["C", "W"])
         game = first_fault(self._batch.episodes, numbers, self.options.strict)
         if game >= 0:
@@ -130,7 +155,7 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
             info = self._deal_again(ended, masks, illegal)
             masks, illegal = self._batch.masks(), illegal & ~ended
-        if self.render_mode == "human":
+        if self.options.render_mode == "human":
             self.render()
         boards = {"tableau": tableaus, "foundations": foundations}
         observations = boards if self.options.observation == BOARD and not info else self._batch.observe()
@@ -142,10 +167,12 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
     def _deal_again(self, ended: Array, masks: Array, illegal: Array) -> dict[str, Any]:
         """Same-step autoreset. Gives the info about the games that ended."""
         batch, encoding, games = self._batch, self.options.observation, ended.nonzero()[0]
-        last = encode(encoding, batch.positions[games])
-        final = np.empty(self.num_envs, object)
-        for index, game in enumerate(games):
-            final[game] = part(last, index)
+        last, final = encode(encoding, batch.positions[games]), np.empty(self.num_envs, object)
+        if self.options.numeric_info:
+            final = _spread_out(last, ended)
+        else:
+            for index, game in enumerate(games):
+                final[game] = part(last, index)
         info = {"final_obs": final, "_final_obs": ended, "final_info": self._info(masks, illegal, ended)}
         batch.start(games)
         return info | {"_final_info": ended.copy()}
@@ -162,9 +189,9 @@ class YukonVectorEnv(VectorEnv[Any, Any, Any]):
     def render(self) -> Any:
         """A frame or text for each game. The window shows the first."""
         self._require_games()
-        shown = self.positions[:1] if self.render_mode == "human" else self.positions
+        shown = self.positions[:1] if self.options.render_mode == "human" else self.positions
         frames = tuple(self._renderer.render(View.of(Board.of(position))) for position in shown)
-        return None if self.render_mode == "human" else frames
+        return None if self.options.render_mode == "human" else frames
 
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()

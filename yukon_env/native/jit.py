@@ -1,51 +1,33 @@
-"""Numba compilation, with a disk cache that never serves stale code.
+"""The kinds of kernel, compiled by Numba on first use."""
 
-Numba's own cache misses edits to a callee in another file. So each module's kernels are cached in a folder named by
-a hash of its source and of all that it imports with `from yukon_... import`.
-"""
-
-import functools
-import hashlib
-import os
-import re
 import sys
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
-import platformdirs
 from numba.core import event
+
+from yukon_env.errors import YukonError
+from yukon_env.native.cache import PACKAGES, KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-@functools.cache
-def _fingerprint(module: str) -> str:
-    source = Path(str(sys.modules[module].__file__)).read_bytes()
-    imported = [name.decode() for name in re.findall(rb"^from (yukon_\w+\.[\w.]+) import", source, re.MULTILINE)]
-    return hashlib.sha256(source + "".join(map(_fingerprint, imported)).encode()).hexdigest()[:20]
+def _is_ours(function: Any) -> bool:
+    return str(getattr(function, "__module__", "")).partition(".")[0] in PACKAGES
 
 
-@functools.cache
-def _cache_folder(module: str) -> Path | None:
-    """Where a module's kernels are kept; None if that cannot be written, and they must be compiled every time."""
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("yukon"))
-    folder = root / f"{module}-{_fingerprint(module)}{'-checked' if numba.config.BOUNDSCHECK else ''}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+def _needs_compiler(*_: Any) -> NoReturn:
+    raise YukonError("Yukon's kernels cannot run as plain Python: unset NUMBA_DISABLE_JIT")
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    folder, usual = _cache_folder(function.__module__), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        return cast(Function, numba.njit(cache=folder is not None, error_model="numpy", **options)(function))
-    finally:
-        numba.config.CACHE_DIR = usual
+    if numba.config.DISABLE_JIT:
+        return cast(Function, _needs_compiler)
+    kernel = numba.njit(error_model="numpy", **options)(function)
+    if _is_ours(function):
+        kernel._cache = KernelCache(function)  # noqa: SLF001  (what `cache=True` sets, for which there is no hook)
+    return cast(Function, kernel)
 
 
 def jit(function: Function) -> Function:
@@ -77,7 +59,7 @@ class _CompileNotice(event.Listener):
     said = False
 
     def on_start(self, compilation: Any) -> None:
-        if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("yukon_"):
+        if not self.said and _is_ours(getattr(compilation.data["dispatcher"], "py_func", None)):
             self.said = True
             print("yukon: compiling on first use; later runs start from the cache", file=sys.stderr)
 

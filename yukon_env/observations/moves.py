@@ -5,7 +5,8 @@ cards are in sorted order, so it cannot depend on where they really lie. Release
 better features get a new version.
 """
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -14,6 +15,7 @@ from yukon_env.core.cards import (
     ACES,
     ACTION_CARD,
     ACTION_TARGET,
+    ACTIONS,
     BASE,
     CARDS,
     CHILDREN,
@@ -45,6 +47,7 @@ from yukon_env.core.rules import (
     uncovers_face_down,
     unseen,
 )
+from yukon_env.errors import YukonError
 from yukon_env.native.bits import count, has, wide
 from yukon_env.native.jit import inline, jit, jit_long
 from yukon_env.observations.outlook.guesses import GUESS_SCRATCH, make_guesses
@@ -102,9 +105,15 @@ FEATURE_SCRATCH = np.dtype(
 )
 
 
-def row_actions(rows: Array) -> Array:
+def row_actions(rows: Any) -> Array:
     """The action that each row of a "moves" or "plans" observation describes; -1 for a row not in use."""
-    return np.rint(rows[..., 0] * ACTION_SCALE).astype(np.int64) - 1
+    first = rows[..., 0]
+    codes = (
+        np.asarray(first if isinstance(first, np.ndarray | np.generic) else first.tolist()) * ACTION_SCALE
+    )  # a tensor
+    if not ((codes == np.rint(codes)) & (codes >= 0) & (codes <= ACTIONS)).all():
+        raise YukonError('these rows do not start with their actions; after a wrapper, use info["row_actions"]')
+    return codes.astype(np.int64) - 1
 
 
 @inline
@@ -310,7 +319,8 @@ def describe_all(positions: Array, plans: Array, rows: Array, careful: bool, gue
                 rows[game, index, column] = 0
 
 
-class RowKernel(NamedTuple):
+@dataclass(frozen=True)
+class RowKernel:
     """Tells a compiled search that it can call `describe` for these rows."""
 
     careful: bool

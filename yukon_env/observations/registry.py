@@ -23,7 +23,7 @@ class Observation:
     """
 
     name: str
-    space: spaces.Box | dict[str, spaces.Box]
+    space: Any  # a Box, or a dict of them
     kernel: Callable[..., object]
     rows: str | None = None
 

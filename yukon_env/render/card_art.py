@@ -63,7 +63,10 @@ def _blank(fill: tuple[int, ...], edge: tuple[int, ...]) -> pygame.Surface:
 
 
 def _finished(surface: pygame.Surface) -> pygame.Surface:
-    return pygame.transform.smoothscale(surface, (WIDTH, HEIGHT))
+    small = pygame.transform.smoothscale(surface, (WIDTH, HEIGHT))
+    alpha = pygame.surfarray.pixels_alpha(small)
+    alpha[alpha > 240] = 255  # scaling rounds down, which would let the card beneath show through
+    return small
 
 
 @functools.cache

@@ -2,21 +2,24 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from yukon_env.core.cards import COLUMNS, RANKS, SUITS
-from yukon_env.errors import NotationError, YukonError, excerpt
+from yukon_env.errors import NotationError, excerpt
 from yukon_env.text.board import Board
+from yukon_env.text.files import read_text
 from yukon_env.text.notation import CARD_NAMES, CARD_NUMBERS, canonical
 
 SIZE_LIMIT = 16_384  # characters, or bytes of a file
 
 _COMMENT = re.compile(r"#|//")
-_SEPARATORS = re.compile(r"[\s,;|\"'\ufeff\u200b]+")
-_COLUMN_LABEL = re.compile(r"^((COL(UMN)?|PILE) ?[1-7] ?[:.)]?|[1-7] ?[:.)]|:)")
+_SEPARATORS = re.compile(r"[\s,;\"'\ufeff\u200b]+")
+_COLUMN_LABEL = re.compile(r"^[| ]*(?:(?:COL(?:UMN)?|PILE|PLAY) ?(\d) ?[:.)]?|(\d) ?[:.)]|([1-7]) ?\||:) ?")
+_BARRED_CARD = re.compile(r"\| ?(\w\w)")
+_BARRED_COLUMN = re.compile(r"(\| ?\w\w ?)+( \w\w)+")
 _WORD = re.compile(r"<[^<>]*>|[^ <]+|<")
 _FOUNDATIONS = re.compile(r"FOUND(ATION)?S? ?:|FOUNDATIONS?\b")
 
@@ -45,31 +48,80 @@ def parse_columns(text: str, unknown: bool = False) -> tuple[Any, ...]:
         raise NotationError(f"a board is text, not {excerpt(text)}")
     if len(text) > SIZE_LIMIT:
         raise NotationError(f"the board is too long: the limit is {SIZE_LIMIT:,} characters")
-    columns: list[tuple[tuple[int, ...], int]] = []
     numbers = CARD_NUMBERS | {"??": -1} if unknown else CARD_NUMBERS
+    lines: list[_Line] = []
     home, skipped = None, ""
     for number, typed in enumerate(unicodedata.normalize("NFKC", text).splitlines(), 1):
         line = _SEPARATORS.sub(" ", canonical(_COMMENT.split(typed)[0])).strip()
-        try:
-            if heading := _FOUNDATIONS.match(line):
+        if heading := _FOUNDATIONS.match(plain := " ".join(line.replace("|", " ").split())):
+            with _at_line(number):
                 if home is not None:
                     raise NotationError("the foundations are given twice")
-                home = _parse_foundations(line[heading.end() :])
-            elif line:
-                words = _WORD.findall(_COLUMN_LABEL.sub("", line))
-                # Prose may stand above and below the columns. A mistyped column cannot pass for it unnoticed,
-                # as its cards would then be missing.
-                mostly_cards = 2 * sum(word.strip("<> ") in numbers for word in words) > len(words)
-                if mostly_cards or not words or 0 < len(columns) < COLUMNS:
-                    columns.append(_parse_column(words, numbers))
-                else:
-                    skipped = f"; line {number}, {excerpt(typed.strip())}, was taken for a title or note"
-        except NotationError as error:
-            raise NotationError(f"line {number}: {error}") from None
+                home = _parse_foundations(plain[heading.end() :])
+        elif plain:
+            label = _COLUMN_LABEL.match(line)
+            cards = line[label.end() :] if label else line
+            words = _words(cards)
+            # Prose may stand above and below the columns. A mistyped column cannot pass for it unnoticed,
+            # as its cards would then be missing.
+            mostly_cards = 2 * sum(word.strip("<> ") in numbers for word in words) > len(words)
+            if mostly_cards or not words or 0 < len(lines) < COLUMNS:
+                lines.append(_Line(number, int(label[label.lastindex]) if label and label.lastindex else None, cards))
+            else:
+                skipped = f"; line {number}, {excerpt(typed.strip())}, was taken for a title or note"
+    columns = []
+    for number, _, cards in _without_bars(lines):
+        with _at_line(number):
+            columns.append(_parse_column(_words(cards), numbers))
     if len(columns) != COLUMNS:
         found = f"has {len(columns)}" if text.strip() else "is empty"
         raise NotationError(f"a board needs 7 columns (a lone ':' is an empty one), but this one {found}{skipped}")
-    return *zip(*columns, strict=True), home or (0, 0, 0, 0)
+    return *zip(*(columns[index] for index in _order(lines)), strict=True), home or (0, 0, 0, 0)
+
+
+class _Line(NamedTuple):
+    number: int
+    label: int | None
+    cards: str
+
+
+@contextmanager
+def _at_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except NotationError as error:
+        raise NotationError(f"line {number}: {error}") from None
+
+
+def _words(cards: str) -> list[str]:
+    return _WORD.findall(cards.replace("|", " "))
+
+
+def _without_bars(lines: list[_Line]) -> list[_Line]:
+    """KPat puts a bar before each face-down card; tables put bars between all cards, or round a line."""
+    barred = [line for line in lines if _BARRED_COLUMN.fullmatch(line.cards)]
+    framed = all(line.cards.startswith("|") for line in lines if line.cards)
+    if framed and all(line.cards.count("|") == 1 for line in barred):
+        barred = []
+    marked = any("<" in line.cards for line in lines)
+    for line in lines:
+        cells = [cell.split() for cell in line.cards.strip("| ").split("|")]
+        uneven = len(cells) > 1 and max(map(len, cells)) > 1 and not marked
+        if line not in barred and (uneven or (barred and "|" in line.cards)):
+            raise NotationError(
+                f"line {line.number}: it is unclear what the bars mean; write face-down cards like <KH>"
+            )
+    return [line._replace(cards=_BARRED_CARD.sub(r"<\1>", line.cards)) if line in barred else line for line in lines]
+
+
+def _order(lines: list[_Line]) -> list[int]:
+    """Which line holds each column. Labels count from 1, or from 0 as KPat's do."""
+    for first in (1, 0):
+        places = [index if line.label is None else line.label - first for index, line in enumerate(lines)]
+        if sorted(places) == list(range(COLUMNS)):
+            return [places.index(column) for column in range(COLUMNS)]
+    labels = " ".join(str(line.label) for line in lines if line.label is not None)
+    raise NotationError(f"the columns' labels must number them from 1 to 7, each once, not {labels}")
 
 
 def _parse_column(words: list[str], numbers: dict[str, int]) -> tuple[tuple[int, ...], int]:
@@ -103,15 +155,8 @@ def _parse_foundations(line: str) -> tuple[int, ...]:
 
 def read_board(file: str | PathLike[str]) -> str:
     """The board in a file, checked, in its clean form."""
+    text = read_text(file, SIZE_LIMIT, "board")
     try:
-        with Path(file).open("rb") as stream:
-            content = stream.read(SIZE_LIMIT + 1)
-        if len(content) > SIZE_LIMIT:
-            raise NotationError(f"too large for a board: the limit is {SIZE_LIMIT:,} bytes")
-        return format_board(parse_board(content.decode("utf-8-sig")))
-    except OSError as error:
-        raise YukonError(f"{file}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise NotationError(f"{file}: not UTF-8 text; save it with the UTF-8 encoding") from None
+        return format_board(parse_board(text))
     except NotationError as error:
         raise NotationError(f"{file}: {error}") from None

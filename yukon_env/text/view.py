@@ -59,7 +59,7 @@ def _observed(observation: Any) -> tuple[Any, ...]:
     ):
         if array.shape != shape or array.dtype.kind not in "iu" or array.min() < 0 or array.max() > most:
             raise YukonError(f"the observation's {name} must have shape {shape} and whole numbers from 0 to {most}")
-    columns, down = [], []
+    columns, down = list[tuple[int, ...]](), []
     for row in tableau.tolist():
         codes, hidden = row[: CARDS - row.count(NO_CARD)], row.count(FACE_DOWN)
         if NO_CARD in codes or FACE_DOWN in codes[hidden:] or 0 < hidden == len(codes):

@@ -7,16 +7,18 @@ from yukon_agents.solver import solve
 from yukon_env.game import Game
 
 _NODES_NOW, _NODES_EARLIER = 2_000_000, 300_000  # the solver's budgets: a few seconds at worst
+_LONGEST_HINT = 120  # moves
 
 
 def hint(agent: Agent, game: Game) -> list[str]:
     """The agent's moves up to and including its next progress move; none if it sees no way on."""
     game, links, played = game.copy(), game.bad_links, len(game.moves)
-    if game.plans():
-        agent.reset(0, Rules(game.foundation_return))
-        while game.bad_links == links and not game.won:
-            game.play(agent.act(game.observe(), game.action_mask()))
-    return game.moves[played:]
+    agent.reset(0, Rules(game.foundation_return))
+    while not (game.won or game.hopeless()) and len(game.moves) < played + _LONGEST_HINT:
+        game.play(agent.act(game.observe(), game.action_mask()))
+        if game.bad_links < links or game.won:
+            return game.moves[played:]
+    return []
 
 
 def winnable_until(game: Game) -> dict[str, Any]:

@@ -1,20 +1,19 @@
-"""Writing a summary out: `summary.json`, `plot.png`, and one self-contained `report.html`."""
+"""Writing a summary out: for programs, for a paper, and as one page."""
 
-import base64
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from yukon_experiments.benchmark.figures import Figures
+from yukon_experiments.benchmark.findings import findings, notes
 from yukon_experiments.benchmark.folder import GAMES_FILE
-from yukon_experiments.benchmark.plots import plot
-from yukon_experiments.benchmark.tables import notes, tables
+from yukon_experiments.benchmark.plots import plot_files
+from yukon_experiments.benchmark.tables import agent_rows, pair_rows, tables
+from yukon_experiments.support.pages import REPORT_FILE as REPORT_FILE
+from yukon_experiments.support.pages import write_page
 from yukon_experiments.support.shell import command_line
-from yukon_experiments.support.storage import write_atomically, write_json
-
-REPORT_FILE = "report.html"
+from yukon_experiments.support.storage import write_if_possible, write_json
+from yukon_experiments.support.tabulating import as_csv, as_latex
 
 
 def _replay_command(deal: int | str, game: dict[str, Any]) -> str:
@@ -24,14 +23,24 @@ def _replay_command(deal: int | str, game: dict[str, Any]) -> str:
 
 def write_report(summary: Figures, out: Path) -> None:
     write_json(out / "summary.json", asdict(summary))
-    picture = plot(summary)
-    write_atomically(out / "plot.png", picture)
-    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-    page = templates.get_template("report.html.jinja").render(
-        summary=summary,
+    pictures = plot_files(summary)
+    for name, content in {
+        "plot.png": pictures["png"],
+        "plot.pdf": pictures["pdf"],
+        "results.csv": as_csv(agent_rows(summary)),
+        "pairs.csv": as_csv(pair_rows(summary)),
+        "results.tex": as_latex(tables(summary)).encode(),
+    }.items():
+        write_if_possible(out / name, content)
+    write_page(
+        out,
+        "benchmark/report.html.jinja",
+        pictures["png"],
+        title="Yukon benchmark",
+        picture_text="Win rates under the ceiling, and strength against time",
+        findings=findings(summary),
         tables=tables(summary),
         notes=notes(summary),
-        picture=base64.b64encode(picture).decode(),
+        summary=summary,
         replay_command=_replay_command,
     )
-    write_atomically(out / REPORT_FILE, page.encode(errors="replace"))

@@ -13,57 +13,37 @@ from tqdm import tqdm
 
 from yukon_env.errors import YukonError, excerpt, flag, whole_number
 from yukon_experiments.benchmark import folder
-from yukon_experiments.benchmark.entrants import Entrant, enter, forget_agent
+from yukon_experiments.benchmark.entrants import Entrant, enter, labelled
+from yukon_experiments.benchmark.judging import checked_luck, judge_games
 from yukon_experiments.benchmark.report import write_report
+from yukon_experiments.benchmark.resuming import already_played, extended
 from yukon_experiments.benchmark.summary import Summary
 from yukon_experiments.games.deal_lists import Deal, checked_boards, checked_deals, deals_text
 from yukon_experiments.games.playing import FAULTS
-from yukon_experiments.games.records import Record, identity, start_of
-from yukon_experiments.support.storage import claimed, is_unused, versions, write_json
+from yukon_experiments.games.records import Record
+from yukon_experiments.support.storage import claimed, is_unused, versions
+from yukon_experiments.support.typed import user_path
 from yukon_experiments.support.workers import Batches, Spread, in_this_process, spread_over
 
 MOST_GAMES = 10_000_000  # agents times deals
-_GAMES_REPLAYED = 3  # to see whether a live agent is still the same
+JOINT_REPORT = Path("results/report")
 
 
 def _verified(record: Record) -> Record:
     """Replay the game by the rules, whoever played it, and add how many cards it turned."""
-    game = start_of(record)
-    hidden = game.face_down
-    for move in record["moves"]:
-        game.play(move)
-    if game.won != record["won"]:
+    end, turned = folder.replayed(record, record["moves"])
+    if end.won != record["won"]:
         if record["outcome"] not in FAULTS:
             raise AssertionError(f"the moves of {record['agent']} on {record['deal']} do not give its result")
-        del record["moves"][-1:]  # the winning move came just as time ran out
-    return record | {"turned": hidden - game.face_down}
+        del record["moves"][-1:]  # the fault came with the winning move
+    return record | {"turned": turned}
 
 
-def _game(plan: folder.Plan, deal: Deal) -> Record:
-    return identity(deal, plan.boards[str(deal)] if plan.boards else None, plan.foundation_return)
-
-
-def _already_played(out: Path, plan: folder.Plan, entrants: list[Entrant]) -> dict[str, bytearray]:
-    """By agent, a byte for each deal. A live agent has no fingerprint, so it must play its first games alike."""
-    places = {deal: place for place, deal in enumerate(plan.games())}
-    played = {entrant.label: bytearray(len(places)) for entrant in entrants}
-    unchecked = {entrant.label: [entrant] * _GAMES_REPLAYED for entrant in entrants if entrant.live}
-    for game in folder.read_games(out):
-        played[game.agent][places[game.deal]] = True
-        if unchecked.get(game.agent) and game.outcome not in FAULTS:
-            [again] = unchecked[game.agent].pop().play([_game(plan, game.deal)], plan.seed, plan.timeout)
-            if again["moves"] != game.moves:
-                raise YukonError(
-                    f"cannot resume the benchmark in {out}: {game.agent} now plays {game.deal} differently"
-                )
-    return played
-
-
-def _play(entrant: Entrant, plan: folder.Plan, played: bytearray, spread: Spread) -> Iterator[Record]:
-    games = (_game(plan, deal) for deal, done in zip(plan.games(), played, strict=True) if not done)
-    spread, batches = in_this_process if entrant.live else spread, Batches()
-    cut = ([game] for game in games) if spread is in_this_process else batches.cut(games)
-    for records in spread(functools.partial(entrant.play, batch, plan.seed, plan.timeout) for batch in cut):
+def _play(entrant: Entrant, plan: folder.Plan, deals: list[Deal], spread: Spread) -> Iterator[Record]:
+    games, batches, here = map(plan.game, deals), Batches(), entrant.live is not None
+    cut = batches.cut(games) if spread.client and not here else ([game] for game in games)
+    tasks = (functools.partial(entrant.play, batch, plan.seed, plan.timeout) for batch in cut)
+    for records in in_this_process(tasks) if here else spread(tasks):
         for record in records:
             batches.note(record["seconds"])
             yield _verified(record)
@@ -80,6 +60,8 @@ def bench(
     timeout: float | None = None,
     workers: int = 1,
     scheduler: str | None = None,
+    luck: str | None = None,
+    labels: Iterable[str] | None = None,
 ) -> Summary:
     """Play the games that `out` does not hold yet, and write its summary and report. Without `out`, keep nothing.
 
@@ -99,29 +81,65 @@ def bench(
         versions=versions(),
         agents={},
     )
-    entrants = enter(agents)
-    plan.agents = {entrant.label: folder.Player(**entrant.description()) for entrant in entrants}
-    if (total := len(entrants) * len(plan.games())) > MOST_GAMES:
+    agents, luck, asked = labelled(agents, labels), checked_luck(luck), plan.games()
+    if len(agents) * len(asked) > MOST_GAMES:
         raise YukonError(f"too many games: the limit is {MOST_GAMES:,}")
     with ExitStack() as stack:
-        stack.callback(forget_agent)
-        modules = [entrant.module for entrant in entrants if entrant.module]
-        spread = stack.enter_context(spread_over(workers, scheduler, modules))
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
+        home = user_path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
+        spread = stack.enter_context(spread_over(workers))
+        entrants = enter(agents, None if scheduler else spread)
+        if scheduler is not None:
+            spread = stack.enter_context(spread_over(workers, scheduler, [e.module for e in entrants if e.module]))
+        games = plan.deals or list(plan.boards or ())
+        plan.agents = {entrant.label: folder.Player(**entrant.description(), games=games) for entrant in entrants}
         if not is_unused(home):
-            folder.check_resumable(home, plan)
+            folder.read_plan(home)  # so that no lock file is left in a folder that is not ours
         stack.enter_context(claimed(home))
-        if is_unused(home):
-            write_json(home / folder.PLAN_FILE, plan.model_dump())
-        played = _already_played(home, plan, entrants)
-        done = sum(map(sum, played.values()))
-        with folder.appending(home) as append, tqdm(total=total, initial=done, unit="game", mininterval=1) as bar:
-            for entrant in entrants:
+        played: dict[str, set[Deal]] = {}
+        if not is_unused(home):
+            plan = extended(home, plan, entrants)
+            played = already_played(home, plan, entrants, spread)
+        folder.write_plan(home, plan)
+        due = [[deal for deal in asked if deal not in played.get(entrant.label, ())] for entrant in entrants]
+        total = len(entrants) * len(asked)
+        with (
+            folder.appending(home) as append,
+            tqdm(total=total, initial=total - sum(map(len, due)), unit="game", mininterval=1) as bar,
+        ):
+            for entrant, deals_due in zip(entrants, due, strict=True):
                 bar.set_description(entrant.label, refresh=False)
-                for record in _play(entrant, plan, played[entrant.label], spread):
+                for record in _play(entrant, plan, deals_due, spread):
                     append(record)
                     bar.update()
-        summary = Summary.read([home])
+        judge_games(home, luck, spread if workers > 1 or scheduler else None)
+        summary = Summary.read([home], luck != "off")
         if out is not None:
             write_report(summary, home)
         return summary
+
+
+def report(
+    folders: str | PathLike[str] | Iterable[str | PathLike[str]],
+    out: str | PathLike[str] | None = None,
+    *,
+    luck: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    workers: int = 1,
+    scheduler: str | None = None,
+) -> Summary:
+    """Sum up stored games and write the report. With `luck`, they are scored first. `labels` renames agents."""
+    homes = [user_path(home) for home in ([folders] if isinstance(folders, str | PathLike) else folders)]
+    if checked_luck(luck) not in (None, "off"):
+        with spread_over(workers, scheduler) as spread:
+            for home in homes:
+                folder.read_plan(home)
+                with claimed(home):
+                    judge_games(home, luck, spread if workers > 1 or scheduler else None)
+    summary = Summary.read(homes, luck != "off", labels)
+    with claimed(target := report_folder(homes, out)):
+        write_report(summary, target)
+    return summary
+
+
+def report_folder(homes: list[Path], out: str | PathLike[str] | None) -> Path:
+    return user_path(out) if out else homes[0] if len(homes) == 1 else JOINT_REPORT

@@ -1,38 +1,30 @@
-"""A summary as tables of text, for the terminal and the report alike."""
+"""A summary as tables: of text for people, and of numbers for programs."""
 
-import io
-from collections.abc import Sequence
-from typing import NamedTuple
-
-import rich.box
-import rich.console
-import rich.table
+from typing import Any
 
 from yukon_experiments.benchmark.figures import Figures
-from yukon_experiments.games.playing import FAULTS
-from yukon_experiments.support.intervals import rate_text
-
-
-class Table(NamedTuple):
-    title: str
-    header: tuple[str, ...]
-    rows: Sequence[tuple[str, ...]]
-
-
-def _seconds(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.1f} ms"
+from yukon_experiments.benchmark.findings import findings, notes
+from yukon_experiments.support.intervals import points_text, rate_text, share_text
+from yukon_experiments.support.tabulating import Table, as_markdown, printable, seconds_text, with_interval
 
 
 def tables(summary: Figures) -> list[Table]:
+    judged = any(agent["adjusted"] for agent in summary.agents.values())
+
+    def less_luck(figures: dict[str, Any], text: Any, key: str) -> list[str]:
+        adjusted = figures["adjusted"]
+        return [text(adjusted[key], adjusted["interval"]) if adjusted else "n/a"] * judged
+
     agents = [
         (
             label,
             f"{agent['games']:,}",
+            *less_luck(agent, share_text, "mean"),
             rate_text(agent["wins"], agent["games"]),
             "?" if agent["share_of_winnable"] is None else f"{agent['share_of_winnable']:.1%}",
             f"{agent['cards_turned']:.1f}",
             f"{agent['moves']:.0f}",
-            _seconds(agent["seconds"]),
+            seconds_text(agent["seconds"]),
         )
         for label, agent in summary.agents.items()
     ]
@@ -40,7 +32,9 @@ def tables(summary: Figures) -> list[Table]:
         (
             f"{pair['first']} over {pair['second']}",
             f"{pair['games']:,}",
-            "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * x for x in (pair["difference"], *pair["interval"]))),
+            *less_luck(pair, points_text, "difference"),
+            points_text(pair["difference"], pair["interval"]),
+            "yes" if pair["settled"] else "no",
         )
         for pair in summary.pairs
     ]
@@ -48,42 +42,47 @@ def tables(summary: Figures) -> list[Table]:
         (", ".join(recipe["agents"]), *(f"{recipe[name]:.1%}" for name in ("mean", "deviation", "least", "most")))
         for recipe in summary.recipes
     ]
+    per_game = "Cards turned", "Moves", "Time per game"
     every = [
         Table(
-            "Fair agents", ("Agent", "Games", "Wins (95% interval)", "Of winnable", "Turned", "Moves", "A game"), agents
+            "Fair agents",
+            ("Agent", "Games", *["Less luck"] * judged, "Wins (95% interval)", "Of winnable", *per_game),
+            agents,
         ),
-        Table("Paired differences", ("Pair", "Deals", "Points (95% interval)"), pairs),
+        Table(
+            "Paired differences", ("Pair", "Deals", *["Less luck"] * judged, "Points (95% interval)", "Settled"), pairs
+        ),
         Table("Spread over training seeds", ("Runs of one recipe", "Mean", "Deviation", "Least", "Most"), recipes),
     ]
     return [table for table in every if table.rows]
 
 
-def notes(summary: Figures) -> list[str]:
-    lines = []
-    if ceiling := summary.ceiling:
-        rate = rate_text(ceiling["won"], ceiling["deals"], ceiling["unknown"])
-        counts = "{won:,} won, {lost:,} proved lost, {unknown:,} undecided".format(**ceiling)
-        lines.append(f"Ceiling, seeing every card: {rate} of {ceiling['deals']:,} deals; {counts}.")
-        for run in ceiling["solvers"]:
-            verdicts = ", ".join(f"{times:,} {verdict}" for verdict, times in run["outcomes"].items())
-            lines.append(f"{run['agent']} took {_seconds(run['seconds'])} a deal: {verdicts}.")
-    else:
-        lines.append("No ceiling is known for these deals: name solver among the agents to get one.")
-    for label, agent in summary.agents.items():
-        if faults := [f"{agent['outcomes'][fault]:,} by {fault}" for fault in FAULTS if fault in agent["outcomes"]]:
-            first = agent["faults"][0]
-            lines.append(f"{label} lost {', '.join(faults)}; first on {first['deal']}: {first['error']}")
-    return lines
-
-
 def as_text(summary: Figures) -> str:
-    text = io.StringIO()
-    console = rich.console.Console(file=text, width=1000, markup=False, emoji=False, highlight=False, color_system=None)
-    for _, (first, *others), rows in tables(summary):
-        columns = (rich.table.Column(name, justify="right") for name in others)
-        table = rich.table.Table(first, *columns, box=rich.box.MARKDOWN)
-        for row in rows:
-            table.add_row(*row)
-        console.print(table)
-    lines = [line.rstrip() for line in text.getvalue().splitlines()]
-    return "\n".join([*lines, *notes(summary)]).replace("\n\n\n", "\n\n").strip()
+    opening, closing = ("\n".join(map(printable, lines)) for lines in (findings(summary), notes(summary)))
+    return "\n\n".join(filter(None, (opening, as_markdown(tables(summary)), closing)))
+
+
+def _adjusted(figures: dict[str, Any], key: str) -> dict[str, Any]:
+    adjusted = figures["adjusted"] or {}
+    return with_interval("adjusted", adjusted.get(key), adjusted.get("interval"))
+
+
+def agent_rows(summary: Figures) -> list[dict[str, Any]]:
+    return [
+        {"agent": label, "games": agent["games"], "wins": agent["wins"]}
+        | with_interval("win_rate", agent["win_rate"], agent["interval"])
+        | _adjusted(agent, "mean")
+        | {key: agent[key] for key in ("share_of_winnable", "cards_turned", "moves", "seconds")}
+        for label, agent in summary.agents.items()
+    ]
+
+
+def pair_rows(summary: Figures) -> list[dict[str, Any]]:
+    return [
+        {key: pair[key] for key in ("first", "second", "games")}
+        | with_interval("difference", pair["difference"], pair["interval"])
+        | _adjusted(pair, "difference")
+        | dict(zip(("joint_low", "joint_high"), pair["joint_interval"], strict=True))
+        | {key: pair[key] for key in ("settled", "more_games")}
+        for pair in summary.pairs
+    ]

@@ -1,26 +1,26 @@
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from yukon_experiments.support.storage import claimed
-
-_JOINT_REPORT = Path("results/report")
+from yukon_experiments.commands import add_luck_argument, add_worker_arguments
+from yukon_experiments.support.typed import user_path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="folders that `yukon bench` wrote")
+    parser.add_argument("folders", nargs="+", type=user_path, metavar="DIR", help="folders that `yukon bench` wrote")
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help=f"default: the one folder, or {_JOINT_REPORT} for several"
+        "--out", type=user_path, metavar="DIR", help="default: the one folder, or results/report for several"
     )
+    parser.add_argument(
+        "--label", nargs=2, action="append", metavar=("OLD", "NEW"), help="rename an agent in this report"
+    )
+    add_luck_argument(parser, "show what is stored")
+    add_worker_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
-    from yukon_experiments.benchmark.report import REPORT_FILE, write_report
-    from yukon_experiments.benchmark.summary import Summary
+    from yukon_experiments.benchmark.report import REPORT_FILE
+    from yukon_experiments.benchmark.run import report, report_folder
 
-    summary = Summary.read(arguments.folders)
-    out = arguments.out or (arguments.folders[0] if len(arguments.folders) == 1 else _JOINT_REPORT)
-    print(summary)
-    with claimed(out):
-        write_report(summary, out)
-    print(f"Report: {out / REPORT_FILE}", file=sys.stderr)
+    labels = dict(vars(arguments).pop("label") or ())
+    print(report(**vars(arguments), labels=labels))
+    print(f"Report: {report_folder(arguments.folders, arguments.out) / REPORT_FILE}", file=sys.stderr)

@@ -10,7 +10,7 @@ from yukon_env.errors import whole_number
 from yukon_experiments.commands import add_rule_argument, add_worker_arguments
 from yukon_experiments.games.deal_lists import Deal, checked_boards, checked_deals
 from yukon_experiments.games.records import Record, identity
-from yukon_experiments.games.solving import solve_in_order
+from yukon_experiments.games.solving import solve_game, solve_in_order
 from yukon_experiments.support.intervals import rate_text
 from yukon_experiments.support.workers import spread_over
 
@@ -41,7 +41,9 @@ def run(arguments: Namespace) -> None:
     verdicts, seconds = Counter[str](), 0.0
     with spread_over(arguments.workers, arguments.scheduler) as spread:
         quiet = len(deals) == 1 or sys.stdout.isatty()
-        for solved in tqdm(solve_in_order(games, spread, **budget), total=len(deals), disable=quiet, mininterval=1):
+        alone = arguments.workers == 1 and not arguments.scheduler
+        results = (solve_game(game, **budget) for game in games) if alone else solve_in_order(games, spread, **budget)
+        for solved in tqdm(results, total=len(deals), disable=quiet, mininterval=1):
             print(json.dumps(solved) if arguments.json else _in_words(solved, len(deals) == 1), flush=True)
             verdicts[solved["verdict"]] += 1
             seconds += solved["seconds"]

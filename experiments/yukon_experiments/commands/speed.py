@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from yukon_env.envs.batch import MOST_THREADS
 from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_experiments.benchmark.speed import OBSERVATIONS, measure
+from yukon_experiments.support.typed import split_list
 
 _MOST_GAMES, _MOST_SECONDS = 65_536, 60
 
@@ -21,7 +22,7 @@ def _row(*cells: str) -> str:
 
 
 def run(arguments: Namespace) -> None:
-    words = [word.strip() for word in arguments.games.split(",")]
+    words = split_list(arguments.games, "games")
     sizes = [whole_number("games", int(w) if w.isdecimal() and len(w) < 20 else w, 1, _MOST_GAMES) for w in words]
     threads = whole_number("threads", min(arguments.threads, MOST_THREADS), 1)
     if not 0 < arguments.seconds <= _MOST_SECONDS:

@@ -1,20 +1,19 @@
 import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from pathlib import Path
 from typing import Any
 
 from yukon_agents.loading import BUILT_IN
 from yukon_agents.networks.runs import read_settings
 from yukon_experiments.support.intervals import rate_text
 from yukon_experiments.support.shell import command_line
-from yukon_experiments.training.config import TrainConfig, make_config, read_recipe
+from yukon_experiments.support.typed import user_path
+from yukon_experiments.training.config import TrainConfig, make_config, overridden, read_recipe
 
 _FIELDS = TrainConfig.__pydantic_fields__  # type: ignore[attr-defined]
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--config", type=Path, metavar="FILE", help="a TOML recipe; flags override it")
-    parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
+def add_settings(parser: ArgumentParser) -> None:
+    parser.add_argument("--config", type=user_path, metavar="FILE", help="a TOML recipe; flags override it")
     for name, field in _FIELDS.items():
         default = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
         text = field.description + (f" (default: {default})" if isinstance(default, str | int | float) else "")
@@ -22,16 +21,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{name.replace('_', '-')}", default=SUPPRESS, help=text, **kind)
 
 
-def _overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """A length in minutes replaces one in steps, and the other way round."""
-    return settings | ({"minutes": None, "steps": None} if changes.keys() & {"minutes", "steps"} else {}) | changes
+def given_settings(arguments: Namespace) -> dict[str, Any]:
+    settings = read_recipe(arguments.config) if arguments.config else {}
+    return overridden(settings, {name: value for name, value in vars(arguments).items() if name in _FIELDS})
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--resume", action="store_true", help="go on with the run in --out, for longer if you like")
+    add_settings(parser)
 
 
 def run(arguments: Namespace) -> None:
-    settings = read_recipe(arguments.config) if arguments.config else {}
-    settings = _overridden(settings, {name: value for name, value in vars(arguments).items() if name in _FIELDS})
+    settings = given_settings(arguments)
     if arguments.resume and isinstance(settings.get("out"), str):
-        settings = _overridden(read_settings(Path(settings["out"])).model_dump(), settings)
+        settings = overridden(read_settings(user_path(settings["out"])).model_dump(), settings)
     config = make_config(settings)
 
     from yukon_experiments.training.run import train  # only now: torch takes seconds to import

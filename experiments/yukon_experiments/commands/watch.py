@@ -1,19 +1,23 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
 from yukon_agents import load, solve
-from yukon_agents.loading import split_options
-from yukon_env import Game, YukonError
+from yukon_agents.loading import BUILT_IN, run_folder, split_options
+from yukon_env import Game, YukonError, read_board
 from yukon_env.errors import NoDisplayError, whole_number
 from yukon_env.text.deals import LAST_DEAL
-from yukon_experiments.benchmark.entrants import SOLVER, solver_options
 from yukon_experiments.benchmark.folder import GAMES_FILE
 from yukon_experiments.commands import add_rule_argument
 from yukon_experiments.games.deal_lists import checked_boards, parse_deal
 from yukon_experiments.games.records import moves_of, read_records, start_of
+from yukon_experiments.games.remote import RemoteAgent
+from yukon_experiments.games.solving import SOLVER, solver_options
+from yukon_experiments.support.sandbox import Sandbox
+from yukon_experiments.support.typed import user_path
 from yukon_experiments.viewer.show import LiveShow, Replay, Show
 
 DEFAULT_AGENT = "ppo-search"
@@ -24,9 +28,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     games = parser.add_mutually_exclusive_group()
     games.add_argument("--deal", metavar="N", help="default: 1")
     games.add_argument("--board", metavar="FILE")
-    parser.add_argument("--replay", type=Path, metavar="FILE", help="a games.jsonl; --agent and --deal pick the game")
+    parser.add_argument(
+        "--replay", type=user_path, metavar="FILE", help="a games.jsonl; --agent and --deal pick the game"
+    )
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="for the agent (default: 0)")
-    parser.add_argument("--gif", type=Path, metavar="FILE", help="write a GIF instead of opening a window")
+    parser.add_argument("--gif", type=user_path, metavar="FILE", help="write a GIF instead of opening a window")
     parser.add_argument("--text", action="store_true", help="play in the terminal instead")
     add_rule_argument(parser)
 
@@ -35,24 +41,33 @@ def _stored_games(arguments: Namespace) -> Iterator[Show]:
     """The game that was asked for, and then that agent's later ones."""
     file = arguments.replay / GAMES_FILE if arguments.replay.is_dir() else arguments.replay
     deal, found = arguments.deal or arguments.board, False
+    names, board = {deal}, None
+    with suppress(YukonError):  # either may also be the name under which a board was stored
+        if arguments.board:
+            names.add(Path(deal).name)
+            names, board = {deal}, read_board(deal)
+        elif deal:
+            names.add(str(parse_deal(deal)))
     for record in read_records(file):
         player = str(record.get("agent", SOLVER))
-        if arguments.agent in (None, player) and (found or deal in (None, str(record.get("deal")))):
+        wanted = found or not deal or str(record.get("deal")) in names or (board and record.get("board") == board)
+        if arguments.agent in (None, player) and wanted:
             found, outcome = True, record.get("outcome", record.get("verdict"))
             name = record["deal"] if isinstance(record.get("deal"), int) else str(record.get("deal", "A board"))
             yield Replay(player, name, start_of(record), moves_of(record), outcome)
     if not found:
-        wanted = [f" {word} {value}" for word, value in (("by", arguments.agent), ("on deal", deal)) if value]
-        raise YukonError(f"{file} holds no game{''.join(wanted)}")
+        asked = [f" {word} {value}" for word, value in (("by", arguments.agent), ("on deal", deal)) if value]
+        raise YukonError(f"{file} holds no game{''.join(asked)}")
 
 
-def _new_games(arguments: Namespace) -> Iterator[Show]:
+def _new_games(arguments: Namespace, sandbox: Sandbox) -> Iterator[Show]:
     """The game that was asked for, and then the deals after it."""
     boards = {} if arguments.board is None else checked_boards(arguments.board)
     first, seed = parse_deal("1" if arguments.deal is None else arguments.deal), whole_number("seed", arguments.seed, 0)
     player = DEFAULT_AGENT if arguments.agent is None else arguments.agent
     name, options = split_options(player)
-    agent = None if name == SOLVER else load(player)
+    ours = name in BUILT_IN or run_folder(name)
+    agent = None if name == SOLVER else load(player) if ours else RemoteAgent(player, sandbox)
     for deal in boards or count(first):
         if deal == LAST_DEAL + 1:
             return
@@ -65,6 +80,11 @@ def _new_games(arguments: Namespace) -> Iterator[Show]:
 
 
 def run(arguments: Namespace) -> None:
+    with closing(Sandbox()) as sandbox:
+        _watch(arguments, _stored_games(arguments) if arguments.replay else _new_games(arguments, sandbox))
+
+
+def _watch(arguments: Namespace, shows: Iterator[Show]) -> None:
     from yukon_experiments.viewer.recording import print_game, write_gif
     from yukon_experiments.viewer.window import watch_in_window
 
@@ -72,7 +92,6 @@ def run(arguments: Namespace) -> None:
         raise YukonError(
             f"cannot write {arguments.gif}: " + ("it is a folder" if arguments.gif.is_dir() else "no such folder")
         )
-    shows = _stored_games(arguments) if arguments.replay else _new_games(arguments)
     show = next(shows)
     if arguments.text:
         print_game(show)

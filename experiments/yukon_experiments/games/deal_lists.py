@@ -10,22 +10,22 @@ from pathlib import Path
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.text.board_text import format_board, parse_board, read_board
 from yukon_env.text.deals import checked_deal
+from yukon_experiments.support.typed import split_list
 
 MOST_DEALS, MOST_BOARDS = 1_000_000, 10_000
+_LONG_RANGE = 100  # no choice of deals by their cards or results leaves runs this long
 Deal = int | str  # a deal's number, or a board's name
 
 
 def parse_deal(text: str) -> int:
-    return checked_deal(int(text) if re.fullmatch(r"\s*-?\d{1,40}\s*", text) else text)
+    return checked_deal(text)
 
 
 def _parse_deals(text: str) -> Iterable[int]:
     spans: list[range] = []
-    for part in text.split(","):
-        if not (match := re.fullmatch(r"\s*(\d+)\s*(?:[-–]\s*(\d+)\s*)?", part)):
+    for part in split_list(text, "deals"):
+        if not (match := re.fullmatch(r"(?i)(#?(?:ms)?\d+)\s*(?:[-–]\s*(#?(?:ms)?\d+))?", part)):
             raise YukonError(f"deals are a number, FIRST-LAST or a comma list of those, not {excerpt(text)}")
-        if re.fullmatch(r"0\d\d", match[1]) and spans:
-            raise YukonError(f"write deal numbers without thousands separators, not {excerpt(text)}")
         first, last = parse_deal(match[1]), parse_deal(match[2] or match[1])
         if last < first:
             raise YukonError(f"the deals {first}-{last} run backwards")
@@ -52,15 +52,33 @@ def checked_deals(deals: str | int | Iterable[int]) -> list[int]:
     return numbers
 
 
-def deals_text(deals: list[int]) -> str:
-    """The shortest text that `checked_deals` reads as these."""
+def stored_deals(text: str) -> list[int]:
+    """Deals that `deals_text` wrote, whose commas are no slips."""
+    return checked_deals(text.replace(",", " ,"))
+
+
+def is_sample(deals: Iterable[Deal]) -> bool:
+    """Whether they can pass for fresh shuffles: one range of deals, or several long ones."""
+    numbers = list(deals)
+    if len(numbers) < 2 or not all(isinstance(deal, int) for deal in numbers):
+        return False
+    spans = _spans(sorted(map(int, numbers)))
+    return len(spans) == 1 or all(last - first + 1 >= _LONG_RANGE for first, last in spans)
+
+
+def _spans(deals: list[int]) -> list[list[int]]:
     spans: list[list[int]] = []
     for deal in deals:
         if spans and spans[-1][1] == deal - 1:
             spans[-1][1] = deal
         else:
             spans.append([deal, deal])
-    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in spans)
+    return spans
+
+
+def deals_text(deals: list[int]) -> str:
+    """The shortest text that `checked_deals` reads as these."""
+    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in _spans(deals))
 
 
 def checked_boards(boards: Mapping[str, str] | Iterable[str | PathLike[str]]) -> dict[str, str]:

@@ -1,9 +1,13 @@
 """One agent playing one game. The agent gets the board observation and the mask, and never the `Game`."""
 
 import ctypes
+import os
 import threading
 import time
+import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,8 +41,21 @@ class Played:
     error: str | None = None
 
 
-def _play(agent: Agent, game: Game, seed: int, played: Played) -> None:
-    outcome, started = ending(game), time.perf_counter()
+class _OutOfTime(BaseException):
+    """Not an Exception, so that an agent's own `except Exception` lets it through."""
+
+
+def error_text(error: BaseException) -> str:
+    """One short line that any file can hold, whatever the error's own text does."""
+    text = " ".join("".join(traceback.format_exception_only(error)).split())
+    return text.encode(errors="backslashreplace").decode()[:500]
+
+
+def play_here(
+    agent: Agent, game: Game, seed: int, played: Played, on_move: Callable[[int], None] | None = None
+) -> None:
+    """Play the game itself. Where `on_move` is given, a process of its own is assumed, which no user interrupts."""
+    outcome, folder, started = ending(game), Path.cwd(), time.perf_counter()
     try:
         agent.reset(seed, Rules(game.foundation_return))
         played.seconds += time.perf_counter() - started
@@ -49,31 +66,36 @@ def _play(agent: Agent, game: Game, seed: int, played: Played) -> None:
             action = agent.act(*seen)
             played.seconds += time.perf_counter() - started
             try:
-                game.play(checked_action(action))
+                game.play(action := checked_action(action))
             except YukonError as error:
-                outcome, played.error = "illegal", str(error)
-            outcome = outcome or ending(game)
-    except (Exception, SystemExit) as error:
+                outcome, played.error = "illegal", str(error).encode(errors="backslashreplace").decode()
+            else:
+                outcome = ending(game)
+                if on_move:
+                    on_move(action)
+    except BaseException as error:
+        if isinstance(error, _OutOfTime) or (isinstance(error, KeyboardInterrupt) and not on_move):
+            raise
         played.seconds += time.perf_counter() - started
-        outcome, played.error = "error", f"{type(error).__name__}: {error}"[:500]
+        outcome, played.error = "error", error_text(error)
+    finally:
+        if not folder.samefile("."):  # every relative path would now mean another file
+            os.chdir(folder)
+            outcome, played.error = "error", played.error or "the agent changed the working directory"
     played.moves, played.outcome = game.moves, outcome or "truncated"
-
-
-class _OutOfTime(BaseException):
-    """Not an Exception, so that an agent's own `except Exception` lets it through."""
 
 
 def play_game(agent: Agent, game: Game, seed: int = 0, timeout: float | None = None) -> Played:
     """Play a copy of the game to its end. An agent that raises, plays an illegal move or runs out of time loses."""
     game, played = game.copy(), Played([])
     if timeout is None:
-        _play(agent, game, seed, played)
+        play_here(agent, game, seed, played)
         return played
 
     # Signals would work only in a main thread on Unix, and Dask's tasks run in other threads.
     def guarded() -> None:
         try:
-            _play(agent, game, seed, played)
+            play_here(agent, game, seed, played)
         except _OutOfTime:
             pass
         except KeyboardInterrupt as interrupt:

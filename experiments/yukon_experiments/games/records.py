@@ -1,5 +1,6 @@
 """Stored games: the lines of `games.jsonl`, and of `yukon solve --json`."""
 
+import functools
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -7,9 +8,11 @@ from typing import Any
 
 from yukon_env import Game, YukonError
 from yukon_env.errors import excerpt
+from yukon_env.text.files import decoded
 
 Record = dict[str, Any]
 LINE_LIMIT = 2**20  # bytes
+_dealt = functools.lru_cache(10_000, typed=True)(Game)  # dealing takes longer than replaying a game
 
 
 def identity(deal: int | str, board: str | None, foundation_return: bool) -> Record:
@@ -20,7 +23,12 @@ def identity(deal: int | str, board: str | None, foundation_return: bool) -> Rec
 def start_of(record: Mapping[str, Any]) -> Game:
     if not isinstance(record, Mapping) or not (isinstance(record.get("deal"), int) or "board" in record):
         raise YukonError(f'a stored game needs a "deal" number or a "board", and this has none: {excerpt(record)}')
-    return Game(record.get("board") or record["deal"], record.get("foundation_return", True))
+    source, returns = record.get("board") or record["deal"], record.get("foundation_return", True)
+    return (
+        _dealt(source, returns).copy()
+        if isinstance(source, int) and isinstance(returns, bool)
+        else Game(source, returns)
+    )
 
 
 def moves_of(record: Mapping[str, Any]) -> list[str]:
@@ -35,8 +43,9 @@ def read_records(file: Path) -> Iterator[Record]:
         for number, line in enumerate(iter(lambda: stream.readline(LINE_LIMIT), b""), 1):
             if not line.strip():
                 continue
+            text = decoded(line, file)
             try:
-                record = json.loads(line)
+                record = json.loads(text)
             except (ValueError, RecursionError):
                 if not line.endswith(b"\n") and len(line) < LINE_LIMIT:
                     return

@@ -3,11 +3,25 @@
 import functools
 import time
 from collections.abc import Iterator
+from typing import Any
 
 from yukon_agents import solve
-from yukon_agents.solver.restarts import warm_up
+from yukon_agents.solver.restarts import DEFAULT_MEGABYTES, DEFAULT_NODES, warm_up
+from yukon_env.errors import one_of, whole_number
 from yukon_experiments.games.records import Record, start_of
-from yukon_experiments.support.workers import Batches, Spread
+from yukon_experiments.support.workers import Batches, Spread, isolated
+
+SOLVER = "solver"
+SOLVER_DEFAULTS = {"nodes": DEFAULT_NODES, "megabytes": DEFAULT_MEGABYTES, "version": 1}
+
+
+def solver_options(options: dict[str, Any]) -> dict[str, int]:
+    """The budget, from options written after the name."""
+    checked = {
+        one_of("an option of solver", key, SOLVER_DEFAULTS): whole_number(key, options[key], 1) for key in options
+    }
+    whole_number("the solver's version", checked.pop("version", 1), 1, 1)
+    return checked
 
 
 def solve_game(game: Record, **budget: int) -> Record:
@@ -25,7 +39,9 @@ def _solve_batch(games: list[tuple[int, Record]], budget: dict[str, int]) -> lis
 
 def solve_in_order(games: Iterator[Record], spread: Spread, **budget: int) -> Iterator[Record]:
     batches, early, due = Batches(), {}, 0
-    for solved in spread(functools.partial(_solve_batch, batch, budget) for batch in batches.cut(enumerate(games))):
+    for solved in spread(
+        isolated(functools.partial(_solve_batch, part, budget)) for part in batches.cut(enumerate(games))
+    ):
         early.update(solved)
         while due in early:
             batches.note(early[due]["seconds"])

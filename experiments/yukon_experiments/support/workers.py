@@ -1,25 +1,29 @@
-"""Running tasks in this process, in local workers, or on a Dask cluster."""
+"""Running tasks in local threads or on a Dask cluster. A task does its work in its thread's `sandbox()`."""
 
+import functools
 import logging
-import multiprocessing
-import os
-import signal
 import threading
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from yukon_env.errors import YukonError, whole_number
+from yukon_experiments.support.sandbox import Sandbox
 
 MOST_WORKERS = 256
 CLUSTER_PATIENCE = 15  # seconds to wait for the scheduler, and then for a first worker
+_CLUSTER_IDLE = 60  # seconds after which a sandbox on a cluster ends, should its client have been killed
 _TASK_SECONDS, _LARGEST_TASK = 0.3, 200
 
 Task = Callable[[], Any]
-Spread = Callable[[Iterable[Task]], Iterator[Any]]  # runs tasks, and gives their results as they come
+_current = threading.local()
+_sandboxes: dict[str, dict[int, Sandbox]] = {}  # by job and thread
+_ended: set[str] = set()
 
 
 class Batches:
@@ -46,46 +50,62 @@ def in_this_process(tasks: Iterable[Task]) -> Iterator[Any]:
     return (task() for task in tasks)
 
 
-def _over(executor: Executor, slots: Callable[[], int]) -> Spread:
-    def spread(tasks: Iterable[Task]) -> Iterator[Any]:
-        running: set[Future[Any]] = set()
-        for task in tasks:
-            running.add(executor.submit(task))
-            while len(running) >= 3 * slots():  # a short queue keeps memory flat
-                done, running = wait(running, 0.5, FIRST_COMPLETED)
-                yield from (future.result() for future in done)
-        while running:
-            done, running = wait(running, 0.5, FIRST_COMPLETED)
-            yield from (future.result() for future in done)
-
-    return spread
+def sandbox() -> Sandbox:
+    return _current.sandbox
 
 
-def _serve_while_open(lifeline: Any) -> None:
-    """A worker ends when its parent closes the pipe or is killed, even in mid-task."""
+def isolated(function: Task) -> Task:
+    """A task that just calls the function in its sandbox."""
+    return lambda: sandbox().call(function)
 
-    def watch() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(0)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    threading.Thread(target=watch, daemon=True).start()
+def _run(job: str, options: dict[str, Any], task: Task) -> Any:
+    _current.sandbox = _sandboxes.setdefault(job, {}).setdefault(threading.get_ident(), Sandbox(**options))
+    if job in _ended:
+        raise YukonError("the work was stopped")
+    return task()
+
+
+def _end(job: str, gently: bool) -> None:
+    _ended.add(job)
+    if boxes := list(_sandboxes.pop(job, {}).values()):
+        with ThreadPoolExecutor(len(boxes)) as closers:
+            list(closers.map(lambda box: box.close(gently), boxes))
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Runs tasks, and gives their results as they come."""
+
+    executor: Executor
+    slots: Callable[[], int]
+    run: Callable[[Task], Any]
+    client: Any = None  # of a cluster
+
+    def __call__(self, tasks: Iterable[Task], meanwhile: Callable[[], object] = bool) -> Iterator[Any]:
+        running: list[Future[Any]] = []
+        waiting = iter(tasks)
+        while True:
+            room = 3 * self.slots()  # a short queue keeps memory flat
+            while len(running) < room and (task := next(waiting, None)):
+                running.append(self.executor.submit(self.run, task))
+            if not running:
+                return
+            done = wait(running, 0.5, FIRST_COMPLETED).done
+            yield from (future.result() for future in running if future in done)
+            running = [future for future in running if future not in done]
+            meanwhile()
 
 
 @contextmanager
 def _local(workers: int) -> Iterator[Spread]:
-    context = multiprocessing.get_context("spawn")
-    theirs, ours = context.Pipe(duplex=False)
-    executor = ProcessPoolExecutor(workers, context, _serve_while_open, (theirs,))
+    job, threads, finished = uuid.uuid4().hex, ThreadPoolExecutor(workers), False
     try:
-        yield _over(executor, lambda: workers)
-    except BrokenExecutor:
-        raise YukonError('a worker process died; in a script, start under `if __name__ == "__main__":`') from None
+        yield Spread(threads, lambda: workers, functools.partial(_run, job, {"threads": 1 if workers > 1 else None}))
+        finished = True
     finally:
-        ours.close()
-        executor.shutdown()
+        _end(job, gently=finished)
+        threads.shutdown(cancel_futures=True)
 
 
 def _check_cluster(client: Any, address: str) -> None:
@@ -120,22 +140,26 @@ def _cluster(address: str, modules: Sequence[Path]) -> Iterator[Spread]:
         _check_cluster(client, address)
         for module in modules:
             client.upload_file(str(module))
+        job, finished = uuid.uuid4().hex, False
+        run = functools.partial(_run, job, {"idle": _CLUSTER_IDLE})
         try:
-            yield _over(client.get_executor(pure=False), lambda: max(1, sum(client.nthreads().values())))
+            yield Spread(client.get_executor(pure=False), lambda: max(1, sum(client.nthreads().values())), run, client)
+            finished = True
         except distributed.KilledWorker:
             raise YukonError("one task killed several workers in a row; see their logs") from None
         except (distributed.CancelledError, distributed.comm.CommClosedError):
             raise YukonError(f"lost the scheduler at {address}") from None
+        finally:
+            if client.status == "running":
+                with suppress(OSError):
+                    client.run(_end, job, finished, on_error="ignore")
 
 
 @contextmanager
 def spread_over(workers: int = 1, scheduler: str | None = None, modules: Sequence[Path] = ()) -> Iterator[Spread]:
     """`modules` are users' source files that a cluster's workers need."""
     workers = whole_number("workers", workers, 1, MOST_WORKERS)
-    if scheduler is None and workers == 1:
-        yield in_this_process
-    elif scheduler is None or workers == 1:
-        with _local(workers) if scheduler is None else _cluster(scheduler, modules) as spread:
-            yield spread
-    else:
+    if scheduler is not None and workers > 1:
         raise YukonError("give workers or a scheduler, not both")
+    with _local(workers) if scheduler is None else _cluster(scheduler, modules) as spread:
+        yield spread

@@ -1,21 +1,26 @@
 """The settings of a training run. Each field is also a flag of `yukon train`, and a key of a TOML recipe."""
 
+import re
 import tomllib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
 from yukon_env.checks import validated
 from yukon_env.errors import YukonError
 from yukon_env.observations.moves import PLANS_V2
 from yukon_env.observations.registry import OBSERVATIONS, registered, usual_actions, versioned
+from yukon_env.text.files import read_text
+from yukon_experiments.support.typed import user_path
 
 DEFAULT_MINUTES = 5.0
 RECIPE_LIMIT = 65_536  # bytes
 MOST_ROLLOUT_STEPS = 2**20
+RESULT_FILE = "result.json"  # marks a finished run
+MAY_CHANGE = ("device", "threads")  # on a resume
 
 
 def _no_flag(value: Any) -> Any:
@@ -24,9 +29,17 @@ def _no_flag(value: Any) -> Any:
     return value
 
 
+def _ungrouped(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"\s*\d{1,3}([.,' ]\d{3})+\s*", value):
+        raise ValueError("write a whole number without thousands separators")
+    return _no_flag(value)
+
+
 def _listed(value: Any) -> Any:
     if isinstance(value, str):
-        return value.replace(",", " ").split()
+        if re.search(r"(^|[, ])[1-4],\d{3}\b|[, ]0\d", value):
+            raise ValueError("write widths without thousands separators; between narrow and wide layers, put a space")
+        return [] if value == "none" else re.findall(r"[^,x\s]+", value)
     return [value] if isinstance(value, int) else value
 
 
@@ -34,18 +47,19 @@ class Unchosen(str):
     """A default that gives way to the setting of a run that is resumed or started from."""
 
 
-Whole = Annotated[int, BeforeValidator(_no_flag)]
+Whole = Annotated[int, BeforeValidator(_ungrouped)]
+Folder = Annotated[Path, AfterValidator(user_path)]
 Real = Annotated[float, BeforeValidator(_no_flag)]
 Widths = Annotated[tuple[Annotated[Whole, Field(ge=1, le=4096)], ...], BeforeValidator(_listed)]
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
 class TrainConfig:
-    out: Path = Field(description="the run folder")
+    out: Folder = Field(description="the folder to write")
     minutes: Real | None = Field(None, gt=0, description=f"train this long; without --steps, {DEFAULT_MINUTES:g}")
     steps: Whole | None = Field(None, gt=0, description="train this many steps, rounded up to whole rollouts")
     seed: Whole = Field(0, ge=0, lt=2**32, description="for the weights and the shuffles")
-    start_from: Path | None = Field(None, description="a run whose weights to start from")
+    start_from: Folder | None = Field(None, description="a run whose weights to start from")
 
     observation: Annotated[str, BeforeValidator(versioned)] = Field(
         Unchosen(PLANS_V2), description=f"{', '.join(OBSERVATIONS)}; a run to go on from keeps its own"
@@ -53,7 +67,9 @@ class TrainConfig:
     policy: Literal["auto", "scorer", "mlp"] = Field(
         "auto", description="scorer: one network for all rows of plans or moves; mlp: the stock one; auto: what fits"
     )
-    hidden: Widths = Field((96, 48), max_length=8, description="widths of the hidden layers; none for a linear score")
+    hidden: Widths = Field(
+        (96, 48), max_length=8, description="widths of the hidden layers, as 96,48 or 96x48; none for a linear score"
+    )
     reward: Literal["auto", "win", "shaped"] = Field("auto", description="auto: win for plans, else shaped")
     foundation_return: bool = Field(True, description="whether cards may come back from the foundations")
     mask_repeats: bool = Field(True, description="mask moves to earlier positions")
@@ -109,18 +125,20 @@ def make_config(settings: dict[str, Any]) -> TrainConfig:
     return validated(TrainConfig, settings, "setting")
 
 
+def overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A length in minutes replaces one in steps, and the other way round."""
+    return settings | ({"minutes": None, "steps": None} if changes.keys() & {"minutes", "steps"} else {}) | changes
+
+
 def read_recipe(file: Path) -> dict[str, Any]:
     """The settings in a TOML file. Keys may be spelled as the flags are, with hyphens."""
-    with file.open("rb") as stream:
-        content = stream.read(RECIPE_LIMIT + 1)
-    if len(content) > RECIPE_LIMIT:
-        raise YukonError(f"{file}: too large for a recipe: the limit is {RECIPE_LIMIT:,} bytes")
+    text = read_text(file, RECIPE_LIMIT, "recipe")
     try:
-        written = tomllib.loads(content.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise YukonError(f"{file}: not UTF-8 text; save it with the UTF-8 encoding") from None
+        # 100.000 stays text, so that it cannot pass for the whole number 100.
+        written = tomllib.loads(text, parse_float=lambda real: real if re.fullmatch(r"\d+\.000", real) else float(real))
     except (ValueError, RecursionError) as error:
-        raise YukonError(f"{file}: not valid TOML: {error}") from None
+        hint = "; in a path, write / in place of a backslash" * ("\\" in text)
+        raise YukonError(f"{file}: not valid TOML: {error}{hint}") from None
     if not written:
         raise YukonError(f"{file}: the recipe is empty")
     settings: dict[str, Any] = {}

@@ -9,12 +9,12 @@ import io
 import json
 import time
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import torch
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, NonNegativeInt, ValidationError
 from safetensors import safe_open
 from safetensors.torch import save
 from tensorboard.compat.proto.event_pb2 import Event
@@ -23,8 +23,8 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 from yukon_agents.networks.runs import CONFIG_FILE, RUN_FORMAT, Run, read_settings, read_tensors
 from yukon_agents.stored import damaged
 from yukon_env import YukonError
-from yukon_experiments.support.storage import is_unused, versions, write_atomically, write_json
-from yukon_experiments.training.config import TrainConfig
+from yukon_experiments.support.storage import is_unused, versions, write_atomically, write_if_possible, write_json
+from yukon_experiments.training.config import MAY_CHANGE, TrainConfig
 from yukon_experiments.training.learner import Learner
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -32,30 +32,46 @@ LOG_COLUMNS = (
     *("steps", "seconds", "train_win_rate", "evaluation_win_rate", "episode_length"),
     *("learning_rate", "entropy", "approx_kl", "value_loss", "explained_variance"),
 )
-MAY_CHANGE = ("device", "threads")  # on a resume
+
+
+def _checked_row(row: dict[str, int | float]) -> dict[str, int | float]:
+    if not {"steps", "seconds"} <= row.keys() <= set(LOG_COLUMNS):
+        raise ValueError("not a row of the log")
+    return row
 
 
 class Progress(BaseModel):
-    steps: int = 0
-    seconds: float = 0.0
-    sittings: int = 0
-    evaluations: int = 0
+    steps: NonNegativeInt = 0
+    seconds: Annotated[FiniteFloat, Field(ge=0)] = 0.0
+    sittings: NonNegativeInt = 0
+    evaluations: NonNegativeInt = 0
     best_wins: int = -1
-    log: list[dict[str, int | float]] = []
+    log: list[Annotated[dict[str, int | float], AfterValidator(_checked_row)]] = []
 
 
-def check_folder(config: TrainConfig, resume: bool) -> None:
+def _is_longer(config: TrainConfig, stored: dict[str, Any]) -> bool:
+    """Than the run's budget or, in the other unit, than what it has used."""
+    progress = read_progress(config.out)
+    if config.steps:
+        return config.steps > (stored.get("steps") or progress.steps)
+    return (config.minutes or 0) > (stored.get("minutes") or progress.seconds / 60)
+
+
+def check_folder(config: TrainConfig, resume: bool) -> bool:
+    """Gives whether the run gets a new budget: its first, or a longer one."""
     if not resume:
         if not is_unused(config.out):
             raise YukonError(f"{config.out} exists already: go on with --resume, or choose another --out")
-        return
+        return True
     stored = read_settings(config.out).model_dump()
+    longer = _is_longer(config, stored)
     for name, value in config.settled().items():
-        if name not in MAY_CHANGE and stored.get(name, value) != value:
+        if name not in (*MAY_CHANGE, *("minutes", "steps") * longer) and stored.get(name, value) != value:
             raise YukonError(
                 f"cannot resume {config.out} with {name} = {value}: the run has {name} = {stored[name]}. "
-                "To train on under other settings, start a new run with --start-from"
+                "Its budget may only grow; to train on under other settings, start a new run with --start-from"
             )
+    return longer
 
 
 def write_config(config: TrainConfig) -> None:
@@ -82,7 +98,7 @@ def write_checkpoint(folder: Path, learner: Learner, progress: Progress, first_n
     writer = csv.DictWriter(table, LOG_COLUMNS, lineterminator="\n")
     writer.writeheader()
     writer.writerows(progress.log)
-    write_atomically(folder / "progress.csv", table.getvalue())
+    write_if_possible(folder / "progress.csv", table.getvalue())
 
 
 def read_progress(folder: Path) -> Progress:
@@ -97,11 +113,11 @@ def read_progress(folder: Path) -> Progress:
         raise damaged(file, error) from None
 
 
-def _load_weights(policy: torch.nn.Module, tensors: dict[str, Any], file: Path) -> None:
+def _load_weights(policy: torch.nn.Module, tensors: dict[str, Any], source: object) -> None:
     try:
         policy.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in tensors.items()})
     except RuntimeError:
-        raise YukonError(f"{file} does not fit the network of this run's observation, policy and hidden") from None
+        raise YukonError(f"{source} does not fit the network of this run's observation, policy and hidden") from None
 
 
 def load_best(folder: Path, config: TrainConfig, policy: torch.nn.Module) -> None:
@@ -114,8 +130,11 @@ def load_best(folder: Path, config: TrainConfig, policy: torch.nn.Module) -> Non
 def restore(folder: Path, learner: Learner) -> None:
     tensors = read_tensors(file := folder / CHECKPOINT_FILE)
     weights = {key.removeprefix("policy."): tensors.pop(key) for key in list(tensors) if key.startswith("policy.")}
-    _load_weights(learner.network, weights, file)
-    learner.restore({key: torch.from_numpy(tensor) for key, tensor in tensors.items()})
+    _load_weights(learner.network, weights, f"{file} is damaged: it")
+    try:
+        learner.restore({key: torch.from_numpy(tensor) for key, tensor in tensors.items()})
+    except ValueError as error:
+        raise damaged(file, error) from None
 
 
 def _write_events(folder: Path, log: list[dict[str, int | float]], first: int) -> None:
@@ -130,8 +149,7 @@ def _write_events(folder: Path, log: list[dict[str, int | float]], first: int) -
         for name in row.keys() - {"steps", "seconds"}:
             event.summary.value.add(tag=name, simple_value=row[name])
         records.write(event.SerializeToString())
-    (folder / "tensorboard").mkdir(exist_ok=True)
-    write_atomically(folder / "tensorboard" / f"events.out.tfevents.{first:06}", content.getvalue())
+    write_if_possible(folder / "tensorboard" / f"events.out.tfevents.{first:06}", content.getvalue())
 
 
 def write_curve(folder: Path, progress: Progress) -> None:
@@ -151,4 +169,4 @@ def write_curve(folder: Path, progress: Progress) -> None:
     axes.legend(loc="lower right")
     picture = io.BytesIO()
     figure.savefig(picture, format="png")
-    write_atomically(folder / "curve.png", picture.getvalue())
+    write_if_possible(folder / "curve.png", picture.getvalue())

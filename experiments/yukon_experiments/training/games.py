@@ -51,7 +51,7 @@ class _ByRow(VectorWrapper):
 
 def make_games(config: TrainConfig, games: int, training: bool) -> VectorEnv[Any, Any, Any]:
     names = "observation", "reward", "foundation_return", "mask_repeats", "threads", *["face_down"] * training
-    options = {name: getattr(config, name) for name in names} | {"actions": usual_actions(config.observation)}
+    options: Any = {name: getattr(config, name) for name in names} | {"actions": usual_actions(config.observation)}
     kind = _EndsAtDeadEnds if training and config.end_dead_ends else YukonVectorEnv
     env = kind(games, MAX_STEPS, "same-step", auto_finish=True, **options)
     return _ByRow(env) if config.policy == "scorer" else env

@@ -1,5 +1,6 @@
 """What a run needs of a way of learning, and PPO as one."""
 
+import re
 from collections.abc import Callable
 from statistics import fmean
 from typing import Any, Protocol
@@ -25,7 +26,10 @@ class Learner(Protocol):
     network: torch.nn.Module  # its weights are those that the run stores
 
     def update(self, remaining: float) -> tuple[int, dict[str, float]]:
-        """Learn a little, with this share of the run to come. Gives the steps taken, and figures for the log."""
+        """Learn a little, with this share of the run to come. Gives the steps taken, and figures for the log.
+
+        Raises FloatingPointError if the network no longer gives finite numbers.
+        """
 
     def best_actions(self, observations: Any, masks: Array) -> Array: ...
 
@@ -81,13 +85,21 @@ class PPOLearner:
         self._config, self._remaining = config, 1.0
         self._model = make_model(config, sitting, lambda: self._remaining)
         self.network: Any = self._model.policy
+        self._sample = make_games(config, 1, training=False).reset(seed=0)[0]
         # A callback keeps the last observations in a reference cycle, so a new one for each call would pile them up.
         self._callback = CallbackList([])
 
     def update(self, remaining: float) -> tuple[int, dict[str, float]]:
         model, steps = self._model, self._config.games * self._config.rollout
         self._remaining, model.ent_coef = remaining, self._config.entropy * remaining
-        model.learn(steps, self._callback, reset_num_timesteps=False)
+        try:
+            model.learn(steps, self._callback, reset_num_timesteps=False)
+            with torch.random.fork_rng([]):
+                model.predict(self._sample)  # fails on weights that are finite but overflow, before they are stored
+        except (RuntimeError, ValueError) as error:
+            if re.search(r"\bnan\b|overflow|invalid values", str(error)):
+                raise FloatingPointError from error
+            raise
         figures = {name.removeprefix("train/"): float(value) for name, value in model.logger.name_to_value.items()}
         if model.ep_success_buffer and model.ep_info_buffer:
             figures["train_win_rate"] = fmean(model.ep_success_buffer)
@@ -103,7 +115,13 @@ class PPOLearner:
 
     def restore(self, state: dict[str, torch.Tensor]) -> None:
         by_weight: dict[int, dict[str, torch.Tensor]] = {}
-        for key, tensor in state.items():
-            _, number, name = key.split(".")
-            by_weight.setdefault(int(number), {})[name] = tensor
+        for number, weight in enumerate(self.network.parameters() if state else ()):
+            # The fused optimiser trusts these shapes, and would write past their ends.
+            for name, shape in {"step": (), "exp_avg": weight.shape, "exp_avg_sq": weight.shape}.items():
+                tensor = state.pop(key := f"optimizer.{number}.{name}", None)
+                if tensor is None or tensor.shape != shape or tensor.dtype != weight.dtype:
+                    raise ValueError(f"{key} is missing, or does not fit the network")
+                by_weight.setdefault(number, {})[name] = tensor
+        if state:
+            raise ValueError(f"{next(iter(state))} does not belong in it")
         self.network.optimizer.load_state_dict(self.network.optimizer.state_dict() | {"state": by_weight})

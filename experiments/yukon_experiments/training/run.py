@@ -14,7 +14,7 @@ from yukon_env import YukonError
 from yukon_experiments.support.intervals import wilson
 from yukon_experiments.support.storage import claimed, write_json
 from yukon_experiments.training import folder
-from yukon_experiments.training.config import TrainConfig, Unchosen, make_config
+from yukon_experiments.training.config import RESULT_FILE, TrainConfig, Unchosen, make_config
 from yukon_experiments.training.games import EVALUATION_SEED, TEST_SEED, count_wins
 from yukon_experiments.training.learner import Learner, PPOLearner
 
@@ -49,6 +49,8 @@ class _TrainingRun:
         elif config.start_from:
             folder.load_best(config.start_from, config, self.learner.network)
         self.progress.sittings += 1
+        # Under a longer budget, some of the evaluations lie ahead again.
+        self.progress.evaluations = min(self.progress.evaluations, int(self.share_done() * config.evaluations))
         self._rows_saved = len(self.progress.log)
         self._saved_at = time.monotonic()
 
@@ -58,13 +60,21 @@ class _TrainingRun:
         return min(1.0, self.progress.seconds / 60 / (self.config.minutes or math.inf))
 
     def save(self) -> None:
+        if not all(weight.isfinite().all() for weight in self.learner.network.parameters()):
+            return  # interrupted while it diverged
         folder.write_checkpoint(self.config.out, self.learner, self.progress, self._rows_saved)
         self._rows_saved, self._saved_at = len(self.progress.log), time.monotonic()
 
     def _learn(self) -> dict[str, int | float]:
         """One update. Gives the row for the log."""
         started = time.monotonic()
-        steps, figures = self.learner.update(1 - self.share_done())
+        try:
+            steps, figures = self.learner.update(1 - self.share_done())
+        except FloatingPointError:
+            raise YukonError(
+                f"training diverged after {self.progress.steps:,} steps. The last good weights stay in "
+                f"{self.config.out}; go on from them with --start-from and a lower --learning-rate"
+            ) from None
         self.progress.steps += steps
         figures["seconds"] = self.progress.seconds = self.progress.seconds + time.monotonic() - started
         known = [name for name in folder.LOG_COLUMNS if math.isfinite(figures.get(name, math.nan))]
@@ -109,7 +119,7 @@ class _TrainingRun:
         folder.load_best(config.out, config, self.learner.network)
         wins = count_wins(self.learner.best_actions, config, games, TEST_SEED)
         figures = {"steps": self.progress.steps, "seconds": self.progress.seconds, "wins": wins, "games": games}
-        write_json(config.out / "result.json", figures | {"interval": wilson(wins, games)})
+        write_json(config.out / RESULT_FILE, figures | {"interval": wilson(wins, games)})
         return TrainResult(config.out, self.progress.steps, self.progress.seconds, wins, games)
 
 
@@ -125,8 +135,8 @@ def train(config: TrainConfig, resume: bool = False) -> TrainResult:
     try:
         run = _TrainingRun(config, resume)  # before the folder is made, so that a bad setting leaves nothing behind
         with claimed(config.out):
-            folder.check_folder(config, resume)
-            if not resume:
+            if folder.check_folder(config, resume):
+                (config.out / RESULT_FILE).unlink(missing_ok=True)
                 folder.write_config(config)
             run.save()
             try:

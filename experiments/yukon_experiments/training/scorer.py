@@ -27,7 +27,7 @@ class Rows(NamedTuple):
 
 
 def _pack(observations: np.ndarray, masks: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-    used = observations.any(2) if masks is None else np.asarray(masks, bool)
+    used: Any = observations.any(2) if masks is None else np.asarray(masks, bool).reshape(len(observations), -1)
     return observations[used], used
 
 

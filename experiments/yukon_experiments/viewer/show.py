@@ -5,7 +5,7 @@ from typing import Any
 
 from yukon_agents import Agent, Analysis, Rules
 from yukon_env import MAX_STEPS, Game, YukonError, action_name
-from yukon_experiments.games.playing import ending, view
+from yukon_experiments.games.playing import ending, error_text, view
 
 ENDINGS = {
     "won": "Won",
@@ -73,7 +73,8 @@ class LiveShow(Show):
             analysis = agent.analyse(*view(game)) if hasattr(agent, "analyse") else None
             move = action_name(agent.act(*view(game)))
         except Exception as error:
-            raise YukonError(f"{self.player} failed at move {number + 1}: {type(error).__name__}: {error}") from error
+            cause = error if isinstance(error, YukonError) else error_text(error)
+            raise YukonError(f"{self.player} failed at move {number + 1}: {cause}") from error
         if not isinstance(analysis, Analysis | None):
             raise YukonError(f"the analyse method of {self.player} must return a yukon_agents.Analysis")
         return Moment(game.observe(), move, analysis)

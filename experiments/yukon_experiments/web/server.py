@@ -15,12 +15,14 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from yukon_env import YukonError
-from yukon_experiments.games.deal_lists import parse_deal
+from yukon_env.text.deals import checked_deal
 from yukon_experiments.web import table
 
 MOST_MOVES = 5000
 REQUEST_LIMIT = 65_536  # bytes
 _THREADS, _SLOW_THREADS = 8, 3  # slow questions never take all the threads, so moves stay quick
+# Idle connections are dropped within seconds, so that they cannot use up the places.
+_CONNECTIONS: dict[str, Any] = {"connection_limit": 200, "channel_timeout": 3, "cleanup_interval": 1}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -41,7 +43,7 @@ def _question() -> tuple[int, list[str]]:
     except ValidationError as error:
         fault = error.errors()[0]
         abort(400, f"{next(iter(fault['loc']), 'the request')}: {fault['msg']}")
-    return parse_deal(str(question.deal)), question.moves
+    return checked_deal(question.deal), question.moves
 
 
 def _is_ours(name: str | None, host: str) -> bool:
@@ -131,4 +133,6 @@ def make_server(host: str, port: int) -> Any:
     table.describe(table.replay(1, []))
     table.hint(table.replay(1, []))
     table.winnable_until(1, [])
-    return create_server(make_app(host), sockets=[listener], threads=_THREADS, max_request_body_size=16 * REQUEST_LIMIT)
+    return create_server(
+        make_app(host), sockets=[listener], threads=_THREADS, max_request_body_size=16 * REQUEST_LIMIT, **_CONNECTIONS
+    )

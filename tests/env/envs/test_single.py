@@ -252,7 +252,14 @@ def test_a_wrong_reset_leaves_the_game():
     with pytest.raises(gym.error.ResetNeeded):
         env.step(0)
     env.reset(options={"deal": 2})
-    for wrong in ({"deal": 0}, {"deal": "1"}, {"board": "3D"}, {"board": 1}, {"deal": 1, "board": CIRCLE}, {"dael": 1}):
+    for wrong in (
+        {"deal": 0},
+        {"deal": "one"},
+        {"board": "3D"},
+        {"board": 1},
+        {"deal": 1, "board": CIRCLE},
+        {"dael": 1},
+    ):
         with pytest.raises(YukonError):
             env.reset(options=wrong)
     assert not env.step(parse_action("AS>F"))[-1]["illegal"]

@@ -1,0 +1,76 @@
+"""Taking the luck out of a benchmark's stored games."""
+
+import functools
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from tqdm import tqdm
+
+from yukon_agents.analysis.judge import DEPTHS, JUDGES, load_judge
+from yukon_agents.analysis.luck import adjusted_score
+from yukon_env.errors import one_of
+from yukon_experiments.benchmark import folder
+from yukon_experiments.games.deal_lists import Deal, is_sample
+from yukon_experiments.games.records import Record, start_of
+from yukon_experiments.games.solving import SOLVER
+from yukon_experiments.support.workers import Batches, Spread, in_this_process, isolated
+
+LUCK = ("off", *DEPTHS)
+_SAVE_SECONDS = 30
+
+
+def checked_luck(luck: str | None) -> str | None:
+    return luck if luck is None else one_of("luck", luck, LUCK)
+
+
+def why_not_judged(player: folder.Player) -> str | None:
+    """Luck averages zero only for a fair agent on cards that nobody chose."""
+    if player.name == SOLVER:
+        return "it sees the face-down cards"
+    if not isinstance(player.games, str):
+        return "boards are picked by hand, so their luck need not average zero"
+    if not is_sample(player.planned()):
+        return "the deals look picked by hand or by result, so their luck need not average zero; play a range"
+    return None
+
+
+def _scores(judge: str, games: list[Record]) -> tuple[dict[tuple[str, Deal], Record], float]:
+    loaded, scores = load_judge(judge), {}
+    started = time.perf_counter()
+    for game in games:
+        score = adjusted_score(start_of(game), game["moves"].split(), loaded)
+        scores[game["agent"], game["deal"]] = {"adjusted": round(score, 6), "judge": judge}
+    return scores, time.perf_counter() - started
+
+
+def judge_games(home: Path, luck: str | None, spread: Spread | None = None) -> None:
+    """Score the games that lack it. Without `luck`, by the folder's own judge, if it has one."""
+    plan = folder.read_plan(home)
+    fair = {label for label, player in plan.agents.items() if not why_not_judged(player)}
+    judge = plan.judge if luck is None else DEPTHS.get(luck)
+    if judge is None:
+        return
+    if plan.judge != one_of("the judge", judge, JUDGES):
+        folder.write_plan(home, plan.model_copy(update={"judge": judge}))
+
+    def unscored() -> Iterator[Record]:
+        for game in folder.read_games(home):
+            if game.agent in fair and (game.judge != judge or game.adjusted is None):
+                yield plan.game(game.deal) | {"agent": game.agent, "moves": " ".join(game.moves)}  # compact
+
+    games, batches, scores, saved_at = list(unscored()), Batches(), dict[tuple[str, Deal], Record](), time.monotonic()
+    tasks = (functools.partial(_scores, judge, batch) for batch in batches.cut(games))
+    try:
+        with tqdm(total=len(games), desc="luck", unit="game", mininterval=1, disable=not games) as bar:
+            for scored, seconds in spread(map(isolated, tasks)) if spread else in_this_process(tasks):
+                scores |= scored
+                bar.update(len(scored))
+                for _ in scored:
+                    batches.note(seconds / len(scored))
+                if time.monotonic() - saved_at > _SAVE_SECONDS:
+                    folder.amend_games(home, scores)
+                    scores, saved_at = {}, time.monotonic()
+    finally:
+        if scores:
+            folder.amend_games(home, scores)

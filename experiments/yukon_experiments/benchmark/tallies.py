@@ -1,0 +1,79 @@
+"""Stored games, reduced to a few bytes each."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from yukon_env import YukonError
+from yukon_experiments.benchmark import folder
+from yukon_experiments.benchmark.judging import why_not_judged
+from yukon_experiments.games.deal_lists import Deal
+from yukon_experiments.games.playing import FAULTS
+
+UNPLAYED, LOST, WON, UNDECIDED = range(4)
+NOT_ASKED = "not asked for"
+_FAULTS_SHOWN = 3
+
+
+@dataclass
+class Tally:
+    label: str  # in its own folder
+    home: Path
+    player: folder.Player
+    judge: str | None  # whose scores count
+    results: np.ndarray  # by deal
+    adjusted: np.ndarray  # by deal; NaN where there is none
+    outcomes: Counter[str] = field(default_factory=Counter)
+    totals: Counter[str] = field(default_factory=Counter)
+    faults: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, place: int, game: folder.StoredGame) -> None:
+        self.results[place] = WON if game.won else UNDECIDED if game.outcome == "unknown" else LOST
+        if self.judge and game.judge == self.judge and game.adjusted is not None:
+            self.adjusted[place] = game.adjusted
+        self.outcomes[game.outcome] += 1
+        self.totals.update({"turned": game.turned, "moves": len(game.moves), "micro": round(game.seconds * 1e6)})
+        if game.outcome in FAULTS and len(self.faults) < _FAULTS_SHOWN:
+            self.faults.append({"deal": game.deal, "outcome": game.outcome, "error": game.error})
+
+    @property
+    def played(self) -> np.ndarray:
+        return self.results != UNPLAYED
+
+    @property
+    def seconds(self) -> float:
+        return self.totals["micro"] / 1e6 / self.outcomes.total()
+
+    def why_not_adjusted(self) -> str | None:
+        if not self.judge:
+            return NOT_ASKED
+        if reason := why_not_judged(self.player):
+            return reason
+        if np.isnan(self.adjusted[self.played]).any():
+            return "not all games are scored yet; yukon report --luck does that"
+        return "one game is too few" if self.outcomes.total() < 2 else None
+
+
+def read_tallies(
+    plans: dict[Path, folder.Plan], deals: list[Deal], luck: bool, labels: Mapping[str, str] | None = None
+) -> dict[str, Tally]:
+    """By label, which names the folder too where several have it. `labels` then replaces some."""
+    places, uses = {deal: n for n, deal in enumerate(deals)}, Counter(a for plan in plans.values() for a in plan.agents)
+    tallies: dict[str, Tally] = {}
+    for home, plan in plans.items():
+        own, judge = {}, plan.judge if luck else None
+        for label, player in plan.agents.items():
+            own[label] = Tally(
+                label, home, player, judge, np.zeros(len(deals), np.int8), np.full(len(deals), np.nan, "f")
+            )
+        for game in folder.read_games(home):
+            own[game.agent].add(places[game.deal], game)
+        tallies |= {label if uses[label] == 1 else f"{label} ({home})": tally for label, tally in own.items()}
+    renamed = {(labels or {}).get(label, label): tally for label, tally in tallies.items()}
+    if len(renamed) < len(tallies) or not tallies.keys() >= (labels or {}).keys():
+        raise YukonError(f"new labels must differ, and replace some of: {', '.join(tallies)}")
+    return renamed

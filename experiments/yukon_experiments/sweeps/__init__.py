@@ -1,0 +1,1 @@
+"""Settings times seeds: trained, benchmarked and compared."""

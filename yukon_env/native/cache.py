@@ -1,0 +1,81 @@
+"""A disk cache of compiled kernels that never serves stale or damaged code, and never fails its caller.
+
+Numba's own misses edits to a callee in another file, so the folder is named by a hash of whole packages. Where the
+source lies is no part of the name: copies of one release share their kernels.
+"""
+
+import functools
+import hashlib
+import os
+import pickle
+import zlib
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core import caching, serialize
+
+PACKAGES = ("yukon_env", "yukon_agents", "yukon_experiments")  # a kernel may call those of earlier ones
+
+
+def fingerprint(*folders: Path) -> str:
+    files = (file for folder in folders for file in sorted(folder.rglob("*.py")))
+    return hashlib.sha256(b"\0".join(map(Path.read_bytes, files))).hexdigest()[:20]
+
+
+@functools.cache
+def cache_folder(package: str) -> Path:
+    specs: Any = map(find_spec, PACKAGES[: PACKAGES.index(package) + 1])
+    name = f"{package}-{fingerprint(*(Path(spec.origin).parent for spec in specs))}"
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("yukon")).absolute()
+    return root / (name + "-checked" * bool(numba.config.BOUNDSCHECK))
+
+
+class _Locator(caching.InTreeCacheLocator):
+    @classmethod
+    def from_function(cls, function: Any, file: str) -> "_Locator":
+        locator = cls(function, file)
+        locator._cache_path = str(cache_folder(function.__module__.partition(".")[0]) / function.__module__)
+        return locator
+
+    def get_source_stamp(self) -> int:
+        return 0  # the folder's name has seen to that
+
+
+class _Implementation(caching.CompileResultCacheImpl):
+    _locator_classes = (_Locator,)
+
+
+class _Files(caching.IndexDataCacheFile):
+    """Code is stored with a checksum, and with its key: two processes can pick one file for different signatures."""
+
+    def _load_index(self) -> Any:
+        with suppress(Exception):
+            return dict(super()._load_index())
+        return {}
+
+    def save(self, key: Any, data: Any) -> None:
+        content = serialize.dumps((key, data))
+        super().save(key, (zlib.crc32(content), content))
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):
+            checksum, content = super().load(key)
+            if checksum == zlib.crc32(content) and (stored := pickle.loads(content))[0] == key:
+                return stored[1]
+        return None
+
+
+class KernelCache(caching.FunctionCache):
+    _impl_class = _Implementation
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(self.cache_path, self._impl.filename_base, 0)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full or read-only disk only costs the next run some time
+            super().save_overload(signature, compiled)
