@@ -1,23 +1,35 @@
-// The game in progress: its moves, its clock, and its place in the statistics.
+// This tab's game: its moves, its clock, and its place in the statistics.
+// Other tabs may show the same game, so the saved record is the truth, and each change starts from it.
 
 import { Refusal, ask } from "./api.js";
+import * as saved from "./saved.js";
 import * as statistics from "./statistics.js";
-import { blank, load, save } from "./storage.js";
+import { blank, saveTabGame } from "./storage.js";
+
+const LONGEST_TICK = 2000; // milliseconds; after a longer gap the machine was asleep
+const sameMoves = (one, other) => String(one.moves) === String(other.moves);
 
 export class Game {
-  record = load("game");
+  record = blank("game");
   position = null;
   bests = []; // the personal bests that this game set
   #queue = Promise.resolve();
   #pending = 0;
   #tickedAt = performance.now();
 
+  /** `onChange` is told the cause: "opened", "played", "undone" or "followed". */
   constructor({ onChange, onError }) {
     Object.assign(this, { onChange, onError });
   }
 
   get running() {
     return Boolean(this.position) && !this.position.ending;
+  }
+
+  /** Until this game's first move: the game that was left for it, and would then end the streak. */
+  get left() {
+    if (this.position && this.record.counted) return undefined;
+    return saved.unfinished().find(({ id }) => id !== this.record.id && !statistics.endedStreak(id));
   }
 
   /** Tasks run one after another, each on the position that the last one left, however fast they are asked for. */
@@ -27,56 +39,95 @@ export class Game {
     return this.#queue.then(() => (document.body.ariaBusy = String(--this.#pending > 0)));
   }
 
-  /** The clock runs from the deal to the win, while the page is in view. */
+  /** The clock runs while the page is in view and a card is not home. */
   tick() {
     const now = performance.now();
-    if (this.position && !this.record.won && !document.hidden) this.record.seconds += Math.min(now - this.#tickedAt, 2000) / 1000;
+    const runs = this.position && this.position.ending !== "won" && !document.hidden;
+    if (runs) this.record.seconds += Math.min(now - this.#tickedAt, LONGEST_TICK) / 1000;
     this.#tickedAt = now;
   }
 
-  save() {
-    if (this.position) save("game", this.record);
+  saveClock() {
+    const stored = saved.find(this.record.id);
+    const { seconds } = this.record;
+    if (stored && sameMoves(stored, this.record) && seconds > stored.seconds) saved.amend(stored.id, { seconds });
   }
 
   noteHelp() {
+    if (this.record.helped) return;
     this.record.helped = true;
-    this.save();
+    saved.noteHelp(this.record.deal);
+    saved.amend(this.record.id, { helped: true });
   }
 
-  /** Nothing changes until the server has accepted the moves. */
-  async #go(moves, fresh = null) {
-    this.position = await ask("position", { deal: (fresh ?? this.record).deal, moves });
-    if (fresh) {
-      if (fresh !== this.record && this.record.counted && !this.record.won) statistics.endStreak();
-      this.record = fresh;
+  /** The record as it is saved, with the clock of whichever tab is ahead. */
+  #latest() {
+    this.tick();
+    const stored = saved.find(this.record.id) ?? this.record;
+    return { ...stored, seconds: Math.max(stored.seconds, this.record.seconds) };
+  }
+
+  #show(record, position, bests, cause) {
+    this.tick();
+    Object.assign(this, { record, position, bests });
+    this.onChange(cause);
+  }
+
+  #commit(before, position, cause) {
+    const begins = !before.counted && before.moves.length > 0;
+    const wins = !before.won && position.ending === "won";
+    const record = { ...before, helped: before.helped || saved.wasHelped(before.deal), won: before.won || wins };
+    if (begins) Object.assign(record, { counted: true, order: saved.nextOrder() });
+    // The game goes first: a tab that finds it uncounted then finds the old figures too, and so counts it no further.
+    saved.put(record);
+    saveTabGame(record.id);
+    if (begins) statistics.countGame();
+    if (record.counted && !before.won) {
+      const earlier = saved.unfinished().filter(({ order }) => order < record.order);
+      statistics.settleStreak(record.id, earlier.map(({ id }) => id));
     }
-    const { record } = this;
-    record.moves = moves;
-    if (moves.length && !record.counted) statistics.countGame();
-    record.counted ||= moves.length > 0;
-    this.bests = this.position.ending === "won" && !record.won ? statistics.countWin(record) : [];
-    record.won ||= this.position.ending === "won";
-    this.save();
-    this.onChange(Boolean(fresh));
+    if (begins) statistics.forgetStreaks(saved.unfinished().map(({ id }) => id));
+    this.#show(record, position, wins ? statistics.countWin(record) : [], cause);
   }
 
-  play = (move) => this.#go([...this.record.moves, move]);
-  keep = (count) => this.#go(this.record.moves.slice(0, count));
-
-  /** What help revealed about a deal is still known when it is dealt again. */
-  deal(deal) {
-    return this.#go([], { ...blank("game"), deal, helped: deal === this.record.deal && this.record.helped });
+  /** Nothing changes until the server has accepted the moves, nor if another tab has moved first. */
+  async #go(moves, cause, signal) {
+    const position = await ask("position", { deal: this.record.deal, moves }, signal);
+    const latest = this.#latest();
+    if (sameMoves(latest, this.record)) this.#commit({ ...latest, moves }, position, cause);
+    else await this.follow();
   }
 
-  /** Gives false if there is no stored game, or the rules refuse it. */
-  async resume() {
-    if (!this.record.deal) return false;
+  play = (move, signal) => this.#go([...this.record.moves, move], "played", signal);
+  keep = (count) => this.#go(this.record.moves.slice(0, count), "undone");
+  deal = (deal) => this.#open(saved.create(deal));
+
+  /** Catches up with what other tabs have played in this game. */
+  async follow() {
+    const latest = this.#latest();
+    if (sameMoves(latest, this.record)) this.record = latest;
+    else this.#show(latest, await ask("position", latest), [], "followed");
+  }
+
+  async #open(record) {
+    const position = await ask("position", record);
+    this.saveClock();
+    const latest = saved.find(record.id) ?? record;
+    if (sameMoves(latest, record)) this.#commit(latest, position, "opened");
+    else await this.#open(latest);
+  }
+
+  /** Goes on with a saved game. If the rules refuse its moves, it starts the deal again and gives false. */
+  async resume(record) {
     try {
-      await this.#go(this.record.moves, this.record);
+      await this.#open(saved.find(record.id) ?? record);
       return true;
     } catch (error) {
-      if (error instanceof Refusal) return false;
-      throw error;
+      if (!(error instanceof Refusal)) throw error;
+      if (record.helped) saved.noteHelp(record.deal);
+      saved.forget(record.id);
+      await this.deal(record.deal);
+      return false;
     }
   }
 }

@@ -1,35 +1,51 @@
 // The player's hand: picking cards up and putting them down, by dragging, tapping or keyboard.
 
 import { spoken } from "./cards.js";
+import { whyRefused } from "./refusals.js";
 import { COLUMNS, FOUNDATIONS } from "./table.js";
 
 const DRAG_DISTANCE = 7; // pixels
-const DOUBLE_TAP = 400; // milliseconds
+const SAME_SPOT = 10; // pixels
+const DOUBLE_TAP = 400; // milliseconds from the end of one tap to the start of the next
 
 export class Hand {
   #selected = null;
   #press = null; // a pointer that is down
   #lastTap = null;
+  #released = new Set(); // cards that were let go, and wait for the server's word
 
-  /** `game` gives moves() and takes play(move), refuse(text), say(text) and inTurn(task). */
+  /** `game` gives position() and takes play(move), refuse(text), say(text) and inTurn(task). */
   constructor(table, game) {
     this.table = table;
     this.game = game;
     const { element } = table;
+    table.onDraw = () => this.#press?.group && this.#carry();
     element.addEventListener("pointerdown", (event) => this.#down(event));
+    // A pointer gives no card the focus, or Space and Enter would go on acting on one that the player is done with.
+    element.addEventListener("mousedown", (event) => event.preventDefault());
     addEventListener("pointermove", (event) => this.#drag(event));
     addEventListener("pointerup", (event) => this.#up(event));
     addEventListener("pointercancel", () => this.#press && this.drop());
-    element.addEventListener("keydown", (event) => this.#arrow(event));
     element.addEventListener("focusin", ({ target }) => target.dataset.pile && table.setTabStop(target));
     // Keys and screen readers click without a pointer.
     element.addEventListener("click", ({ target, detail, pointerType }) => {
       const { card, pile } = target.closest("[data-pile]")?.dataset ?? {};
-      if (!detail && !pointerType && pile) game.inTurn(() => this.#tap(card, pile, card === this.#selected));
+      if (!detail && !pointerType && pile) game.inTurn(() => this.#enter(card, pile));
     });
   }
 
-  #movesOf = (card) => this.game.moves().filter((move) => move.card === card);
+  get holding() {
+    return Boolean(this.#selected);
+  }
+
+  #movesOf = (card) => this.game.position()?.moves.filter((move) => move.card === card) ?? [];
+
+  /** Any foundation stands for the card's own. */
+  #moveTo(card, pile) {
+    return this.#movesOf(card).find(({ to }) => to === (FOUNDATIONS.includes(pile) ? card[1] : pile))?.move;
+  }
+
+  #moveHome = (card) => card && this.#moveTo(card, card[1]);
 
   #select(card) {
     this.#selected = card;
@@ -37,120 +53,139 @@ export class Hand {
     this.table.mark("target", this.#movesOf(card).map(({ to }) => this.table.top(to)));
   }
 
-  drop() {
-    for (const element of this.#press?.group ?? []) {
-      element.classList.remove("dragged");
+  #refuse(card, pile, touched) {
+    this.game.refuse(whyRefused(this.game.position(), card, pile, touched));
+  }
+
+  #putBack(elements, glide = false) {
+    for (const element of elements) {
+      const { transform } = element.style;
       element.style.transform = "";
-      element.style.zIndex %= 100;
+      if (glide && transform) element.animate({ transform: [transform, "none"] }, 150);
+      element.getBoundingClientRect(); // settle in the new place before transitions come back
+      element.classList.remove("dragged");
+      this.#released.delete(element);
     }
+  }
+
+  drop() {
+    this.#putBack(this.#press?.group ?? []);
     this.#press = null;
     this.#select(null);
   }
 
-  /** The position has changed. A press that is not yet a drag stays, as it may be the second of a double tap. */
+  /** Released cards do not hang in the air while the server is slow. */
+  settle = () => this.#putBack([...this.#released], true);
+
+  /** The position has changed. A press stays: no move takes a card out of the player's hand. */
   moved() {
-    if (this.#press?.group) this.drop();
-    this.#select(null);
+    if (!this.#press?.group) this.#select(null);
   }
 
-  #down(event) {
-    if (event.button || !event.isPrimary || event.target.closest("#score")) return;
-    this.#press = { x: event.clientX, y: event.clientY, ...event.target.closest("[data-pile]")?.dataset };
+  #down({ button, isPrimary, target, clientX: x, clientY: y, timeStamp }) {
+    if (button || !isPrimary || !this.game.position()) return;
+    if (this.#press) this.drop();
+    document.activeElement?.blur();
+    const { card, pile } = target.closest("[data-pile]")?.dataset ?? {};
+    const first = this.#lastTap;
+    // The spot counts as well as the card, since the first tap may bring a notice that shifts the column.
+    const again = first?.card && (card === first.card || Math.hypot(x - first.x, y - first.y) < SAME_SPOT);
+    const double = Boolean(again) && timeStamp - first.timeStamp < DOUBLE_TAP;
+    first?.decide(double);
+    this.#lastTap = null;
+    this.#press = { x, y, card, pile, from: card && this.table.spot(card), first: double ? first : null };
   }
 
   #drag({ clientX, clientY, isPrimary }) {
     const press = this.#press;
-    if (!isPrimary || !press?.card || !this.table.card(press.card)) return;
-    const [x, y] = [clientX - press.x, clientY - press.y];
-    if (!press.group) {
-      if (Math.hypot(x, y) < DRAG_DISTANCE) return;
-      this.#select(press.card);
-      press.group = this.table.group(press.card);
-      for (const element of press.group) {
-        element.classList.add("dragged");
-        element.style.zIndex = (element.style.zIndex % 100) + 100;
-      }
+    if (!isPrimary || !press?.card) return;
+    press.shift = { x: clientX - press.x, y: clientY - press.y };
+    if (press.group || Math.hypot(press.shift.x, press.shift.y) >= DRAG_DISTANCE) this.#carry();
+  }
+
+  /** Keeps the dragged cards under the pointer, wherever the table has come to put them. */
+  #carry() {
+    const press = this.#press;
+    if (!this.table.card(press.card)) return this.drop();
+    const [group, spot] = [this.table.group(press.card), this.table.spot(press.card)];
+    this.#putBack(press.group?.filter((element) => !group.includes(element)) ?? []);
+    this.#select(press.card);
+    press.group = group;
+    const [x, y] = ["x", "y"].map((axis) => press.shift[axis] + press.from[axis] - spot[axis]);
+    for (const element of group) {
+      this.#released.delete(element);
+      element.classList.add("dragged");
+      element.style.transform = `translate(${x}px, ${y}px)`;
     }
-    for (const element of press.group) element.style.transform = `translate(${x}px, ${y}px)`;
   }
 
   #up({ clientX: x, clientY: y, timeStamp, isPrimary }) {
     const press = this.#press;
     if (!press || !isPrimary) return;
-    if (press.group) return this.#release(press, x, y);
     this.#press = null;
-    const [before, pile] = [this.#lastTap, press.pile ?? this.table.pileAt(x, y)];
-    const tap = (this.#lastTap = { timeStamp, card: press.card });
-    this.game.inTurn(async () => {
-      const double = tap.card && tap.card === before?.card && !before.played && timeStamp - before.timeStamp < DOUBLE_TAP;
-      tap.played = await (double ? this.#sendHome(tap.card) : this.#tap(tap.card, pile, false));
+    if (press.group) return this.#release(press, x, y);
+    const tap = { x, y, timeStamp, card: press.card, pile: press.pile ?? this.table.pileAt(x, y) };
+    tap.doubled = new Promise((decide) => {
+      tap.decide = decide;
+      setTimeout(decide, DOUBLE_TAP, false);
     });
+    this.#lastTap = tap;
+    this.game.inTurn(() => this.#tap(tap, press.first));
   }
 
   /** A dragged card goes to the pile under the pointer, or else to the one under its own middle. */
   #release({ card, group }, x, y) {
     const box = group[0].getBoundingClientRect();
     const piles = [this.table.pileAt(x, y), this.table.pileAt(box.left + box.width / 2, box.top + box.height / 2)];
-    this.#press = null;
+    for (const element of group) this.#released.add(element);
     this.game.inTurn(async () => {
       const move = piles.map((pile) => this.#moveTo(card, pile)).find(Boolean);
+      const aim = piles.find(Boolean);
       try {
         if (move) await this.game.play(move);
+        else if (aim && this.table.card(card) && aim !== this.table.card(card).dataset.pile) this.#refuse(card, aim);
       } finally {
-        for (const element of group) {
-          element.style.zIndex %= 100;
-          const { transform } = element.style;
-          element.style.transform = "";
-          if (!move) element.animate({ transform: [transform, "none"] }, 150);
-          element.getBoundingClientRect(); // settle in the new place before transitions come back
-          element.classList.remove("dragged");
-        }
-        if (!this.#press?.group) this.#select(null);
+        this.#putBack(group.filter((element) => this.#released.has(element)), !move);
+        this.moved();
       }
     });
   }
 
-  /** Any foundation stands for the card's own. */
-  #moveTo(card, pile) {
-    return this.#movesOf(card).find(({ to }) => to === (FOUNDATIONS.includes(pile) ? card[1] : pile))?.move;
-  }
-
-  async #sendHome(card) {
-    const move = card && this.#moveTo(card, card[1]);
-    if (move) await this.game.play(move);
-    return Boolean(move);
-  }
-
-  /** Gives whether a move was played. */
-  async #tap(card, pile, again) {
-    const held = this.#selected;
-    if (again && (await this.#sendHome(card))) return true;
-    const move = held && this.#moveTo(held, pile);
-    if (move) {
-      await this.game.play(move);
-      return true;
+  /** `first` is the tap before, if the two make a double tap. */
+  async #tap(tap, first) {
+    const { card, pile } = tap;
+    let move;
+    if (first && !first.played) {
+      move = this.#moveHome(first.card);
+      if (!move && this.table.card(first.card)) this.#refuse(first.card, first.card[1]);
+    } else {
+      move = this.#selected && this.#moveTo(this.#selected, pile);
+      // A tap on a card that can go home may be half of a double tap, so the held card waits to see.
+      if (move && this.#moveHome(card) && (await tap.doubled)) return this.#select(card);
+      if (!move) this.#choose(card, pile);
     }
-    this.#select(card && card !== held && this.table.card(card) ? card : null);
-    if (this.#selected) {
+    tap.played = Boolean(move);
+    if (move) await this.game.play(move);
+  }
+
+  /** Enter or Space. A second one on the same card sends it home. */
+  async #enter(card, pile) {
+    const held = this.#selected;
+    const move = held && (card === held ? this.#moveHome(card) : this.#moveTo(held, pile));
+    if (move) await this.game.play(move);
+    else this.#choose(card, pile);
+  }
+
+  /** A tap that plays no move picks its card up, or puts the held one back. */
+  #choose(card, pile) {
+    const held = this.#selected;
+    const chosen = card && card !== held && this.table.card(card) ? card : null;
+    this.#select(chosen);
+    if (held && pile && (chosen || pile !== this.table.card(held).dataset.pile)) {
+      this.#refuse(held, pile, chosen);
+    } else if (chosen) {
       const places = this.#movesOf(card).map(({ to }) => (COLUMNS.includes(to) ? `column ${to}` : "its foundation"));
       this.game.say(`${spoken(card)} ${places.length ? `can go to ${places.join(" or ")}` : "has no move"}`);
-    } else if (held && !card && pile) {
-      this.game.refuse(`${spoken(held)} cannot go there`);
     }
-    return false;
-  }
-
-  #arrow(event) {
-    const { pile } = event.target.dataset;
-    const [across, down] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key] ?? [];
-    if (!pile || across === undefined) return;
-    event.preventDefault();
-    const ring = [...COLUMNS, ...FOUNDATIONS];
-    const place = ring.indexOf(pile);
-    const stops = this.table.stops(pile);
-    let next = across ? this.table.top(ring.at((place + across) % ring.length)) : stops[stops.indexOf(event.target) + down];
-    if (!next && down < 0 && COLUMNS.includes(pile)) next = this.table.top(FOUNDATIONS[Math.max(0, place - 3)]);
-    if (!next && down > 0 && FOUNDATIONS.includes(pile)) next = this.table.stops(COLUMNS[place - 4])[0];
-    next?.focus();
   }
 }

@@ -1,7 +1,7 @@
 // Hints, the agent's play and the solver's verdict. Thinking happens outside the game's queue, so moves never wait.
 
 import { ask } from "./api.js";
-import { spokenMove } from "./cards.js";
+import { movesText, spokenMove } from "./cards.js";
 import { notify } from "./notice.js";
 
 const AGENT_PAUSE = 280; // milliseconds between its moves
@@ -9,32 +9,33 @@ const withoutColumn = (move) => move.replace(/>E\d$/, ">E");
 
 export class Help {
   #plan = null; // { deal, moves }: the game as it will stand at the end of the agent's current plan
-  #takeover = null;
+  #takeover = null; // aborts the agent's play, with any question or move of its that is on the way
 
   constructor(game, table, agentButton) {
     Object.assign(this, { game, table, agentButton });
   }
 
   /** Gives null if the game has moved on by the time the answer comes. */
-  async #consult(question) {
+  async #consult(question, signal) {
     const { position, record } = this.game;
-    const answer = await ask(question, record);
+    const answer = await ask(question, record, signal);
     return position === this.game.position ? answer : null;
   }
 
   /** A plan is kept while the player follows it. Each ends in progress, so hints cannot go in circles. */
-  async #nextMove() {
+  async #nextMove(signal) {
     const { deal } = this.game.record;
     const played = this.game.record.moves.map(withoutColumn);
     const plan = this.#plan;
     const following = plan?.deal === deal && played.length >= plan.from && played.every((move, n) => move === plan.moves[n]);
     if (!following || played.length === plan.moves.length) {
-      const answer = await this.#consult("hint");
+      const answer = await this.#consult("hint", signal);
       if (!answer) return null;
       this.#plan = { deal, from: played.length, moves: [...played, ...answer.plan] };
     }
     const next = this.#plan.moves[played.length];
     if (next) this.game.noteHelp();
+    else if (this.game.position.ending) notify("The agent sees no way on either.");
     else notify("The agent sees no way to make progress from here.", { "Can it still be won?": () => this.winnable() });
     return this.game.position.moves.find(({ move }) => withoutColumn(move) === next);
   }
@@ -55,27 +56,28 @@ export class Help {
   }
 
   stopAgent() {
+    this.#takeover?.abort();
     this.#takeover = null;
     this.agentButton.ariaPressed = "false";
   }
 
   async toggleAgent() {
     if (this.#takeover) return this.stopAgent();
-    const takeover = (this.#takeover = {});
+    const { game } = this;
+    const { signal } = (this.#takeover = new AbortController());
     this.agentButton.ariaPressed = "true";
     await this.#whenSettled(async () => {
-      while (this.#takeover === takeover && this.game.running) {
-        const { position } = this.game;
-        const [move] = await Promise.all([this.#nextMove(), new Promise((done) => setTimeout(done, AGENT_PAUSE))]);
-        await this.game.inTurn(() => move && this.#takeover === takeover && position === this.game.position && this.game.play(move.move));
-        if (position === this.game.position) break;
+      while (!signal.aborted && game.running) {
+        const { position } = game;
+        const [move] = await Promise.all([this.#nextMove(signal), new Promise((done) => setTimeout(done, AGENT_PAUSE))]);
+        await game.inTurn(() => move && !signal.aborted && position === game.position && game.play(move.move, signal));
+        if (position === game.position) break;
       }
     });
-    if (this.#takeover === takeover) this.stopAgent();
+    if (!signal.aborted) this.stopAgent();
   }
 
   winnable() {
-    this.stopAgent();
     return this.#whenSettled(async () => {
       notify("Asking the solver…");
       const answer = await this.#consult("winnable");
@@ -88,7 +90,7 @@ export class Help {
       if (answer.keep === null) return notify(text);
       const back = game.record.moves.length - answer.keep;
       const undo = () => game.inTurn(() => game.keep(answer.keep));
-      notify(text, { [`Undo ${back} move${back > 1 ? "s" : ""}, to where it could`]: undo });
+      notify(text, { [`Undo ${movesText(back)}, to where it could`]: undo });
     });
   }
 }

@@ -2,17 +2,36 @@
 
 const byId = (id) => document.getElementById(id);
 
+// The bar's parts. No passing message or wait takes away what stands there about the game, or its buttons.
+const parts = { standing: null, passing: null, wait: null };
+
 export function say(text) {
   byId("spoken").textContent = text;
 }
 
-/** Without text, hides the bar. `buttons` has an action for each label. */
-export function notify(text, buttons = {}) {
-  byId("notice").hidden = !text;
-  byId("notice-text").textContent = text ?? "";
-  const made = Object.entries(buttons).map(([textContent, onclick]) =>
-    Object.assign(document.createElement("button"), { textContent, onclick }),
-  );
-  byId("notice-buttons").replaceChildren(...made);
-  if (text) say(text);
+function drawButtons(actions) {
+  const bar = byId("notice-buttons");
+  const labels = Object.keys(actions);
+  // Buttons that stay are not made anew, which would take the focus from them.
+  for (const button of [...bar.children]) if (!labels.includes(button.textContent)) button.remove();
+  labels.forEach((textContent, place) => {
+    const there = [...bar.children].find((button) => button.textContent === textContent);
+    const button = there ?? Object.assign(document.createElement("button"), { textContent });
+    if (bar.children[place] !== button) bar.insertBefore(button, bar.children[place] ?? null);
+    button.onclick = actions[textContent];
+  });
 }
+
+function set(part, text, buttons) {
+  if (text && (part === "passing" || text !== parts[part]?.text)) say(text);
+  parts[part] = text ? { text, buttons } : null;
+  const shown = Object.values(parts).filter(Boolean);
+  byId("notice").hidden = !shown.length;
+  byId("notice-text").textContent = shown.map((one) => one.text).join("\n");
+  drawButtons(Object.assign({}, ...shown.map((one) => one.buttons)));
+}
+
+// Without text, each clears its part. `buttons` has an action for each label.
+export const stand = (text, buttons) => set("standing", text, buttons);
+export const notify = (text, buttons) => set("passing", text, buttons);
+export const showWait = (waiting) => set("wait", waiting && "Waiting for the server to answer…");

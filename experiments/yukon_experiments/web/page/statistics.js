@@ -1,4 +1,4 @@
-// Each change reads the stored figures afresh, so that two tabs do not undo each other's.
+// The statistics. Each change reads the stored figures afresh, so that two tabs do not undo each other's.
 
 import { blank, load, save } from "./storage.js";
 
@@ -14,8 +14,41 @@ export function countGame() {
   save("statistics", { ...figures, played: figures.played + 1 });
 }
 
-export const endStreak = () => save("statistics", { ...load("statistics"), streak: 0 });
-export const reset = () => save("statistics", blank("statistics"));
+export const endedStreak = (id) => load("streaks").ended.some(({ by }) => by === id);
+
+/**
+ * The game `playing` is in play, and the games `left` were begun before it and are unwon. Each of those ends the
+ * streak, once. Its length is noted, so that it joins up with the next if the game that ended it comes back.
+ */
+export function settleStreak(playing, left) {
+  const [figures, { ended }] = [load("statistics"), load("streaks")];
+  const ending = left.filter((id) => !ended.some(({ by }) => by === id));
+  const place = ended.findIndex(({ by }) => by === playing);
+  if (place < 0 && !ending.length) return;
+  if (place >= 0) {
+    const [{ length }] = ended.splice(place, 1);
+    if (ended[place]) ended[place].length += length;
+    else figures.streak += length;
+  }
+  for (const by of ending) {
+    ended.push({ by, length: figures.streak });
+    figures.streak = 0;
+  }
+  save("streaks", { ended });
+  save("statistics", figures);
+}
+
+/** A streak can no longer come back once the game that ended it is gone. */
+export function forgetStreaks(keptIds) {
+  const { ended } = load("streaks");
+  const first = ended.findIndex(({ by }) => keptIds.includes(by));
+  if (first && ended.length) save("streaks", { ended: first < 0 ? [] : ended.slice(first) });
+}
+
+export function reset() {
+  save("streaks", { ended: load("streaks").ended.map(({ by }) => ({ by, length: 0 })) });
+  save("statistics", blank("statistics"));
+}
 
 /** Gives the names of the personal bests that the game set. */
 export function countWin({ seconds, moves, helped }) {
@@ -39,7 +72,7 @@ export function draw(list) {
     "Best time": bestSeconds === null ? "–" : clockText(bestSeconds),
     "Fewest moves": fewestMoves ?? "–",
     Streak: streak,
-    "Longest streak": longestStreak,
+    "Longest streak": Math.max(longestStreak, streak),
   };
   const cell = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   list.replaceChildren(...Object.entries(rows).flatMap(([name, value]) => [cell("dt", name), cell("dd", value)]));

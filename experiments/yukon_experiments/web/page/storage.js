@@ -1,13 +1,15 @@
-// What the browser keeps: the game in progress, the statistics and the settings, each under its own key.
+// What the browser keeps, each item under its own key. Format 1 lacks some items and fields, which start blank.
 
-const FORMAT = 1;
+import { isDeal } from "./deals.js";
+
+const FORMAT = 2;
 const isCount = (value) => Number.isSafeInteger(value) && value >= 0;
 const isBest = (value) => value === null || isCount(value);
 const isFlag = (value) => typeof value === "boolean";
+const isText = (value) => typeof value === "string";
+const listOf = (isValid) => (list) => Array.isArray(list) && list.every(isValid);
 
-export const isDeal = (text) => typeof text === "string" && /^[1-9]\d{0,20}$/.test(text) && BigInt(text) <= 10n ** 20n;
-
-// By key and field: what is valid, and what replaces a damaged value.
+// By key and field: what is valid, and what replaces a missing or damaged value.
 const FIELDS = {
   statistics: {
     played: [isCount, 0],
@@ -17,34 +19,39 @@ const FIELDS = {
     bestSeconds: [isBest, null],
     fewestMoves: [isBest, null],
   },
+  streaks: { ended: [listOf((end) => isText(end?.by) && isCount(end.length)), []] },
   settings: { muted: [isFlag, false] },
   game: {
+    id: [isText, null],
+    order: [isCount, 0], // of first moves, among games
     deal: [isDeal, null],
-    moves: [(moves) => Array.isArray(moves) && moves.every((move) => typeof move === "string"), []],
+    moves: [listOf(isText), []],
     seconds: [(seconds) => Number.isFinite(seconds) && seconds >= 0, 0],
     helped: [isFlag, false],
     counted: [isFlag, false],
     won: [isFlag, false],
   },
+  games: { games: [Array.isArray, []] },
+  helped: { deals: [listOf(isText), []] },
 };
 
 const unsaved = new Map(); // where storage is blocked or full, things last until the page closes
 
-export const blank = (key) => Object.fromEntries(Object.entries(FIELDS[key]).map(([name, [, value]]) => [name, value]));
-
-function stored(key) {
-  try {
-    return JSON.parse(unsaved.get(key) ?? localStorage.getItem(`yukon.${key}`)) ?? {};
-  } catch {
-    return {};
-  }
+export function repaired(key, found) {
+  const fields = Object.entries(FIELDS[key]);
+  return Object.fromEntries(
+    fields.map(([name, [isValid, blank]]) => [name, isValid(found?.[name]) ? found[name] : structuredClone(blank)]),
+  );
 }
 
+export const blank = (key) => repaired(key, {});
+
 export function load(key) {
-  const found = stored(key);
-  const values = blank(key);
-  for (const [name, [isValid]] of Object.entries(FIELDS[key])) if (isValid(found[name])) values[name] = found[name];
-  return values;
+  try {
+    return repaired(key, JSON.parse(unsaved.get(key) ?? localStorage.getItem(`yukon.${key}`)));
+  } catch {
+    return blank(key);
+  }
 }
 
 export function save(key, values) {
@@ -55,4 +62,10 @@ export function save(key, values) {
   } catch {
     unsaved.set(key, text);
   }
+}
+
+// The id of a tab's game lies in its entry of the history, which outlasts a reload and which no other tab sees.
+export const loadTabGame = () => history.state?.game;
+export function saveTabGame(id) {
+  if (id !== loadTabGame()) history.replaceState({ game: id }, "");
 }

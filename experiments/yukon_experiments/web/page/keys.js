@@ -1,0 +1,41 @@
+// The keyboard: shortcuts, and the arrow keys that move the focus over the table.
+
+import { COLUMNS, FOUNDATIONS } from "./table.js";
+
+const SHORTCUTS = { u: "undo", h: "hint", a: "safe", n: "new", m: "mute" };
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+function neighbour(table, element, [across, down]) {
+  const { pile } = element.dataset;
+  if (!pile) return table.element.querySelector('[data-pile][tabindex="0"]');
+  const ring = [...COLUMNS, ...FOUNDATIONS];
+  const place = ring.indexOf(pile);
+  if (across) return table.top(ring.at((place + across) % ring.length));
+  const stops = table.stops(pile);
+  const next = stops[stops.indexOf(element) + down];
+  if (!next && down < 0 && COLUMNS.includes(pile)) return table.top(FOUNDATIONS[Math.max(0, place - 3)]);
+  if (!next && down > 0 && FOUNDATIONS.includes(pile)) return table.stops(COLUMNS[place - 4])[0];
+  return next;
+}
+
+export function listenToKeys({ table, game, hand, actions }) {
+  addEventListener("keydown", (event) => {
+    const { key, target, repeat } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+    const action = SHORTCUTS[key.toLowerCase()];
+    if (action) {
+      if (!repeat || action === "undo") actions[action]();
+    } else if (key === "Escape") {
+      game.inTurn(() => hand.drop());
+    } else if (key in ARROWS) {
+      event.preventDefault();
+      neighbour(table, target, ARROWS[key])?.focus();
+    } else if ((key === " " || key === "Enter") && game.position?.ending) {
+      if (hand.holding || target.closest("button")) return;
+      event.preventDefault();
+      if (!repeat) actions.new();
+    }
+  });
+  // A button that was clicked gives the focus up, or Space would press it again instead of dealing.
+  addEventListener("click", ({ target, detail }) => detail && target.closest("nav button")?.blur());
+}
