@@ -1,0 +1,61 @@
+"""Fixtures for the tests of the page, which run in Chromium against a real `yukon play`."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from helpers import YUKON
+
+
+@pytest.fixture(scope="session")
+def address():
+    command = [*YUKON, "play", "--no-browser", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.kill()
+
+
+@pytest.fixture(scope="module")  # no longer, as Playwright holds the thread's event loop, which other tests need
+def chromium():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def visit(chromium, address):
+    """Opens the page in a browser of its own, with `stored` in its storage, or as another tab `beside` a page.
+
+    With `still`, time passes only by `page.clock`. A test that routes requests needs `routed`, as a first route
+    that is set on an open page can miss its next request. No page may throw, or fetch from elsewhere.
+    """
+    contexts, faults = [], []
+
+    def new_context(stored, still, routed, device):
+        items = [{"name": name, "value": value} for name, value in stored.items()]
+        storage = {"cookies": [], "origins": [{"origin": address.rstrip("/"), "localStorage": items}]}
+        contexts.append(context := chromium.new_context(storage_state=storage, reduced_motion="reduce", **device))
+        context.on("weberror", lambda fault: faults.append(fault.error))
+        context.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
+        if routed:
+            context.route("**/never", lambda route: route.abort())
+        if still:
+            context.clock.install(time=0)
+            context.clock.pause_at(3600)
+        return context
+
+    def open_page(query="?deal=2", stored=None, *, beside=None, still=False, routed=False, **device):
+        page = (beside.context if beside else new_context(stored or {}, still, routed, device)).new_page()
+        page.goto(address + query)
+        page.wait_for_selector("body[aria-busy=false] .place")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults

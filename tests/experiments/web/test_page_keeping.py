@@ -1,0 +1,199 @@
+"""The page loses no game and counts each once: through New, Restart, links, reloads and other tabs."""
+
+import json
+
+import pytest
+from page_helpers import (
+    HeldRequest,
+    click,
+    drag,
+    ends,
+    expect,
+    expect_moves,
+    expect_notice,
+    nearly_won,
+    open_deal,
+    play,
+    press,
+    saved,
+    settle,
+    solution,
+    stored,
+    tally,
+)
+
+from helpers import PROJECT
+from yukon_env import Game
+
+
+def sample(number):
+    items = json.loads((PROJECT / f"tests/formats/browser-{number}.json").read_text())
+    return {key: json.dumps(value) for key, value in items.items()}
+
+
+def test_a_game_left_by_any_slip_comes_back_with_its_streak(visit, address):
+    page, moves = visit("", nearly_won(streak=3)), len(solution(2)) - 2
+    for slip in [
+        lambda: click(page, "#new"),
+        lambda: click(page, "#restart"),
+        lambda: open_deal(page, 580),
+        lambda: page.goto(f"{address}?deal=580"),
+        lambda: (press(page, "n", "n"), click(page, "#restart"), page.reload()),
+    ]:
+        slip()
+        expect_moves(page, 0)
+        expect_notice(page, f"Your game of deal 2 is kept, at move {moves}.")
+        page.get_by_text("Back to that game").dispatch_event("click")
+        expect_moves(page, moves)
+    press(page, *"n" * 35, "u")  # more new deals than games are kept
+    expect_moves(page, moves)
+    press(page, "a")
+    assert tally(page) == (4, 4, 4)
+
+
+def test_a_move_in_a_later_game_ends_the_streak_until_the_earlier_is_taken_up(visit):
+    page = visit("", nearly_won(streak=3))
+    open_deal(page, 17)
+    assert tally(page) == (4, 3, 3)
+    play(page, "AD>F")
+    assert tally(page) == (5, 3, 0)
+    click(page, "#open-deal")
+    page.get_by_text("Deal 2 ·").click()
+    assert tally(page) == (5, 3, 3)
+    press(page, "a")
+    assert tally(page) == (5, 4, 4)
+    open_deal(page, 2)
+    expect_notice(page, "deal 17 is kept")
+    play(page, "AS>F")
+    assert tally(page) == (6, 4, 0)
+    assert stored(page, "statistics")["longestStreak"] == 4
+
+
+def test_tabs_follow_each_other_and_a_reload_loses_nothing(visit):
+    first = visit("", saved(2, solution(2)[:2]))
+    second = visit("", beside=first)
+    play(second, *solution(2)[2:5])
+    press(second, "m")
+    second.close()
+    expect_moves(first, 5)
+    expect(first.locator("#mute")).to_have_attribute("aria-pressed", "true")
+    first.reload()
+    expect_moves(first, 5)
+    assert tally(first) == (1, 0, 0)
+
+
+@pytest.mark.parametrize("wins", [False, True], ids=["first move", "winning move"])
+def test_a_tab_that_is_behind_neither_counts_nor_overwrites(visit, wins):
+    first = visit("?deal=2", saved(2, solution(2)[:-1], streak=3) if wins else {}, routed=True)
+    second = visit("", beside=first)
+    late_move, moves = (solution(2)[-1], solution(2)[-1:]) if wins else ("7S>8D", ["AS>F", "AD>F"])
+    request = HeldRequest(first, "position")
+    drag(first, *ends(first, late_move))
+    request.wait()
+    play(second, *moves)
+    ahead = stored(second, "game")["moves"]
+    first.wait_for_function("n => JSON.parse(localStorage['yukon.game']).moves.length == n", arg=len(ahead))
+    request.release()
+    expect_moves(first, len(ahead))
+    first.reload()
+    assert stored(first, "game")["moves"] == ahead
+    assert tally(first) == ((4, 4, 4) if wins else (1, 0, 0))
+
+
+def test_a_link_in_a_second_tab_leaves_the_first_its_game_and_streak(visit):
+    first = visit("", nearly_won(streak=3))
+    second = visit("?deal=580", beside=first)
+    expect_notice(second, "deal 2 is kept")
+    second.close()
+    first.reload()
+    expect_moves(first, len(solution(2)) - 2)
+    press(first, "a")
+    assert tally(first) == (4, 4, 4)
+
+
+def test_a_tab_that_still_writes_format_1_undoes_no_later_play(visit):
+    storage = saved(2, ["AS>F"], streak=0)
+    page = visit("", storage)
+    play(page, "AD>F")
+    page.evaluate("game => localStorage['yukon.game'] = game", storage["yukon.game"])
+    page.reload()
+    expect_moves(page, 2)
+
+
+def test_a_game_outlasts_a_server_that_is_down(visit):
+    page = visit("", saved(2, ["AS>F", "AD>F"]), still=True, routed=True)
+    page.clock.run_for(5500)
+    page.route("**/api/*", lambda route: route.abort("connectionrefused"))
+    press(page, "u")
+    expect_notice(page, "does not answer")
+    page.reload()
+    expect_notice(page, "does not answer")
+    page.unroute("**/api/*")
+    press(page, "Enter")
+    click(page, "#notice button")
+    expect_moves(page, 2)
+    expect(page.locator("#clock")).to_have_text("0:05")
+    click(page, "#restart")
+    expect_moves(page, 0)
+    expect(page.locator("#deal")).to_have_text("2")
+
+
+def test_damaged_storage(visit):
+    damage = {"statistics": '{"played": 5, "won": "<b>"}', "settings": "[[", "streaks": '{"ended": [null]}'}
+    page = visit("")
+    for game in ["{", "null", '{"deal": "2", "moves": ["KH>F"]}', '{"deal": 7, "moves": 1}']:
+        items = damage | {"game": game, "games": '{"games": [null, 3, {"id": "x"}]}', "helped": '{"deals": 1}'}
+        page.evaluate("items => { for (const key in items) localStorage[`yukon.${key}`] = items[key]; }", items)
+        page.reload()
+        expect(page.locator(".card")).to_have_count(52)
+        expect(page.locator("#undo")).to_have_attribute("aria-disabled", "true")
+        click(page, "#open-statistics")
+        expect(page.locator("#statistics dd")).to_have_text(["5", "0 (0%)", "–", "–", "0", "0"])
+
+
+def test_storage_of_format_1_opens_whole_and_can_be_reset(visit):
+    page = visit("", sample(1), still=True)
+    expect_moves(page, 2)
+    expect(page.locator("#clock")).to_have_text("0:12")
+    expect(page.locator("#mute")).to_have_attribute("aria-pressed", "true")
+    play(page, "AD>F")
+    click(page, "#open-statistics")
+    expect(page.locator("#statistics dd")).to_have_text(["8", "4 (50%)", "3:05", "97", "1", "3"])
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.click("#reset-statistics")
+    assert tally(page) == (0, 0, 0)
+
+
+def test_storage_of_format_2_opens_whole(visit, address):
+    page = visit("", sample(2), still=True)
+    expect_moves(page, 1)
+    assert tally(page) == (9, 4, 0)
+    page.goto(f"{address}?deal=2")
+    expect_moves(page, 2)
+    expect(page.locator("#clock")).to_have_text("0:12")
+    assert tally(page) == (9, 4, 1)
+    open_deal(page, 13)
+    assert stored(page, "game")["helped"]
+    written = {key: set(stored(page, key.removeprefix("yukon."))) for key in sample(2)}
+    assert written == {key: set(json.loads(item)) for key, item in sample(2).items()}
+
+
+def test_a_deal_opens_by_number(visit):
+    page = visit("?deal=nonsense")
+    expect_notice(page, "names no deal")
+    for typed, deal in [("#ms580", 580), ("# 987654", 987654), (" MS32000", 32000), (10**20 - 1, 10**20 - 1)]:
+        open_deal(page, typed)
+        expect(page.locator("#deal")).to_have_text(str(deal))
+    expect(page.locator('.card[data-pile="1"]')).to_have_attribute("data-card", Game(10**20 - 1).text()[:2])
+    open_deal(page, "ms32001")  # which is not deal 32001
+    expect(page.locator("#deal-error")).to_contain_text("ms32000")
+
+
+def test_a_link_takes_a_deal_as_pysolfc_shows_it(visit, address):
+    page = visit("?deal=#ms580")
+    expect(page.locator("#deal")).to_have_text("580")
+    for link, deal in [("#ms7", 7), ("?deal=#987654", 987654), ("?deal=%23ms8", 8), ("?deal=ms9#top", 9)]:
+        page.goto(address + link)
+        expect(page.locator("#deal")).to_have_text(str(deal))
+        settle(page)
+        assert page.url == address

@@ -1,0 +1,63 @@
+"""What shows on a desktop, and on a phone held either way."""
+
+import pytest
+from page_helpers import PHONE, SIDEWAYS, boxes, card, click, expect, expect_notice, play, press, saved
+
+# In deal 1, these make a column of 28 cards.
+LONG_COLUMN = """5C>6H 9D>TC 2S>3D 8C>9D AH>2S JH>QC 2H>3S AS>2H TS>JD JD>QS 7D>8C TD>JS
+JS>QH 6D>7C 9C>TD 7C>8D AC>2D 2D>3C 8H>9C 3C>4D 4H>5S AH>F JS>QD 6C>7D"""
+EVERY_SCREEN = pytest.mark.parametrize("device", [{}, PHONE, SIDEWAYS], ids=["desktop", "phone", "sideways"])
+
+
+def assert_inside(inner_boxes, outer):
+    assert inner_boxes
+    for box in inner_boxes:
+        assert outer["left"] <= box["left"] + 0.5 and box["right"] - 0.5 <= outer["right"]
+        assert outer["top"] <= box["top"] + 0.5 and box["bottom"] - 0.5 <= outer["bottom"]
+
+
+def assert_all_in_view(page):
+    assert_inside(boxes(page, ".card, .place"), boxes(page, "#table")[0])
+    assert_inside(boxes(page, "#table, #score, nav button"), boxes(page, "body")[0])
+
+
+@pytest.mark.parametrize(("device", "least_index"), [(PHONE, 13), (SIDEWAYS, 9)], ids=["phone", "sideways"])
+def test_a_long_column_fits_a_small_phone(visit, device, least_index):
+    page = visit("", saved(1, LONG_COLUMN.split()), **device)
+    assert max(len(boxes(page, f'.card[data-pile="{column}"]')) for column in range(1, 8)) == 28
+    assert_all_in_view(page)
+    assert min(box["height"] for box in boxes(page, ".index")) >= least_index
+
+
+def test_a_phone_on_its_side_shows_every_exposed_card_and_uses_its_width(visit):
+    page = visit("?deal=62", **SIDEWAYS)
+    play(page, "QD>KC", "3C>4H")
+    expect(page.locator("#moves")).to_have_text("2")
+    assert_all_in_view(page)
+    assert boxes(page, card("QD"))[0]["width"] >= 55
+    press(page, "h")
+    expect_notice(page, "Hint")
+    page.wait_for_function(
+        """() => [...document.querySelectorAll(".card")]
+            .every((card) => card.getBoundingClientRect().bottom <= notice.offsetTop)"""
+    )
+
+
+@EVERY_SCREEN
+def test_a_first_visit_and_the_help_suit_the_screen(visit, device):
+    page = visit(f"?deal={10**20}", **device)
+    expect(page.get_by_role("heading", name="Yukon")).to_be_in_viewport(ratio=1)
+    expect_notice(page, "Drag or tap")
+    assert_all_in_view(page)
+    assert_inside(boxes(page, "#deal"), boxes(page, "#open-deal")[0])
+    assert_inside(boxes(page, "#score > *"), boxes(page, "#score")[0])
+
+    [undo] = boxes(page, "#undo")
+    for box in boxes(page, "#new, #restart"):
+        assert max(box["left"] - undo["right"], box["top"] - undo["bottom"]) >= 40
+
+    click(page, "#open-help")
+    expect(page.locator("#help-title")).to_be_in_viewport(ratio=1)
+    assert page.eval_on_selector("#help-dialog", "dialog => dialog.scrollTop") == 0
+    keys = page.locator("#help-dialog kbd:visible").all_inner_texts()
+    assert set(keys) == (set() if device else {*"←↑→↓UHANM", "Enter", "Space", "Esc"})
