@@ -7,6 +7,11 @@ import pytest
 
 from helpers import YUKON
 
+# Each window would load the address bar's popups in a process of their own. Naming features here replaces
+# Playwright's list, of which these tests need PaintHolding: it drops input just after a page has loaded.
+UNWANTED_FEATURES = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,PaintHolding"
+DESKTOP = {"viewport": {"width": 760, "height": 560}, "reduced_motion": "reduce"}  # small, as painting is slow
+
 
 @pytest.fixture(scope="session")
 def address():
@@ -24,7 +29,8 @@ def chromium():
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("no chromium on PATH")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        options = ["--disable-gpu", f"--disable-features={UNWANTED_FEATURES}"]
+        yield driver.chromium.launch(executable_path=program, args=options)
 
 
 @pytest.fixture
@@ -39,7 +45,7 @@ def visit(chromium, address):
     def new_context(stored, still, routed, device):
         items = [{"name": name, "value": value} for name, value in stored.items()]
         storage = {"cookies": [], "origins": [{"origin": address.rstrip("/"), "localStorage": items}]}
-        contexts.append(context := chromium.new_context(storage_state=storage, reduced_motion="reduce", **device))
+        contexts.append(context := chromium.new_context(storage_state=storage, **DESKTOP | device))
         context.on("weberror", lambda fault: faults.append(fault.error))
         context.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
         if routed:

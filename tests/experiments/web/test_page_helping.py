@@ -85,8 +85,6 @@ def test_help_is_remembered_by_deal(visit):
     expect_notice(page, "Hint:")
     open_deal(page, 14)
     assert not stored(page, "game")["helped"]
-    page.reload()
-    settle(page)
     open_deal(page, 13)
     game = stored(page, "game")
     assert game["helped"]

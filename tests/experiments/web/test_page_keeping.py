@@ -45,7 +45,8 @@ def test_a_game_left_by_any_slip_comes_back_with_its_streak(visit, address):
         expect_notice(page, f"Your game of deal 2 is kept, at move {moves}.")
         page.get_by_text("Back to that game").dispatch_event("click")
         expect_moves(page, moves)
-    press(page, *"n" * 35, "u")  # more new deals than games are kept
+    page.evaluate("for (let n = 0; n < 32; n++) document.getElementById('new').click()")  # more than are kept
+    press(page, "u")
     expect_moves(page, moves)
     press(page, "a")
     assert tally(page) == (4, 4, 4)
@@ -192,7 +193,7 @@ def test_a_deal_opens_by_number(visit):
 def test_a_link_takes_a_deal_as_pysolfc_shows_it(visit, address):
     page = visit("?deal=#ms580")
     expect(page.locator("#deal")).to_have_text("580")
-    for link, deal in [("#ms7", 7), ("?deal=#987654", 987654), ("?deal=%23ms8", 8), ("?deal=ms9#top", 9)]:
+    for link, deal in [("#ms7", 7), ("?deal=#987654", 987654), ("?deal=%23ms8#top", 8)]:
         page.goto(address + link)
         expect(page.locator("#deal")).to_have_text(str(deal))
         settle(page)

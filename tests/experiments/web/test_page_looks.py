@@ -6,7 +6,6 @@ from page_helpers import PHONE, SIDEWAYS, boxes, card, click, expect, expect_not
 # In deal 1, these make a column of 28 cards.
 LONG_COLUMN = """5C>6H 9D>TC 2S>3D 8C>9D AH>2S JH>QC 2H>3S AS>2H TS>JD JD>QS 7D>8C TD>JS
 JS>QH 6D>7C 9C>TD 7C>8D AC>2D 2D>3C 8H>9C 3C>4D 4H>5S AH>F JS>QD 6C>7D"""
-EVERY_SCREEN = pytest.mark.parametrize("device", [{}, PHONE, SIDEWAYS], ids=["desktop", "phone", "sideways"])
 
 
 def assert_inside(inner_boxes, outer):
@@ -21,12 +20,15 @@ def assert_all_in_view(page):
     assert_inside(boxes(page, "#table, #score, nav button"), boxes(page, "body")[0])
 
 
-@pytest.mark.parametrize(("device", "least_index"), [(PHONE, 13), (SIDEWAYS, 9)], ids=["phone", "sideways"])
-def test_a_long_column_fits_a_small_phone(visit, device, least_index):
-    page = visit("", saved(1, LONG_COLUMN.split()), **device)
+def test_a_long_column_fits_a_small_phone_as_it_is_turned(visit):
+    page = visit("", saved(1, LONG_COLUMN.split()), **PHONE)
     assert max(len(boxes(page, f'.card[data-pile="{column}"]')) for column in range(1, 8)) == 28
     assert_all_in_view(page)
-    assert min(box["height"] for box in boxes(page, ".index")) >= least_index
+    assert min(box["height"] for box in boxes(page, ".index")) >= 13
+    page.set_viewport_size(SIDEWAYS["viewport"])
+    page.wait_for_function("() => document.querySelector('.place').getBoundingClientRect().left < 20")
+    assert_all_in_view(page)
+    assert min(box["height"] for box in boxes(page, ".index")) >= 9
 
 
 def test_a_phone_on_its_side_shows_every_exposed_card_and_uses_its_width(visit):
@@ -43,7 +45,7 @@ def test_a_phone_on_its_side_shows_every_exposed_card_and_uses_its_width(visit):
     )
 
 
-@EVERY_SCREEN
+@pytest.mark.parametrize("device", [{}, PHONE, SIDEWAYS], ids=["desktop", "phone", "sideways"])
 def test_a_first_visit_and_the_help_suit_the_screen(visit, device):
     page = visit(f"?deal={10**20}", **device)
     expect(page.get_by_role("heading", name="Yukon")).to_be_in_viewport(ratio=1)
