@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from yukon_agents.analysis.judge import DEPTHS, JUDGES, load_judge
+from yukon_agents.analysis.judge import DEPTHS, JUDGES
 from yukon_agents.analysis.luck import adjusted_score
 from yukon_env.errors import one_of
 from yukon_experiments.benchmark import folder
@@ -36,10 +36,9 @@ def why_not_judged(player: folder.Player) -> str | None:
 
 
 def _scores(judge: str, games: list[Record]) -> tuple[dict[tuple[str, Deal], Record], float]:
-    loaded, scores = load_judge(judge), {}
-    started = time.perf_counter()
+    scores, started = {}, time.perf_counter()
     for game in games:
-        score = adjusted_score(start_of(game), game["moves"].split(), loaded)
+        score = adjusted_score(start_of(game), game["moves"].split(), JUDGES[judge])
         scores[game["agent"], game["deal"]] = {"adjusted": round(score, 6), "judge": judge}
     return scores, time.perf_counter() - started
 

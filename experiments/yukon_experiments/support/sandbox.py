@@ -5,14 +5,17 @@ import os
 import re
 import signal
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import loky
+import numpy as np
 
 from yukon_env.errors import YukonError
 
@@ -41,7 +44,7 @@ def note(number: int) -> None:
     _shared[_COUNT] += 1
 
 
-def _settle_in(lifeline: Any, shared: Any) -> None:
+def _settle_in(lifeline: Any, shared: str) -> None:
     """See to it that the child, with whatever it starts, ends when its parent closes the pipe or is killed."""
 
     def watch() -> None:
@@ -50,7 +53,7 @@ def _settle_in(lifeline: Any, shared: Any) -> None:
         os._exit(0)
 
     global _shared
-    _shared = shared
+    _shared = np.asarray(np.memmap(shared, np.float64, "r+"))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":  # the kernel does it, as no thread runs while C code holds Python's lock
         import fcntl
@@ -114,8 +117,11 @@ class Sandbox:
                 with suppress(BrokenExecutor):
                     return self._pool.submit(_serve, function)
                 self._stop()  # it died between calls, which is not this call's fault
-            self._pipe, self._shared = multiprocessing.Pipe(duplex=False), multiprocessing.RawArray("d", _MOST_NOTES)
-            start: Any = {"initializer": _settle_in, "initargs": (self._pipe[0], self._shared), "env": self._variables}
+            handle, self._file = tempfile.mkstemp(prefix="yukon-")
+            with open(handle, "w+b") as file:  # noqa: PTH123
+                self._shared = np.memmap(file, np.float64, "w+", shape=_MOST_NOTES)
+            self._pipe = multiprocessing.Pipe(duplex=False)
+            start: Any = {"initializer": _settle_in, "initargs": (self._pipe[0], self._file), "env": self._variables}
             self._pool = loky.ProcessPoolExecutor(1, timeout=self._idle, **start)
             with _spawning():
                 return self._pool.submit(_serve, function)
@@ -123,12 +129,12 @@ class Sandbox:
     def call(self, function: Callable[[], Any], timeout: float | None = None) -> Any:
         future, asked, late = self._submit(function), time.monotonic(), False
         while not late and not wait([future], _POLL).done:
-            started = self._shared[_STARTED]
+            started = float(self._shared[_STARTED])
             late = timeout is not None and time.monotonic() > (started + timeout if started else asked + _LONGEST_START)
         if not late and not isinstance(future.exception(), BrokenExecutor):
             return future.result()
         cause = f"no end within {timeout:g} s" if late else _cause(future.exception())  # type: ignore[arg-type]
-        seconds = time.monotonic() - self._shared[_STARTED] if self._shared[_STARTED] else None
+        seconds = time.monotonic() - float(self._shared[_STARTED]) if self._shared[_STARTED] else None
         self._stop()
         raise Died(cause, late, seconds, [int(number) for number in self._shared[_NOTES:][: int(self._shared[_COUNT])]])
 
@@ -143,6 +149,9 @@ class Sandbox:
                 finally:
                     impatience.cancel()
                     self._pipe[1].close()
+                    self._shared = self._shared.copy()  # Windows deletes no file that is mapped
+                    with suppress(OSError):
+                        Path(self._file).unlink()
 
     def close(self, gently: bool = False) -> None:
         """`gently` gives an idle process a moment to close its files."""

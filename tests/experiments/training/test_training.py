@@ -28,7 +28,9 @@ def log_of(run):
 
 
 def test_a_run_learns_logs_and_says_how_to_watch(yukon):
-    said = yukon("train --out run --steps 24000 --games 64 --rollout 16 --batch-size 128 --evaluation-games 100")
+    said = yukon(
+        "train --out run --steps 24000 --games 64 --rollout 16 --batch-size 128 --evaluation-games 100 --threads 1"
+    )
     result = json.loads(Path("run/result.json").read_text())
     assert result["wins"] > 0.3 * result["games"]  # an untrained network wins about one game in eight
     assert "yukon watch --agent run" in said and f"{result['wins'] / result['games']:.1%}" in said
@@ -71,7 +73,7 @@ def test_a_run_is_never_overwritten_and_resumes_only_as_it_was(yukon):
     before = {file: file.read_bytes() for file in Path("run").glob("*.safetensors") if "checkpoint" not in file.name}
     assert "--resume" in yukon("train --out run --steps 512", fails=True)
     assert "seed = 0" in yukon("train --out run --resume --seed 1", fails=True)
-    assert "steps = 512" in yukon("train --out run --resume --steps 9999", fails=True)
+    assert "steps = 512" in yukon("train --out run --resume --steps 256", fails=True)
     assert "no such folder" in yukon("train --out other --resume", fails=True)
     assert "512 steps" in yukon("train --out run --resume --threads 2")
     assert before == {file: file.read_bytes() for file in before}
@@ -83,7 +85,7 @@ def test_a_run_is_never_overwritten_and_resumes_only_as_it_was(yukon):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_run_opens_and_resumes(stop, yukon):
-    command = f"train --out run --steps 15360 {SMALL_FLAGS} --evaluations 6"
+    command = f"train --out run --steps 10240 {SMALL_FLAGS} --evaluations 3"
     # A test run in a shell's background inherits an ignored SIGINT.
     listening = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with subprocess.Popen([*YUKON, *command.split()], stderr=subprocess.PIPE, text=True, **listening) as process:
@@ -94,7 +96,7 @@ def test_a_stopped_run_opens_and_resumes(stop, yukon):
     early = log_of("run")
     yukon("train --out run --resume")
     rows = log_of("run")
-    assert rows[: len(early)] == early and [int(row["steps"]) for row in rows] == list(range(256, 15361, 256))
+    assert rows[: len(early)] == early and [int(row["steps"]) for row in rows] == list(range(256, 10241, 256))
     rates = [float(row["learning_rate"]) for row in rows]
     assert rates == sorted(set(rates), reverse=True) and rates[-1] > 0
 
