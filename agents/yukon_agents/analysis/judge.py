@@ -77,7 +77,7 @@ def _values(positions: Array, depth: int) -> Array:
 @dataclass(frozen=True)
 class NetworkJudge:
     depth: int
-    mean_start: float  # over all shuffles; `make judges` estimates it
+    mean_start: float  # over all shuffles, to within 0.0004 by `make judges`
 
     def values(self, positions: Array) -> Array:
         return _values(positions, self.depth)
@@ -88,5 +88,5 @@ class NetworkJudge:
         return float(self.values(positions)[0]) - self.mean_start
 
 
-JUDGES = {"quick-1": NetworkJudge(0, 0.66), "deep-1": NetworkJudge(1, 0.66)}
+JUDGES = {"quick-1": NetworkJudge(0, 0.6339), "deep-1": NetworkJudge(1, 0.6350)}
 DEPTHS = {"quick": "quick-1", "deep": "deep-1"}  # the newest of each kind

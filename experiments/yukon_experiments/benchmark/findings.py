@@ -22,8 +22,11 @@ def strength(agent: dict[str, Any]) -> tuple[float, tuple[float, float]]:
 def _versus(pair: dict[str, Any], agents: dict[str, dict[str, Any]]) -> str:
     first, second, lead = pair["first"], pair["second"], (pair["adjusted"] or pair)["difference"]
     ratio = max(agents[first]["seconds"], 1e-6) / max(agents[second]["seconds"], 1e-6)
-    cost = "about the same" if 0.8 < ratio < 1.25 else f"{float(f'{ratio:.2g}'):,g} times the"
-    gap = f"{points_text(lead, pair['joint_interval'])} points, in {cost} time"
+    factor = f"{float(f'{max(ratio, 1 / ratio):.2g}'):,g}"
+    cost = (
+        "at about the same speed" if 0.8 < ratio < 1.25 else f"and {factor} times {'slower' if ratio > 1 else 'faster'}"
+    )
+    gap = f"{points_text(lead, pair['joint_interval'])} points, {cost}"
     if pair["settled"]:
         return f"{first} is stronger than {second}: {gap}."
     if not pair["more_games"]:
