@@ -1,3 +1,5 @@
+import json
+import signal
 import sys
 import time
 from pathlib import Path
@@ -19,6 +21,25 @@ CIRCLE = """\
 """
 # One bad link is left.
 NEARLY_WON = "Foundations: C-J D-J H-J S-J\nKC QD\nKD QC\nQH KS\nKH QS\n:\n:\n:\n"
+# The next progress move lies too deep for the search for plans, or behind too wide a choice of quiet moves.
+LONG_WAYS_HOME = [
+    """Foundations: C-4 D-3 H-2 S-A
+    KH QC JD TS 9D 8C 7H 6S 5D
+    KD QS JH TC 9H 8S 7D 6C 5H 4S 3H 2S
+    JS TH 9S 8D 7S 6H 5C 4D
+    KC QD
+    KS QH JC TD 9C 8H 7C 6D 5S 4H 3S
+    :
+    :""",
+    """Foundations: C-3 D-A H-3 S-2
+    KC QD JS TD 9S 8D 7C 6H 5C 4D 3S
+    KD QC JD TC 9H 8C 7H 6C 5H 4S 3D
+    KH QS
+    KS QH JC TH 9C 8H 7S 6D 5S 4H
+    <2D> <JH> TS 9D 8S 7D 6S 5D 4C
+    :
+    :""",
+]
 
 
 def assert_same(ours, theirs):
@@ -44,3 +65,24 @@ def wait_for(condition, process=None):
     while not condition():
         assert time.monotonic() < deadline and (process is None or process.poll() is None)
         time.sleep(0.02)
+
+
+def games_in(out):
+    return [json.loads(line) for line in Path(out, "games.jsonl").read_text().splitlines()]
+
+
+def moves_in(out):
+    return sorted((game["agent"], game["deal"], game["moves"]) for game in games_in(out))
+
+
+class Scripted:
+    def __init__(self, act):
+        self.act = act
+
+    def reset(self, seed, rules):
+        pass
+
+
+def as_on_a_terminal():
+    """For a child process: a test run in a shell's background inherits an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,6 +1,8 @@
 """What a release has promised. No expectation here may change: new behaviour gets a new id, version or format."""
 
+import gzip
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -8,15 +10,18 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from helpers import PROJECT
+from helpers import PROJECT, assert_same
 from yukon_agents import load
+from yukon_agents.analysis.judge import JUDGES
+from yukon_agents.analysis.luck import adjusted_score
 from yukon_agents.networks.runs import read_settings
 from yukon_env import Game
-from yukon_experiments import TrainConfig, train
+from yukon_experiments import TrainConfig, bench, sweep, train
 from yukon_experiments.games.playing import play_game
 
 FORMATS = PROJECT / "tests/formats"
 PINNED = json.loads((FORMATS / "pinned.json").read_text())
+GAMES = json.loads((FORMATS / "games-1.json").read_text())  # the start of deal 3
 
 
 def shuffle(seed):
@@ -46,6 +51,37 @@ def test_what_seeds_and_deal_numbers_deal():
 @pytest.mark.parametrize("observation", PINNED["traces"])
 def test_dynamics_and_observations(observation):
     assert trace(observation) == pytest.approx(PINNED["traces"][observation], abs=1e-3)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_version_1_of_each_agent_plays_the_same_games(name):
+    assert play_game(load(name, version=1), Game(3)).moves[:60] == GAMES[name].split()
+
+
+def test_the_judges_are_frozen():
+    scores = {name: adjusted_score(Game(3), GAMES["ppo"].split(), judge) for name, judge in JUDGES.items()}
+    assert scores == pytest.approx({"quick-1": 0.388, "deep-1": 0.7463}, abs=2e-4)
+
+
+def test_pickles_of_release_1_play_on():
+    game, *envs = pickle.loads(gzip.decompress((FORMATS / "pickles-1.gz").read_bytes()))
+    game.undo()
+    assert game.text() == Game(2).text()
+    fresh = gym.make("Yukon-v0", mask_repeats=True).unwrapped, gym.make_vec("Yukon-v0", 2, actions="plans")
+    for old, new in zip(envs, fresh, strict=True):
+        action = new.step(new.reset(seed=1)[1]["action_mask"].argmax(-1))[-1]["action_mask"].argmax(-1)
+        old.face_down = new.face_down = 3
+        assert_same((old.step(action), old.reset()), (new.step(action), new.reset()))
+
+
+def test_a_benchmark_of_format_2_and_a_sweep_of_format_1_grow(yukon):
+    shutil.copytree(FORMATS / "bench-2", "bench")
+    assert bench({"g": "greedy"}, "1-3", out="bench").agents["g"]["adjusted"]["judge"] == "quick-1"
+    shutil.copytree(FORMATS / "sweep-1", "moved")
+    settings = read_settings(Path("moved/runs/hidden-none/seed-0")).model_dump()
+    assert sweep({"hidden": [()]}, "1-3", out="moved", seeds=1, **settings).settings["hidden=none"]["adjusted"]
+    for sample, grown in (("bench-2", "bench"), ("sweep-1/bench", "moved/bench")):
+        assert Path(grown, "games.jsonl").read_text().startswith((FORMATS / sample / "games.jsonl").read_text())
 
 
 def test_a_run_of_format_1_plays_and_resumes(yukon):

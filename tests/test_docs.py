@@ -3,15 +3,17 @@
 import dataclasses
 import inspect
 import re
+from unittest.mock import patch
 
-import gymnasium as gym
 import pytest
 
 from helpers import PROJECT
-from yukon_agents.loading import BUILT_IN
-from yukon_env import PLANS_V2_FEATURES, Game, action_name
+from yukon_agents import Analysis
+from yukon_agents.players.registry import BUILT_IN, VERSIONS
+from yukon_env import OBSERVATIONS, PLANS_V2_FEATURES, Game, action_name
 from yukon_env.envs.episode import OUTCOMES
 from yukon_env.envs.options import Options
+from yukon_env.observations import registry
 
 PAGES = {file.name: file.read_text("utf-8") for file in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]}
 EXAMPLES = {
@@ -29,7 +31,8 @@ def table(page, first_heading):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_example(name, here):
-    exec(EXAMPLES[name], {})
+    with patch.dict(OBSERVATIONS), patch.dict(registry._BY_NAME), patch.dict(VERSIONS), patch.dict(BUILT_IN):
+        exec(EXAMPLES[name], {})
 
 
 def test_options_and_their_defaults():
@@ -44,11 +47,14 @@ def test_actions_and_outcomes():
 
 
 def test_observation_shapes_and_features():
-    for [name], shapes, _ in table("environment.md", "Observation"):
-        actions = eval(name) if "plans" in name else "moves"
-        space = gym.make("Yukon-v0", observation=eval(name), actions=actions).observation_space
-        parts = [space["tableau"], space["foundations"]] if eval(name) == "board" else [space]
-        assert [str(part.shape) for part in parts] == shapes
+    documented = {
+        registry.versioned(eval(name)): shapes for [name], shapes, _ in table("environment.md", "Observation")
+    }
+    assert documented.keys() == OBSERVATIONS.keys()
+    for name, space in ((name, observation.space) for name, observation in OBSERVATIONS.items()):
+        assert [str(part.shape) for part in (space.values() if isinstance(space, dict) else [space])] == documented[
+            name
+        ]
     spans = [[PLANS_V2_FEATURES.index(name) for name in names] for names, _ in table("environment.md", "Features")]
     assert [column for first, last in spans for column in range(first, last + 1)] == list(range(len(PLANS_V2_FEATURES)))
 
@@ -60,9 +66,16 @@ def test_members_of_game():
 
 
 def test_agents_and_their_options():
+    assert [name for [name], _ in table("agents.md", "Field")] == [field.name for field in dataclasses.fields(Analysis)]
     documented = {names[0]: list(options) for names, options, _ in table("agents.md", "Name")}
     for name, maker in BUILT_IN.items():
         assert documented[name] == [f"{p.name}={p.default}" for p in inspect.signature(maker).parameters.values()]
+
+
+def test_pages_that_the_source_cites_exist():
+    sources = (file for folder in ("yukon_env", "agents", "experiments") for file in (PROJECT / folder).rglob("*.py"))
+    cited = {page for file in sources for page in re.findall(r"docs/([\w-]+\.md)", file.read_text("utf-8"))}
+    assert cited and cited <= PAGES.keys()
 
 
 @pytest.mark.parametrize("page", PAGES)

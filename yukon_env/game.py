@@ -155,7 +155,7 @@ class Game:
 
     def view(self) -> View:
         """What a player sees."""
-        return View.of(Board.of(self.position))
+        return View.of(self.position)
 
     def observe(self, encoding: str = "board", guesses: int = GUESSES) -> Any:
         """What the environment would show with this `observation` option. More `guesses` steady the outlook."""

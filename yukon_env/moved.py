@@ -25,7 +25,7 @@ _INTO_FOLDER = {
 MODULES = {
     "yukon_env.board": "text.board text.view",
     "yukon_env.card_features": "observations.cards observations.board",
-    "yukon_env.encodings": "observations.registry observations.board observations.cards observations.moves",
+    "yukon_env.encodings": "observations.registry observations.board observations.cards observations.moves moved",
     "yukon_env.move_features": "observations.moves",
     "yukon_env.outlook": "observations.outlook.playout",
     "yukon_env.env": "envs.single",
@@ -39,7 +39,13 @@ MODULES = {
     for folder, names in _INTO_FOLDER.items()
     for name in names.split()
 }
-_RENAMED = {"Tables": "Batch", "ScorerAgent": "EvaluatorAgent"}
+_RENAMED = {"Tables": "Batch", "DESK": "SETTINGS", "SEAT": "EPISODE", "circle_room": "circle_scratch"}
+_RENAMED |= {f"{kind}_ROOM": f"{kind}_SCRATCH" for kind in ("GUESS", "FEATURE", "PLAN", "SEARCH")}
+_RENAMED |= {"ScorerAgent": "EvaluatorAgent", "ChoosingAgent": "EvaluatorAgent"}
+# The tables that the registry of observations replaces.
+ENCODINGS = ("board-v1", "cards-v1", "moves-v1", "plans-v1", "plans-v2")
+OF_PLANS = {"plans-v1": "plans", "plans-v2": "plans-v2"}
+FEATURE_SHAPES = {"cards-v1": (52, 21), "moves-v1": (20, 147), "plans-v1": (20, 147), "plans-v2": (20, 163)}
 
 
 class _OldModule(ModuleType):

@@ -19,7 +19,6 @@ from yukon_env.native.bits import stream_start
 from yukon_env.observations.board import BOARD
 from yukon_env.observations.registry import encode, observation_space, part, registered
 from yukon_env.render.modes import RENDER_FPS, RENDER_MODES, Renderer
-from yukon_env.text.board import Board
 from yukon_env.text.view import View
 
 MOST_GAMES = 2**20
@@ -190,7 +189,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         """A frame or text for each game. The window shows the first."""
         self._require_games()
         shown = self.positions[:1] if self.options.render_mode == "human" else self.positions
-        frames = tuple(self._renderer.render(View.of(Board.of(position))) for position in shown)
+        frames = tuple(self._renderer.render(View.of(position)) for position in shown)
         return None if self.options.render_mode == "human" else frames
 
     def close_extras(self, **kwargs: Any) -> None:

@@ -21,9 +21,11 @@ class View:
 
     @classmethod
     def of(cls, source: Any) -> "View":
-        """From a "board" observation, a `Board`, or board text, in which a face-down card may be `<??>`."""
+        """From a "board" observation, a POSITION record, a `Board`, or board text, which may have `<??>`."""
         if isinstance(source, View):
             return source
+        if isinstance(source, np.void):
+            source = Board.of(source)
         if isinstance(source, Board):
             columns, down, home = source.columns, source.down, source.home
         else:

@@ -84,7 +84,11 @@ def _is_known(verdicts: np.ndarray) -> bool:
 
 def _less_luck(tally: Tally) -> dict[str, Any]:
     scores = tally.adjusted[tally.played].astype(np.float64)
-    figures = {"mean": float(scores.mean()), "interval": mean_interval(scores), "variance": float(scores.var(ddof=1))}
+    figures = {
+        "mean": float(scores.mean()),
+        "interval": mean_interval(scores, least=0.0),
+        "variance": float(scores.var(ddof=1)),
+    }
     return figures | {"judge": tally.judge}
 
 

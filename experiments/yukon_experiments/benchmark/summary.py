@@ -1,5 +1,6 @@
 """What `bench` returns."""
 
+from yukon_experiments.benchmark.figures import SUMMARY_FORMAT as SUMMARY_FORMAT
 from yukon_experiments.benchmark.figures import Figures
 from yukon_experiments.benchmark.tables import as_text
 

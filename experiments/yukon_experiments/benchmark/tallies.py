@@ -13,6 +13,7 @@ from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.judging import why_not_judged
 from yukon_experiments.games.deal_lists import Deal
 from yukon_experiments.games.playing import FAULTS
+from yukon_experiments.games.solving import SOLVER
 
 UNPLAYED, LOST, WON, UNDECIDED = range(4)
 NOT_ASKED = "not asked for"
@@ -32,13 +33,16 @@ class Tally:
     faults: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, place: int, game: folder.StoredGame) -> None:
-        self.results[place] = WON if game.won else UNDECIDED if game.outcome == "unknown" else LOST
+        self.results[place] = WON if game.won else UNDECIDED if self._gave_up(game) else LOST
         if self.judge and game.judge == self.judge and game.adjusted is not None:
             self.adjusted[place] = game.adjusted
         self.outcomes[game.outcome] += 1
         self.totals.update({"turned": game.turned, "moves": len(game.moves), "micro": round(game.seconds * 1e6)})
         if game.outcome in FAULTS and len(self.faults) < _FAULTS_SHOWN:
             self.faults.append({"deal": game.deal, "outcome": game.outcome, "error": game.error})
+
+    def _gave_up(self, game: folder.StoredGame) -> bool:
+        return self.player.name == SOLVER and game.outcome != "lost"  # a timeout is no proof either
 
     @property
     def played(self) -> np.ndarray:

@@ -39,13 +39,17 @@ def paired_difference(only_first: int, only_second: int, games: int, comparisons
     first, second, total = only_first + 0.5, only_second + 0.5, games + 2
     centre = (first - second) / total
     spread = quantile(inf, comparisons) * sqrt(first + second - (first - second) ** 2 / total) / total
-    return max(-1.0, centre - spread), min(1.0, centre + spread)
+    return _around(centre, spread, -1.0)
 
 
-def mean_interval(scores: np.ndarray, comparisons: int = 1) -> tuple[float, float]:
-    """Of two scores or more."""
+def _around(centre: float, spread: float, least: float) -> tuple[float, float]:
+    return min(max(centre - spread, least), 1.0), max(min(centre + spread, 1.0), least)
+
+
+def mean_interval(scores: np.ndarray, comparisons: int = 1, least: float = -1.0) -> tuple[float, float]:
+    """Of two scores or more, whose true mean lies from `least` to 1."""
     spread = quantile(len(scores) - 1, comparisons) * float(scores.std(ddof=1)) / sqrt(len(scores))
-    return float(scores.mean()) - spread, float(scores.mean()) + spread
+    return _around(float(scores.mean()), spread, least)
 
 
 def games_to_show(lead: float, variance: float, comparisons: int = 1) -> int:
@@ -70,7 +74,7 @@ def crossed_interval(
     parts = np.array([values.var(ddof=1) / len(values) for values in means]) + 1e-18
     freedom = parts.sum() ** 2 / sum(part**2 / (len(values) - 1) for part, values in zip(parts, means, strict=True))
     spread = quantile(max(1.0, float(freedom)), comparisons) * sqrt(parts.sum())
-    return float(by_deal.mean()) - spread, float(by_deal.mean()) + spread
+    return _around(float(by_deal.mean()), spread, 0.0 if second is None else -1.0)
 
 
 def share_text(share: float, interval: tuple[float, float] | None) -> str:

@@ -17,8 +17,7 @@ from yukon_experiments.sweeps.grid import SWEEP_FORMAT, Trial
 
 
 def _rate(scores: np.ndarray) -> dict[str, Any]:
-    interval = crossed_interval(scores)
-    return {"mean": float(scores.mean()), "interval": interval and (max(0.0, interval[0]), min(1.0, interval[1]))}
+    return {"mean": float(scores.mean()), "interval": crossed_interval(scores)}
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class SweepSummary:
     def findings(self) -> list[str]:
         (label, best), *_ = self.settings.items()
         rate = share_text(*(best["adjusted"] or best["wins"]).values()) + " less luck" * bool(best["adjusted"])
-        lines = [f"{label} scores highest: {rate}, from {len(best['runs'])} runs on {self.deals:,} deals."]
+        lines = [f"{label} scores highest: {rate}, on {self.deals:,} deals."]
         for pair in [pair for pair in self.pairs if pair["first"] == label][:4]:
             verdict = "It is stronger than" if pair["settled"] else "It is not shown to be stronger than"
             lines.append(

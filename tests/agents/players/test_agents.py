@@ -12,7 +12,7 @@ from plain import Plain
 from yukon_agents import PolicyAgent, Rules, load
 from yukon_agents.loading import SHIPPED, split_options
 from yukon_env import Game, YukonError, action_name
-from yukon_experiments.games.playing import ending, play_game, view
+from yukon_experiments.games.playing import play_game, view
 
 EVERY_AGENT = pytest.mark.parametrize("name", ["random", "greedy", "ppo", "search@budget=12", "ppo-search@budget=12"])
 
@@ -29,17 +29,15 @@ def test_games_are_legal_and_repeat_whatever_came_before(name, returns):
 
 
 @EVERY_AGENT
-def test_boards_that_look_alike_are_opened_alike(name):
+def test_a_decision_does_not_depend_on_how_the_unseen_cards_are_filled_in(name):
     agent = load(name)
     for deal in range(1, 6):
-        plain = Plain.parse(Game(deal).text())
-        openings = []
+        plain, decisions = Plain.parse(Game(deal).text()), []
         for game in (Game(plain.text()), Game(plain.reshuffled(random.Random(deal)).text())):
             agent.reset(0, Rules())
-            while game.face_down == 21 and not ending(game):
-                game.play(agent.act(*view(game)))
-            openings.append(game.moves)
-        assert openings[0] == openings[1] != []
+            plan, explain = agent.decide(game, game.action_mask())  # unlike `act`, this is handed the real cards
+            decisions.append((plan, explain()))
+        assert decisions[0] == decisions[1]
 
 
 @EVERY_AGENT
@@ -52,6 +50,10 @@ def test_analysis_names_the_move_and_changes_nothing(name):
         assert agent.analyse(*view(game)) == analysis
         assert sum(analysis.preferences.values()) == pytest.approx(1) and 0 <= (analysis.win_chance or 0) <= 1
         assert action_name(next(iter(analysis.preferences))) == move == action_name(agent.act(*view(game)))
+        preferences = [candidate.preference for candidate in analysis.candidates]
+        assert analysis.candidates[0].moves[0] == move and preferences == sorted(preferences, reverse=True)
+        for candidate in analysis.candidates:
+            Plain.parse(game.text()).after(candidate.moves)
         game.play(move)
 
 
@@ -76,9 +78,9 @@ def test_skill_shows():
     assert wins["random"] < wins["greedy"] < wins["ppo"]
 
 
-@pytest.mark.parametrize("observation", ["board", "cards", "moves", "plans"])
+@pytest.mark.parametrize("observation", ["board", "cards", "moves", "plans", "plans-v2"])
 def test_a_policy_agent_is_shown_what_training_showed(observation):
-    options = {"actions": "plans"} if observation == "plans" else {"mask_repeats": True}
+    options = {"actions": observation} if "plans" in observation else {"mask_repeats": True}
     env = gym.make("Yukon-v0", observation=observation, auto_finish=True, **options)
     seen, info = env.reset(options={"deal": 2})
     steps = []
@@ -101,6 +103,23 @@ def test_a_policy_agent_sends_the_last_cards_home_itself():
     game.play("QH>KS")
     played = play_game(PolicyAgent(lambda observation, mask: 1 / 0), game)
     assert played.outcome == "won" and len(played.moves) == 2 + 8
+
+
+def test_nan_is_an_error_and_infinity_the_best_score():
+    last = Game(2).legal_actions()[-1]
+    assert "NaN" in play_game(PolicyAgent(lambda *_: np.full(152, np.nan)), Game(2)).error
+    scores = np.where(Game(2).action_mask(), 0, np.nan)  # outside the mask, anything goes
+    scores[last] = np.inf
+    assert PolicyAgent(lambda *_: scores).act(*view(Game(2))) == last
+    assert play_game(PolicyAgent(lambda *_: 51), Game(2)).outcome == "illegal"
+
+
+def test_the_chance_of_winning_is_worked_out_only_when_asked_for(monkeypatch):
+    agent, calls = load("ppo"), []
+    monkeypatch.setattr("yukon_agents.networks.evaluator.live_chance", lambda *_: calls.append(1) or 0.0)
+    play_game(agent, Game(2))
+    assert not calls
+    assert agent.analyse(*view(Game(2))).win_chance == 0 and calls == [1]
 
 
 def test_options_follow_the_name():
@@ -133,6 +152,9 @@ def test_a_users_module_in_the_current_folder(here):
         ("", "no agent"),
         ("search@budget=0", "budget"),
         ("greedy@depth=2", "depth"),
+        ("ppo@version=9", "no version 9, only 1"),
+        ("search@budget=" + "9" * 300, "budget"),
+        ("x" * 300, "no agent"),
         (".", "no config.json"),
     ],
 )
@@ -149,7 +171,7 @@ def change_config(**changes):
     ("file", "damage", "cause"),
     [
         ("config.json", lambda content: content[:50], "config.json is damaged"),
-        ("config.json", change_config(format=2), "upgrade"),
+        ("config.json", change_config(format=99), "upgrade"),
         ("config.json", change_config(settings={}), "observation"),
         ("best.safetensors", lambda content: content[:-9], "best.safetensors is damaged"),
         ("best.safetensors", lambda content: content[:-4] + b"\xff" * 4, "not finite"),

@@ -1,8 +1,12 @@
+import functools
+
 import numpy as np
 import pytest
 
-from yukon_agents import load
+from yukon_agents import load, load_evaluator
+from yukon_agents.search.batched import roll_out_batch
 from yukon_agents.search.race import race
+from yukon_agents.search.rollouts import CompiledRollouts
 from yukon_agents.worlds import WORLD, imagine, live_chance, live_share, play_in
 from yukon_env import Game
 from yukon_env.core.reach import is_dead_end
@@ -88,3 +92,50 @@ def test_the_solver_finds_a_way_out_when_every_plan_loses(name, monkeypatch):
     assert play_game(agent, Game(TRAP)).outcome == "won"
     monkeypatch.setattr(agent, "_ways_out", lambda game, mask: [])
     assert play_game(agent, Game(TRAP)).outcome == "hopeless"
+
+
+@pytest.fixture
+def evaluator():
+    return load_evaluator("ppo")
+
+
+def plain_rollout(evaluator, game, plan, number, stop_at, guesses):
+    """The values at the last three turns, or the result if the game ends first."""
+    position, world, looks = game.position.copy(), np.zeros(1, WORLD)[0], []
+    imagine(position, 5, number, world)
+    while len(looks) < 3:
+        for action in plan:
+            play_in(world, position, action)
+        now = Game(Board.of(position))
+        evaluator.guesses = guesses(now)
+        plans, scores, value = evaluator.evaluate(now)
+        if not now.bad_links or not plans:
+            return [*looks, *[float(not now.bad_links)] * (3 - len(looks))]
+        while len(plans) > 1 and len(looks) < 3 and 0 < stop_at > now.face_down - 3 + len(looks):
+            looks.append(value * live_share(world, position))
+        plan = plans[scores.argmax()]
+    return looks
+
+
+def rolled_out(roll_out, game, stop_at):
+    values = np.empty((1, 6))
+    roll_out(game.position, np.array(game.plans()[:1]), 5, 0, stop_at, values)
+    return values[0]
+
+
+@pytest.mark.parametrize("stop_at", [16, 0])
+def test_compiled_rollouts_have_the_plain_values(stop_at, evaluator):
+    game = Game(2)
+    plain = [
+        plain_rollout(evaluator, game, game.plans()[0], n, stop_at, lambda now: 256 if now.face_down == 21 else 32)
+        for n in range(6)
+    ]
+    assert rolled_out(CompiledRollouts(evaluator), game, stop_at) == pytest.approx(np.mean(plain, 1), abs=1e-5)
+    assert np.std(plain) > 0.05
+
+
+def test_batched_rollouts_have_the_plain_values(evaluator):
+    game, roll_out = Game(2), functools.partial(roll_out_batch, evaluator)
+    for stop_at in (0, 18):
+        plain = [plain_rollout(evaluator, game, game.plans()[0], n, stop_at, lambda now: 64)[-1] for n in range(6)]
+        assert rolled_out(roll_out, game, stop_at) == pytest.approx(plain, abs=1e-5)

@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter
+from itertools import islice
 
 import numba
 import numpy as np
@@ -9,6 +10,8 @@ import pytest
 
 from plain import Plain, small_position
 from yukon_agents import solve, winnable
+from yukon_agents.solver import restarts
+from yukon_agents.solver.dive import _REOPENED, _slot, rehash
 from yukon_agents.solver.rivals import CASES, DEAD, try_cases
 from yukon_env import Game, YukonError
 from yukon_env.core.cards import DECK
@@ -142,3 +145,23 @@ def test_bad_input():
     ]:
         with pytest.raises(YukonError, match=cause):
             call()
+
+
+def test_verdicts_survive_many_restarts(monkeypatch):
+    monkeypatch.setattr(restarts, "_SHORTEST_DIVE", 2)
+    assert list(islice(restarts._dive_lengths(), 8)) == [2, 2, 4, 2, 2, 4, 8, 2]
+    solutions = [(solve(game), can_be_won) for game, can_be_won in decided(True)[::5]]
+    assert all(solution.verdict == ("won" if can_be_won else "lost") for solution, can_be_won in solutions)
+    assert sum(solution.nodes > 20 and not can_be_won for solution, can_be_won in solutions) > 3
+
+
+def test_a_grown_table_finds_every_key(monkeypatch):
+    hard, moved = Game(next(deal for deal in range(1, 10_001) if winnable(deal) is None)), []
+
+    def checked_rehash(old, new):
+        rehash(old, new)
+        moved.append(keys := old[old[:, 0] != 0])
+        assert all((new[_slot(new, bad & ~_REOPENED, layout)] == (bad, layout)).all() for bad, layout in keys)
+
+    monkeypatch.setattr(restarts, "rehash", checked_rehash)
+    assert solve(hard, 30_000, megabytes=3) == solve(hard, 30_000, megabytes=6) and max(map(len, moved)) > 1000

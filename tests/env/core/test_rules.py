@@ -3,6 +3,7 @@
 import copy
 import pickle
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -52,8 +53,20 @@ def test_plans_are_legal_and_only_their_last_move_mends(seed, returns):
     for *quiet, last in ([action_name(action) for action in plan] for plan in game.plans()):
         assert plain.after(quiet).bad_links() == plain.bad_links()
         assert plain.after([*quiet, last]).bad_links() < plain.bad_links() or not plain.bad_links()
-    if game.hopeless():
-        assert all(p.bad_links() == plain.bad_links() for p in plain.reachable(300) or [])
+
+
+def test_hopeless_means_that_no_link_can_ever_be_mended():
+    checked = Counter()
+    for deal in range(1, 150):
+        game, rng = Game(deal, returns := deal % 2 == 0), random.Random(deal)
+        while game.bad_links and (plans := game.plans()):
+            before = game.copy()
+            for action in rng.choice(plans):
+                game.play(action)
+        if game.hopeless() and (around := Plain.parse(game.text(), returns).reachable(150)):
+            assert {position.bad_links() for position in around} == {game.bad_links} and not before.hopeless()
+            checked[game.stuck] += 1
+    assert checked[False] >= 3 and checked[True] >= 30  # beyond the search of `stuck` too
 
 
 def perft(game, depth):

@@ -11,34 +11,17 @@ import warnings
 import gymnasium as gym
 import numpy as np
 import pytest
+import torch
 from gymnasium.utils.env_checker import check_env
 
-from helpers import CIRCLE, NEARLY_WON, assert_same, random_actions
+from helpers import CIRCLE, LONG_WAYS_HOME, NEARLY_WON, assert_same, random_actions
 from plain import Plain, small_position
 from yukon_env import MOVE_FEATURES, Game, IllegalMoveError, YukonError, action_name, parse_action, row_actions
+from yukon_env.envs.episode import OUTCOMES
 
 KINDS = [{"observation": name} for name in ("board", "cards", "moves")]
 KINDS += [{"observation": name, "actions": name} for name in ("plans", "plans-v2")]
 EVERY_KIND = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind["observation"])
-# The next progress move lies too deep for the search for plans, or behind too wide a choice of quiet moves.
-LONG_WAYS_HOME = [
-    """Foundations: C-4 D-3 H-2 S-A
-    KH QC JD TS 9D 8C 7H 6S 5D
-    KD QS JH TC 9H 8S 7D 6C 5H 4S 3H 2S
-    JS TH 9S 8D 7S 6H 5C 4D
-    KC QD
-    KS QH JC TD 9C 8H 7C 6D 5S 4H 3S
-    :
-    :""",
-    """Foundations: C-3 D-A H-3 S-2
-    KC QD JS TD 9S 8D 7C 6H 5C 4D 3S
-    KD QC JD TC 9H 8C 7H 6C 5H 4S 3D
-    KH QS
-    KS QH JC TH 9C 8H 7S 6D 5S 4H
-    <2D> <JH> TS 9D 8S 7D 6S 5D 4C
-    :
-    :""",
-]
 
 
 def make(**options):
@@ -66,6 +49,7 @@ def test_observations_fit_their_space_and_match_the_game(kind):
         assert_same(observation, game.observe(kind["observation"]))
         assert_same(env.unwrapped.action_masks(), info["action_mask"].astype(bool))
         if kind["observation"] in ("moves", "plans", "plans-v2"):
+            assert_same(info["row_actions"], row_actions(observation))
             assert sorted(action_name(a) for a in row_actions(observation) if a >= 0) == offered(info)
         observation, _, terminated, _, info = env.step(random_actions(info["action_mask"], rng))
         if terminated:
@@ -271,3 +255,46 @@ def test_importing_is_light_and_works_without_a_cache(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache")}
     done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
     assert done.stdout == "AS>F set()\n" and done.stderr.count("compiling") == 1
+
+
+FORMS = pytest.mark.parametrize(
+    "form", [make, lambda **options: gym.make_vec("Yukon-v0", 1, **options)], ids=["single", "vector"]
+)
+
+
+@FORMS
+def test_a_curriculum_acts_from_the_next_deal_and_other_options_are_fixed(form):
+    env = form(face_down=0).unwrapped
+    env.reset(seed=0)
+    env.face_down = np.int64(1)
+    assert [(seen["tableau"] == 53).sum() for seen in (env.step(env.action_masks().argmax(-1))[0], env.reset()[0])] == [
+        0,
+        6,
+    ]
+    env.starts = ["#ms2"]
+    for name, value in {"face_down": 7, "starts": ["3D"], "reward": "shaped", "render_mode": "ansi"}.items():
+        with pytest.raises(YukonError):
+            setattr(env, name, value)
+    env.face_down = 6
+    assert (env.reset()[0]["tableau"] == Game(2).observe()["tableau"]).all() and env.starts == ["#ms2"]
+
+
+@FORMS
+def test_a_shallow_copy_shares_no_game(form):
+    env = form().unwrapped
+    action = env.reset(options={"deal": 2})[1]["action_mask"].argmax(-1)
+    assert_same(copy.copy(env).step(action), env.step(action))
+
+
+def test_info_names_the_rows_actions_where_a_wrapper_has_changed_them():
+    env = gym.wrappers.NormalizeObservation(make(observation="plans-v2", actions="plans-v2"))
+    normalised, info = env.reset(options={"deal": 2})
+    assert_same(info["row_actions"], row_actions(torch.from_numpy(Game(2).observe("plans-v2"))))
+    for garbage in (normalised, Game(2).observe("cards")):
+        with pytest.raises(YukonError, match="row_actions"):
+            row_actions(garbage)
+
+
+def test_numeric_info_numbers_the_outcomes():
+    info = make(numeric_info=True).reset(options={"deal": 6955})[1]
+    assert OUTCOMES[info["outcome"]] == "stuck" and all(np.asarray(value).dtype.kind in "bi" for value in info.values())

@@ -1,4 +1,4 @@
-"""The native vector form, and Stable-Baselines3 on top of both forms."""
+"""The native vector form."""
 
 import copy
 import multiprocessing
@@ -6,13 +6,11 @@ import multiprocessing
 import gymnasium as gym
 import numpy as np
 import pytest
+import torch
 from gymnasium.vector import AutoresetMode
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from helpers import NEARLY_WON, assert_same, random_actions
 from yukon_env import IllegalMoveError, YukonError
-from yukon_experiments import SB3VecEnv
 
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
@@ -23,6 +21,7 @@ from yukon_experiments import SB3VecEnv
         {"observation": "cards", "mask_repeats": True, "reward": "shaped", "face_down": 1},
         {"observation": "moves", "foundation_return": False, "auto_finish": True},
         {"observation": "plans", "actions": "plans"},
+        {"observation": "plans-v2", "actions": "plans-v2"},
         {"starts": [1, 6955, NEARLY_WON], "render_mode": "ansi"},
     ],
     ids=lambda options: "-".join(options),
@@ -81,20 +80,36 @@ def test_threads_work_in_a_forked_child():
         assert_same(pool.apply_async(threaded_step).get(60), want)
 
 
-def test_maskable_ppo_learns_through_subprocesses():
-    env = SubprocVecEnv([lambda: gym.make("yukon_env:Yukon-v0", strict=True)] * 2)
-    assert MaskablePPO("MultiInputPolicy", env, n_steps=32, n_epochs=1).learn(64).num_timesteps == 64
-    env.close()
+def test_seeds_may_be_any_sequence_or_a_generator():
+    def dealt(seed=None, generator=None):
+        env = gym.make_vec("Yukon-v0", 3)
+        if generator:
+            env.np_random = np.random.default_rng(generator)
+        return env.reset(seed=seed)[0]["tableau"].tobytes()
+
+    assert dealt(4) == dealt(range(4, 7)) == dealt(np.arange(4, 7)) != dealt(range(3))
+    assert dealt(generator=1) == dealt(generator=1) != dealt(generator=2)
 
 
-def test_the_adapter_keeps_stable_baselines_conventions():
-    with pytest.raises(YukonError, match="same-step"):
-        SB3VecEnv(gym.make_vec("Yukon-v0", 2))
-    env = SB3VecEnv(gym.make_vec("Yukon-v0", 2, autoreset_mode="same-step", max_episode_steps=2, strict=True))
-    env.seed(4)
-    assert_same(env.reset(), gym.make_vec("Yukon-v0", 2).reset(seed=4)[0])
-    for _ in range(2):
-        observations, _, done, infos = env.step(np.stack(env.env_method("action_masks")).argmax(1))
-    assert done.all() and infos[0]["TimeLimit.truncated"] and infos[0]["episode"]["l"] == 2
-    assert (infos[0]["terminal_observation"]["tableau"] != observations["tableau"][0]).any()
-    assert MaskablePPO("MultiInputPolicy", env, n_steps=32, n_epochs=1).learn(64).ep_info_buffer
+def test_without_autoreset_an_ended_game_waits_for_its_reset():
+    env = gym.make_vec("Yukon-v0", 2, autoreset_mode=AutoresetMode.DISABLED)
+    env.reset(seed=0)
+    env.reset(options={"deal": 6955, "reset_mask": np.array([False, True])})
+    ended = env.step([0, 0])[2]
+    with pytest.raises(gym.error.ResetNeeded, match="game 1"):
+        env.step([0, 0])
+    env.reset(options={"reset_mask": ended})
+    assert not env.step([0, 0])[2].any()
+
+
+@pytest.mark.parametrize("mode", ["next-step", "same-step"])
+def test_numeric_info_passes_through_numpy_to_torch(mode):
+    pytest.importorskip("array_api_compat")
+    plain, numeric = (gym.make_vec("Yukon-v0", 2, autoreset_mode=mode, numeric_info=n) for n in (False, True))
+    numeric = gym.wrappers.vector.NumpyToTorch(numeric)
+    for env in plain, numeric:
+        env.reset(seed=0, options={"deal": 6955})
+    want, info = plain.step([0, 0])[-1], numeric.step(torch.zeros(2, dtype=int))[-1]
+    assert info.get("final_info", info)["outcome"].tolist() == [2, 2]
+    if mode == "same-step":
+        assert_same(info["final_obs"]["tableau"][1].numpy(), want["final_obs"][1]["tableau"])

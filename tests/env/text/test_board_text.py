@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from helpers import NEARLY_WON
 from plain import small_position
-from yukon_env import Game, NotationError, YukonError, read_board
+from yukon_env import Game, NotationError, View, YukonError, read_board
 
 DEAL_1 = """\
 3D
@@ -26,6 +26,16 @@ def each_line(pattern):
     return change
 
 
+def barred(text):
+    return text.replace("<", "|").replace(">", "")
+
+
+def labelled(text, labels, reverse=False):
+    lines = text.splitlines()
+    columns = [f"{label} {line.strip(':')}" for label, line in zip(labels, lines[-7:], strict=True)]
+    return "\n".join(lines[:-7] + columns[:: -1 if reverse else 1])
+
+
 FORMS = {
     "lower case": str.lower,
     "10 for T": lambda text: text.replace("T", "10"),
@@ -41,6 +51,13 @@ FORMS = {
     "comments": lambda text: "# AS KH\n" + text.replace("\n", " // 3D\n"),
     "colons": lambda text: each_line(": {}")(text).replace(": :", ":"),
     "numbered": lambda text: each_line("Column {n}: {}")(text).replace(": :", ":"),
+    "bars between": lambda text: text.replace(" ", "|"),
+    "table": lambda text: each_line("| {} |")(text.replace(" ", " | ")),
+    "margin": each_line("|{}"),
+    "KPat": barred,
+    "KPat, tight": lambda text: barred(text).replace(" |", "|"),
+    "KPat, labelled": lambda text: labelled(barred(text), [f"Play{n}:" for n in range(7)]),
+    "backwards": lambda text: labelled(text, [f"{n}:" for n in range(1, 8)], reverse=True),
     "tight": lambda text: text.replace("> ", ">"),
 }
 
@@ -78,8 +95,13 @@ def test_foundations_as_people_write_them(line):
         ("Foundations: H-14\n" + DEAL_1, "line 1: 'H-14' is no foundation"),
         ("Foundations: H-0 H-0\n" + DEAL_1, "line 1: the foundation of H is given twice"),
         (DEAL_1 * 200, "limit"),
+        (labelled(DEAL_1, ["1:", "2:", "3:", "3:", "5:", "6:", "7:"]), "each once"),
+        (labelled(DEAL_1, ["7:", *[""] * 6]), "each once"),
+        (DEAL_1.replace("<JD>", "JD |").replace("<", "").replace(">", ""), "line 2: it is unclear what the bars"),
+        (barred(DEAL_1).replace("QH", "|QH"), "line 2: it is unclear what the bars"),
+        (DEAL_1.replace("<JD>", "<??>"), "line 2: .* is no card"),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_a_broken_board_names_the_cause(text, cause):
     with pytest.raises(NotationError, match=cause):
@@ -108,3 +130,23 @@ def test_a_slip_of_the_hand_is_refused_or_leaves_a_whole_board(place, removed, i
         assert "\n" not in str(error)
     else:
         assert text.replace("<", "").replace(">", "").split() == DEAL_1.replace("<", "").replace(">", "").split()
+
+
+@given(st.integers(0, 2**32))
+def test_a_view_is_the_same_from_every_source_and_round_trips(seed):
+    game = Game(small_position(seed).text())
+    view = game.view()
+    assert view == View.of(game.observe()) == View.of(game.text()) == View.of(view.text()) == View.of(view.filled())
+    assert view.text().count("<??>") == game.face_down == view.text().count("<")
+
+
+def test_a_view_that_cannot_be_is_refused():
+    with pytest.raises(YukonError, match="22 face-down cards, but 21"):
+        View.of(DEAL_1.replace("<JD>", "<??> <??>"))
+
+
+def test_deal_numbers_as_pysolfc_shows_them():
+    for shown, number in {"#ms580": 580, "MS580": 580, " #987654 ": 987654, "7": 7}.items():
+        assert Game(shown).text() == Game(number).text()
+    with pytest.raises(YukonError, match="another deal"):
+        Game("#ms32001")

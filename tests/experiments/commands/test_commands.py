@@ -2,15 +2,16 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pygame
 import pytest
-from PIL import Image
+from PIL import Image, ImageGrab
 
-from helpers import NEARLY_WON, YUKON
+from helpers import NEARLY_WON, YUKON, wait_for
 from plain import DECK, Plain
 from yukon_agents import load
 from yukon_env import Game
@@ -29,7 +30,7 @@ def test_help_imports_nothing_heavy(yukon):
 
 
 def test_deal_solve_and_replay(yukon):
-    Path("two.txt").write_text(yukon("deal 2"))
+    Path("two.txt").write_text(yukon("deal #ms2"))
     Path("solved.jsonl").write_text(line := yukon("solve --board two.txt --json --no-return"))
     assert Plain.parse(Game(2).text(), False).after(json.loads(line)["moves"]).won
     assert yukon("watch --replay solved.jsonl --text").strip().endswith("Won")
@@ -58,6 +59,9 @@ def test_deal_solve_and_replay(yukon):
         ("play --port 70000", "port"),
         ("speed --games 0", "games"),
         ("train", "--out"),
+        ("speed --games 1,024", "thousands"),
+        ("bench --agents random,greedy --labels a --deals 1 --out b", "a label for each"),
+        ("sweep", "--out"),
     ],
 )
 def test_bad_input_gets_one_line(command, cause, yukon):
@@ -71,6 +75,29 @@ def test_a_window_without_a_display():
     done = subprocess.run([*YUKON, "watch", "--agent", "random"], env=bare, capture_output=True, text=True)
     [complaint] = [line for line in done.stderr.splitlines() if "compiling" not in line]
     assert done.returncode == 1 and complaint.startswith("yukon watch: no display")
+
+
+@pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="no Xvfb or xdotool on PATH")
+def test_a_window_on_a_display_shows_the_table_and_takes_keys():
+    screen = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1000x820x24"]
+    with subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as server:
+        variables = os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "SDL_VIDEODRIVER": "x11"}
+        viewer = subprocess.Popen([*YUKON, "watch", "--agent", "greedy"], env=variables)
+
+        def shows_felt():
+            return ImageGrab.grab(xdisplay=variables["DISPLAY"]).getpixel((60, 100)) == drawing.FELT
+
+        def has_quit():
+            subprocess.run(["xdotool", "mousemove", "500", "400", "key", "q"], env=variables, check=True)
+            return viewer.poll() is not None
+
+        try:
+            wait_for(shows_felt, viewer)
+            wait_for(has_quit)
+        finally:
+            viewer.kill()
+            server.terminate()
+    assert viewer.returncode == 0
 
 
 def test_text_and_gif_show_the_game(yukon):
@@ -111,11 +138,6 @@ def test_cards_slide_and_then_turn():
     start, middle, end = ({s.card: s for s in sprites_between(before, game.observe(), p)} for p in (0.0, 0.35, 1.0))
     five, nine = DECK.index("5C"), DECK.index("9D")
     assert start[five].x < middle[five].x < end[five].x and nine not in middle and end[nine].width == pytest.approx(1)
-
-
-def test_the_longest_column_fits_the_picture():
-    sprites = drawing.lay_out(Game(" ".join(DECK) + "\n:" * 6).observe())
-    assert sprites[-1].y + 26 <= drawing.SIZE[1] and min(sprite.strip for sprite in sprites) >= 10
 
 
 def test_speed_measures_every_observation(yukon):

@@ -1,4 +1,9 @@
 import socket
+import threading
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -72,3 +77,32 @@ def test_only_an_open_server_answers_to_other_addresses(client):
 def test_a_port_in_use(yukon):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in yukon("play --no-browser --port", taken.getsockname()[1], fails=True)
+
+
+def test_a_deal_may_be_named_as_pysolfc_shows_it(client):
+    first, second = (client.post("/api/position", json={"deal": deal}).json for deal in ("#ms580", 580))
+    assert first == second and first["columns"]
+
+
+def test_slow_questions_leave_room_for_moves(monkeypatch):
+    app, thinking, release = make_app(), threading.Barrier(4), threading.Event()
+    monkeypatch.setattr("yukon_experiments.web.table.hint", lambda game: [thinking.wait(60), release.wait(60)])
+
+    def ask(route):
+        return app.test_client().post(f"/api/{route}", json={"deal": 1}).status_code
+
+    with ThreadPoolExecutor(3) as threads:
+        slow = threads.map(ask, ["hint"] * 3)
+        thinking.wait(60)
+        meanwhile = ask("winnable"), ask("position")
+        release.set()
+    assert (meanwhile, list(slow), ask("winnable")) == ((429, 200), [200] * 3, 200)
+
+
+def test_idle_connections_are_dropped(address):
+    with ExitStack() as stack:
+        idle = [
+            stack.enter_context(socket.create_connection(("127.0.0.1", urlsplit(address).port), 30)) for _ in range(210)
+        ]
+        assert urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address, timeout=30).status == 200
+        assert idle[0].recv(1) == b""

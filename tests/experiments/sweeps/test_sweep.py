@@ -1,0 +1,120 @@
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from helpers import YUKON, games_in, moves_in, wait_for
+from yukon_agents import load, solve
+from yukon_env import Game
+from yukon_experiments import bench, sweep
+from yukon_experiments.sweeps import trainer
+from yukon_experiments.sweeps.grid import parse_vary, trials
+from yukon_experiments.sweeps.report import band
+
+TINY = {"steps": 128, "games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
+FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in TINY.items())
+
+
+def test_every_combination_gets_a_label_a_folder_and_its_seeds():
+    grid = trials(parse_vary(["Learning-Rate=1e-3, 3e-3", "hidden=8x4,none"]), 2, {"seed": 5}, Path("s"))
+    assert len({trial.config.out for trial in grid}) == 8 and [trial.config.seed for trial in grid] == [5] * 4 + [6] * 4
+    assert (grid[0].setting, grid[0].name) == (
+        "learning_rate=0.001 hidden=8x4",
+        "learning_rate-0.001_hidden-8x4/seed-5",
+    )
+    assert (grid[0].config.hidden, grid[1].config.hidden, grid[3].config.learning_rate) == ((8, 4), (), 0.003)
+    [odd] = trials({"start_from": ["../../x"]}, 1, {}, Path("s"))
+    assert odd.name.count("/") == 1 and not odd.name.startswith(".")
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--vary gamma", "NAME=A,B"),
+        ("--vary gama=1", "did you mean gamma"),
+        ("--vary gamma=1,1.0", "twice"),
+        ("--vary gamma=1 --vary gamma=0.9", "twice"),
+        ("--vary gamma=1,", "missing"),
+        ("--vary gamma=1,2", "gamma = '2'"),
+        ("--vary seed=1,2", "seed"),
+        ("--vary steps=100,000", "thousands"),
+        ("--seeds 101", "limit"),
+        ("--workers 0", "workers"),
+    ],
+)
+def test_a_slip_stops_the_sweep_before_it_starts(flags, cause, yukon):
+    assert cause in yukon(f"sweep --out s {flags}", fails=True) and not Path("s").exists()
+
+
+def test_a_band_covers_what_all_seeds_reach():
+    places, heights = band([np.array([[0, 2, 4], [0, 2, 4]]), np.array([[1, 3], [5, 7]])])
+    assert places.tolist() == [1, 2, 3] and heights.tolist() == [[1, 2, 3], [5, 6, 7]]
+
+
+def test_a_sweep_outlasts_a_kill_and_a_failing_run(yukon):
+    command = f"sweep --vary learning-rate=1e-3,1e30,3e-3 --seeds 2 --deals 1-4 --out s {FLAGS}"
+    first = Path("s/runs/learning_rate-0.001/seed-0")
+    with subprocess.Popen([*YUKON, *command.split()], stderr=subprocess.DEVNULL) as process:
+        wait_for((first / "result.json").exists, process)
+        process.kill()
+    trained_at, said = (first / "best.safetensors").stat().st_mtime_ns, yukon(command)
+    assert (
+        said.count("failed: training diverged") == 2 and (first / "best.safetensors").stat().st_mtime_ns == trained_at
+    )
+    rows = {
+        row["learning_rate"]: row for row in csv.DictReader(Path("s/results.csv").read_text("utf-8-sig").splitlines())
+    }
+    scores = [game["adjusted"] for game in games_in("s/bench") if "0.003" in game["agent"]]
+    assert [rows[rate]["seeds"] for rate in ("0.001", "1e+30", "0.003")] == ["2", "0", "2"] and len(scores) == 8
+    assert float(rows["0.003"]["adjusted"]) == pytest.approx(np.mean(scores), abs=1e-5)
+    assert len(json.loads(Path("s/summary.json").read_text())["pairs"]) == 1 and Path("s/curves.pdf").stat().st_size
+    assert "gamma = 0.9" in yukon(command, "--gamma", 0.9, fails=True)
+    assert "varies learning_rate" in yukon("sweep --vary gamma=1 --out s", fails=True)
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """The address of a Dask scheduler, and its two workers, in a folder of their own."""
+    pytest.importorskip("distributed")
+    file = tmp_path_factory.mktemp("cluster") / "scheduler.json"
+    shared = f"--scheduler-file {file.name} --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
+    roles = ["scheduler --port 0", *["worker --no-nanny --nthreads 1"] * 2]
+    commands = ([sys.executable, "-m", *f"distributed.cli.dask_{role} {shared}".split()] for role in roles)
+    processes = [subprocess.Popen(command, cwd=file.parent, stderr=subprocess.DEVNULL) for command in commands]
+    try:
+        wait_for(lambda: file.exists() and file.read_text().endswith("}"), processes[0])
+        yield json.loads(file.read_text())["address"], processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_without_our_disk_benchmarks_past_a_killed_worker_solves_and_sweeps(cluster, yukon, monkeypatch):
+    address, workers = cluster
+    Path("slow_agent.py").write_text(
+        "import time\nfrom yukon_agents.baselines import GreedyAgent\n"
+        "class Slow(GreedyAgent):\n"
+        "    def reset(self, *given):\n        time.sleep(0.05)\n        super().reset(*given)\n"
+    )
+    command = "bench --agents slow_agent:Slow --labels slow --deals 1-30 --out far --scheduler"
+    with subprocess.Popen([*YUKON, *command.split(), address]) as process:
+        wait_for(lambda: (file := Path("far/games.jsonl")).exists() and file.read_bytes().count(b"\n") > 3, process)
+        workers[0].kill()
+        assert process.wait(180) == 0
+    bench({"slow": load("greedy")}, "1-30", out="near")
+    assert moves_in("far") == moves_in("near")
+
+    solved = map(json.loads, yukon("solve --deals 1-4 --nodes 9999 --json --scheduler", address).splitlines())
+    assert [line["moves"] for line in solved] == [solve(Game(deal), 9999).moves for deal in range(1, 5)]
+
+    fetched, unpack = [], trainer._unpack
+    monkeypatch.setattr(trainer, "FETCH_SECONDS", 0)
+    monkeypatch.setattr(trainer, "_unpack", lambda files, folder: fetched.extend(files) or unpack(files, folder))
+    summary = sweep({}, "1-3", out="s", seeds=1, scheduler=address, **TINY | {"steps": 6400})
+    assert "default/seed-0/checkpoint.safetensors" in fetched  # while it was still training
+    assert not summary.failures and summary.settings["default"]["adjusted"] and load("s/runs/default/seed-0")
