@@ -5,7 +5,7 @@ WORKERS ?= 2
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/installed
 
-.PHONY: train test lint wheel-test headline budgets observations verdicts
+.PHONY: train test lint wheel-test headline judges observations verdicts
 
 train: $(READY)
 	$(BIN)/yukon train --out $(OUT) $(ARGS)
@@ -24,18 +24,17 @@ wheel-test: $(READY)
 
 # The figures of docs/results.md. Each target resumes where it was stopped.
 headline: $(READY)
-	$(BIN)/yukon bench --agents random,greedy,ppo --deals 1-10000 --out results/quick --workers $(WORKERS)
-	$(BIN)/yukon bench --agents search,solver --deals 1-1000 --out results/search --workers $(WORKERS)
-	$(BIN)/yukon bench --agents ppo-search --deals 1-1000 --out results/ppo-search --workers $(WORKERS)
-	$(BIN)/yukon report results/quick results/search results/ppo-search --out results/headline
+	$(BIN)/yukon bench --agents random,greedy --deals 1-800 --luck quick --out results/baselines --workers $(WORKERS)
+	$(BIN)/yukon bench --agents ppo,search,ppo-search,solver --deals 1-800 --luck deep --out results/strong --workers $(WORKERS)
+	$(BIN)/yukon report results/baselines results/strong --out results/headline
 	cp results/headline/plot.png docs/headline.png
 
-budgets: headline
-	$(BIN)/yukon bench --agents ppo-search@budget=100 --deals 1-1000 --out results/budget --workers $(WORKERS)
-	$(BIN)/yukon report results/quick results/budget results/ppo-search --out results/budgets
+judges: $(READY)
+	$(BIN)/python scripts/judge_means.py
 
 observations: $(READY)
-	$(BIN)/python scripts/compare_observations.py
+	$(BIN)/yukon sweep --vary observation=board,cards,moves,plans,plans-v2 --steps 400000 --games 128 --evaluations 4 \
+		--evaluation-games 100 --deals 1-500 --out results/observations --workers $(WORKERS)
 
 verdicts: $(READY)
 	mkdir -p results

@@ -62,7 +62,7 @@ class _Files(caching.IndexDataCacheFile):
         super().save(key, (zlib.crc32(content), content))
 
     def load(self, key: Any) -> Any:
-        with suppress(Exception):
+        with suppress(Exception):  # absent, or damaged in any way
             checksum, content = super().load(key)
             if checksum == zlib.crc32(content) and (stored := pickle.loads(content))[0] == key:
                 return stored[1]

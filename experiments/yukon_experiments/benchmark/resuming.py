@@ -10,6 +10,7 @@ from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.entrants import MOST_ENTRANTS, Entrant, as_json
 from yukon_experiments.games.deal_lists import Deal, checked_deals, deals_text
 from yukon_experiments.games.playing import FAULTS
+from yukon_experiments.games.records import Record
 from yukon_experiments.support.workers import Spread, in_this_process
 
 _MOST_REPLAYS, _FEWEST_REPLAYS, _REPLAY_SECONDS = 24, 3, 5.0  # of each agent
@@ -62,24 +63,26 @@ def _witnesses(games: list[folder.StoredGame]) -> list[folder.StoredGame]:
     return chosen
 
 
+def _alike(before: folder.StoredGame, again: Record, timeout: float | None) -> bool:
+    if any(then != now for then, now in zip(before.moves, again["moves"], strict=False)):
+        return False
+    if timeout and "timeout" in (before.outcome, again["outcome"]):  # a slow game may end in time on another day
+        return min(before.seconds, again["seconds"]) > timeout / 10
+    return before.outcome == again["outcome"]
+
+
 def already_played(home: Path, plan: folder.Plan, entrants: list[Entrant], spread: Spread) -> dict[str, set[Deal]]:
     """By agent. No fingerprint covers all that an agent depends on, so each must play some of its games again."""
     played, samples = defaultdict[str, set[Deal]](set), defaultdict[str, list[folder.StoredGame]](list)
     for game in folder.read_games(home):
         played[game.agent].add(game.deal)
         if len(sample := samples[game.agent]) < _MOST_REPLAYS or sample[-1].outcome in FAULTS:
-            sample[_MOST_REPLAYS - 1 :] = [game]
+            sample[_MOST_REPLAYS - 1 :] = [game]  # the last place waits for a game without a fault
     for entrant in entrants:
         stored = {game.deal: game for game in _witnesses(samples[entrant.label])}
         tasks = (functools.partial(entrant.play, [plan.game(deal)], plan.seed, plan.timeout) for deal in stored)
         for [again] in (spread if entrant.live is None else in_this_process)(tasks):
-            before, moves = stored[again["deal"]], again["moves"]
-            if "timeout" in (before.outcome, again["outcome"]):  # how far it gets is up to the machine
-                alike = all(then == now for then, now in zip(before.moves, moves, strict=False))
-                alike &= before.outcome not in FAULTS or again["outcome"] == "timeout" or bool(before.moves)
-            else:
-                alike = (moves[: len(before.moves)], again["outcome"]) == (before.moves, before.outcome)
-            if not alike:
+            if not _alike(before := stored[again["deal"]], again, plan.timeout):
                 cause = "it has changed, or draws on chance that `reset` does not seed"
                 raise _refusal(home, f"{entrant.label} now plays {before.deal} differently: {cause}")
     return played

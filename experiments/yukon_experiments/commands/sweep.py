@@ -12,11 +12,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--vary", nargs="+", action="extend", default=[], metavar="NAME=A,B", help=text)
     parser.add_argument("--seeds", type=int, default=3, metavar="N", help="from --seed on (default: %(default)s)")
     parser.add_argument("--deals", default="1-1000", metavar="FIRST-LAST", help="for each run (default: %(default)s)")
-    add_luck_argument(parser, "quick")
+    add_luck_argument(parser, "as the folder has it, else quick")
     add_worker_arguments(parser)
     parser.add_argument("--resume", action="store_true", help="changes nothing: a sweep always resumes")
     add_settings(parser)
-    parser.set_defaults(luck="quick")
 
 
 def run(arguments: Namespace) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from yukon_agents.networks.runs import Run
 from yukon_env import YukonError
+from yukon_experiments.benchmark.folder import PLAN_FILE, read_plan
 from yukon_experiments.benchmark.judging import checked_luck
 from yukon_experiments.benchmark.run import bench
 from yukon_experiments.games.deal_lists import checked_deals
@@ -25,7 +26,7 @@ def sweep(
     *,
     out: str | PathLike[str],
     seeds: int = 3,
-    luck: str = "quick",
+    luck: str | None = None,
     workers: int = 1,
     scheduler: str | None = None,
     **settings: Any,
@@ -34,7 +35,7 @@ def sweep(
 
     What `out` holds already is not done again. A run that fails is reported, and tried again the next time.
     """
-    home, numbers, _ = user_path(out), checked_deals(deals), checked_luck(luck)
+    home, numbers, luck = user_path(out), checked_deals(deals), checked_luck(luck)
     grid = trials(vary, seeds, ({"threads": 1} if workers != 1 or scheduler else {}) | settings, home)
     check_folder(home, grid)
     with ExitStack() as stack:
@@ -49,6 +50,8 @@ def sweep(
                 failures.setdefault(trial.name, str(damage))
         if not (runs := {trial.name: trial.config.out for trial in grid if trial.name not in failures}):
             raise YukonError(f"every run failed; the first: {failures[grid[0].name]}")
+        if luck is None and not ((home / "bench" / PLAN_FILE).exists() and read_plan(home / "bench").judge):
+            luck = "quick"
         returns = any(trial.config.foundation_return for trial in grid)
         bench(
             runs,
