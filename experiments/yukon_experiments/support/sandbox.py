@@ -44,7 +44,7 @@ def note(number: int) -> None:
     _shared[_COUNT] += 1
 
 
-def _settle_in(lifeline: Any, shared: str) -> None:
+def _settle_in(lifeline: Any, shared: str, only_child: bool) -> None:
     """See to it that the child, with whatever it starts, ends when its parent closes the pipe or is killed."""
 
     def watch() -> None:
@@ -54,6 +54,9 @@ def _settle_in(lifeline: Any, shared: str) -> None:
 
     global _shared
     _shared = np.asarray(np.memmap(shared, np.float64, "r+"))
+    if only_child:
+        with suppress(OSError):
+            Path(shared).unlink()  # so that not even a kill leaves it behind
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":  # the kernel does it, as no thread runs while C code holds Python's lock
         import fcntl
@@ -103,6 +106,7 @@ class Sandbox:
 
     def __init__(self, threads: int | None = None, idle: float | None = None) -> None:
         self._variables = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}  # an agent's tables are no leak
+        self._variables["PYTHONFAULTHANDLER"] = os.environ.get("PYTHONFAULTHANDLER", "")  # else a page for each crash
         self._variables |= {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", str(threads))} if threads else {}
         self._idle, self._lock, self._closed = idle, threading.RLock(), False
         self._pool: Any = None
@@ -121,7 +125,11 @@ class Sandbox:
             with open(handle, "w+b") as file:  # noqa: PTH123
                 self._shared = np.memmap(file, np.float64, "w+", shape=_MOST_NOTES)
             self._pipe = multiprocessing.Pipe(duplex=False)
-            start: Any = {"initializer": _settle_in, "initargs": (self._pipe[0], self._file), "env": self._variables}
+            start: Any = {
+                "initializer": _settle_in,
+                "initargs": (self._pipe[0], self._file, self._idle is None),
+                "env": self._variables,
+            }
             self._pool = loky.ProcessPoolExecutor(1, timeout=self._idle, **start)
             with _spawning():
                 return self._pool.submit(_serve, function)

@@ -74,6 +74,9 @@ def _task(trial: Trial, observation: Observation, job: str | None, files: Files)
     if job:
         files = _pack(config.out)
         shutil.rmtree(config.out, ignore_errors=True)
+        with suppress(OSError):  # other runs may still be there
+            config.out.parent.rmdir()
+            _workplace(job).rmdir()
     return trial.name, failure, files
 
 
