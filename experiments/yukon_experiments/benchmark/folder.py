@@ -110,7 +110,8 @@ def _check(plan: Plan, record: Record, game: StoredGame) -> None:
         ended = not game.moves
     else:
         ended = game.outcome in (*FAULTS, ending(end) or (len(game.moves) == MAX_STEPS and "truncated"))
-    if not (ended and end.won == game.won == (game.outcome == "won") and turned == game.turned):
+    won = end.won and (bool(game.moves) or game.outcome not in FAULTS)  # an agent can fail on a board that is won
+    if not (ended and won == game.won == (game.outcome == "won") and turned == game.turned):
         raise ValueError("its moves do not give its result")
 
 

@@ -54,7 +54,9 @@ def _choices(vary: Any) -> dict[str, list[Any]]:
             raise YukonError(
                 f"{name} " + ("is varied twice" if name in choices else "is not for --vary: the sweep sets it")
             )
-        if not isinstance(values := split_list(values, name) if isinstance(values, str) else values, Iterable):
+        if isinstance(values, str):
+            values = split_list(values, name, warn=name == "steps")  # elsewhere 256,512 is what one expects
+        if not isinstance(values, Iterable):
             raise YukonError(f"the values of {name} must be a list, not {excerpt(values)}")
         choices[name] = list(islice(values, MOST_ENTRANTS + 1))
         if not choices[name] or "" in choices[name]:

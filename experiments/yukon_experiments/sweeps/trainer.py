@@ -5,6 +5,7 @@ import functools
 import io
 import shutil
 import tempfile
+import threading
 import time
 import uuid
 from contextlib import redirect_stderr, suppress
@@ -52,6 +53,7 @@ def _train(config: TrainConfig, observation: Observation) -> None:
 
     if observation.name not in OBSERVATIONS:
         register_observation(observation)
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, whose loss in a kill draws a warning
     with redirect_stderr(io.StringIO()):  # several progress bars would garble the sweep's
         train(config, resume=(config.out / CONFIG_FILE).exists())
 
