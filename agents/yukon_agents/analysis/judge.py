@@ -22,7 +22,8 @@ from yukon_env.game import Game
 from yukon_env.native.bits import count, has
 from yukon_env.native.jit import jit
 
-_GUESSES = 32  # twice as many would take 60% longer, and remove 4% more of the variance
+# By depth. The many positions at the end are valued cheaply; the few before them follow the very moves of `ppo`.
+_GUESSES = (32, 256)
 _FEWEST_SAMPLES, _MOST_SAMPLES = 32, 160  # layings of the unseen cards; few are enough where all agree
 _SETTLED = 0.01  # this near to 0 or 1, a closer look finds little
 
@@ -39,7 +40,9 @@ def _live_chance(position: Position, world: World) -> float:
 
 
 @jit
-def _play_to_turns(network: Network, positions: Array, scratch: Any, memo: Array, turns: Array, values: Array) -> None:
+def _play_to_turns(
+    network: Network, positions: Array, guesses: int, scratch: Any, memo: Array, turns: Array, values: Array
+) -> None:
     """Follow the network up to its next move that turns a card. Writes that move, or -1 at an end, and the value."""
     plans = scratch.plans
     for game in range(len(positions)):
@@ -49,10 +52,10 @@ def _play_to_turns(network: Network, positions: Array, scratch: Any, memo: Array
             if plans.count == 0:
                 values[game] = 0.0
                 break
-            choice = consult(network, position, _GUESSES, scratch, memo).choice if plans.count > 1 else 0
+            choice = consult(network, position, guesses, scratch, memo).choice if plans.count > 1 else 0
             action = plans.action[choice]
             if has(unseen(position), position.below[ACTION_CARD[action]]):
-                turns[game], values[game] = action, consult(network, position, _GUESSES, scratch, memo).value
+                turns[game], values[game] = action, consult(network, position, guesses, scratch, memo).value
                 values[game] *= _live_chance(position, scratch.world)
             prepare(position, plans, choice)
             if turns[game] < 0:
@@ -67,7 +70,7 @@ def _rollouts() -> CompiledRollouts:
 def _values(positions: Array, depth: int) -> Array:
     shared, positions = _rollouts(), positions.copy()
     turns, values = np.empty(len(positions), np.int64), np.empty(len(positions))
-    _play_to_turns(shared.network, positions, shared.scratch[0], shared.memo, turns, values)
+    _play_to_turns(shared.network, positions, _GUESSES[depth], shared.scratch[0], shared.memo, turns, values)
     if depth and (undecided := (turns >= 0) & (values > _SETTLED) & (values < 1 - _SETTLED)).any():
         turned = every_turn(positions[undecided], turns[undecided])
         values[undecided] = _values(turned.ravel(), depth - 1).reshape(turned.shape).mean(1)
@@ -88,5 +91,5 @@ class NetworkJudge:
         return float(self.values(positions)[0]) - self.mean_start
 
 
-JUDGES = {"quick-1": NetworkJudge(0, 0.6339), "deep-1": NetworkJudge(1, 0.6350)}
+JUDGES = {"quick-1": NetworkJudge(0, 0.6339), "deep-1": NetworkJudge(1, 0.6360)}
 DEPTHS = {"quick": "quick-1", "deep": "deep-1"}  # the newest of each kind

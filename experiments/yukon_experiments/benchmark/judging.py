@@ -58,7 +58,8 @@ def judge_games(home: Path, luck: str | None, spread: Spread | None = None) -> N
             if game.agent in fair and (game.judge != judge or game.adjusted is None):
                 yield plan.game(game.deal) | {"agent": game.agent, "moves": " ".join(game.moves)}  # compact
 
-    games, batches, scores, saved_at = list(unscored()), Batches(), dict[tuple[str, Deal], Record](), time.monotonic()
+    games = sorted(unscored(), key=lambda game: game["deal"])  # games of one deal share positions, which are remembered
+    batches, scores, saved_at = Batches(), dict[tuple[str, Deal], Record](), time.monotonic()
     tasks = (functools.partial(_scores, judge, batch) for batch in batches.cut(games))
     try:
         with tqdm(total=len(games), desc="luck", unit="game", mininterval=1, disable=not games) as bar:
