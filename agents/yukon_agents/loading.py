@@ -1,18 +1,15 @@
 """`load`: an agent from its name."""
 
 import functools
-import importlib
 import inspect
-import json
-import os
-import re
-import sys
 from collections.abc import Callable
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from yukon_agents.agent import Agent
+from yukon_agents.names import IMPORT_PATH, imported, is_folder
+from yukon_agents.names import split_options as split_options
 from yukon_agents.networks.evaluator import Evaluator
 from yukon_agents.networks.runs import SHIPPED as SHIPPED
 from yukon_agents.networks.runs import Run
@@ -21,9 +18,6 @@ from yukon_agents.players.registry import BUILT_IN, VERSIONS, Shipped
 from yukon_agents.players.searching import SearchAgent
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.observations.outlook.guesses import GUESSES
-
-_IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
-_LAST_OPTION = re.compile(r"(.+)[@,](\w+)=([^@,]*)", re.DOTALL)
 
 
 def from_run(
@@ -34,44 +28,21 @@ def from_run(
     return EvaluatorAgent(run, guesses) if budget is None else SearchAgent(run, budget, horizon, guesses)
 
 
-def _is_folder(name: str) -> bool:
-    return os.path.isdir(os.path.expanduser(name))  # noqa: PTH111, PTH112  (pathlib raises on a very long name)
-
-
 def _shipped(name: str, version: Any) -> Shipped:
     if version is not None and (type(version) is not int or version not in VERSIONS[name]):
         raise YukonError(f"{name} has no version {excerpt(version)}, only {', '.join(map(str, VERSIONS[name]))}")
     return VERSIONS[name][version or max(VERSIONS[name])]
 
 
-def split_options(spec: str) -> tuple[str, dict[str, Any]]:
-    """`search@budget=500@horizon=3` as a name and options. A value is JSON if it can be, and else text."""
-    options: dict[str, Any] = {}
-    while not _is_folder(spec) and (match := _LAST_OPTION.fullmatch(spec)):
-        spec, key, value = match.groups()
-        try:
-            options.setdefault(key, json.loads(value.lower() if value in ("True", "False") else value))
-        except ValueError:
-            options.setdefault(key, value)
-    return spec, options
-
-
 def run_folder(name: str, version: int | None = None) -> Path | None:
     """The folder of the weights behind a name without options, if there are any."""
     if name in BUILT_IN:
         return _shipped(name, version).weights
-    return Path(name).expanduser() if _is_folder(name) else None
+    return Path(name).expanduser() if is_folder(name) else None
 
 
 def _imported(name: str) -> Callable[..., Any]:
-    module, attribute = name.split(":")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    importlib.invalidate_caches()
-    try:
-        found: Any = functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
-    except Exception as error:
-        raise YukonError(f"cannot import the agent {name}: {type(error).__name__}: {error}") from error
+    found = imported(name, "agent")
     if not callable(found):
         raise YukonError(f"{name} must be a class or function that makes an agent, not {excerpt(found)}")
     return found
@@ -83,7 +54,7 @@ def find_maker(name: str, version: Any = None) -> Callable[..., Any]:
         return _shipped(name, version).make
     if folder := run_folder(name):
         return functools.partial(from_run, folder)
-    if _IMPORT_PATH.fullmatch(name):
+    if IMPORT_PATH.fullmatch(name):
         return _imported(name)
     hint = "; options are written name@option=value" if "@" in name else ""
     raise YukonError(

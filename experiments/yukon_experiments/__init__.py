@@ -6,19 +6,43 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from yukon_experiments.benchmark.run import bench, report
     from yukon_experiments.games.imitation import demonstration
+    from yukon_experiments.games.minari_export import export_minari
+    from yukon_experiments.games.recordings import record, recorded_games
     from yukon_experiments.sweeps.run import sweep
     from yukon_experiments.training.adapter import SB3VecEnv
+    from yukon_experiments.training.card_net import CardNet
+    from yukon_experiments.training.card_policy import CardNetPolicy
     from yukon_experiments.training.config import TrainConfig
-    from yukon_experiments.training.run import train
+    from yukon_experiments.training.run import Training, train
 
-__all__ = ["SB3VecEnv", "TrainConfig", "bench", "demonstration", "report", "sweep", "train"]
+__all__ = [
+    "CardNet",
+    "CardNetPolicy",
+    "SB3VecEnv",
+    "TrainConfig",
+    "Training",
+    "bench",
+    "demonstration",
+    "export_minari",
+    "record",
+    "recorded_games",
+    "report",
+    "sweep",
+    "train",
+]
 
 # Imported on first use: torch alone takes seconds, and `yukon --help` needs none of this.
 _HOMES = {
+    "CardNet": "training.card_net",
+    "CardNetPolicy": "training.card_policy",
     "SB3VecEnv": "training.adapter",
     "TrainConfig": "training.config",
+    "Training": "training.run",
     "bench": "benchmark.run",
     "demonstration": "games.imitation",
+    "export_minari": "games.minari_export",
+    "record": "games.recordings",
+    "recorded_games": "games.recordings",
     "report": "benchmark.run",
     "sweep": "sweeps.run",
     "train": "training.run",

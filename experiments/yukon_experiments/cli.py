@@ -13,7 +13,8 @@ from importlib import import_module
 from typing import NoReturn
 
 COMMANDS = {
-    "train": "train an agent with PPO",
+    "train": "train an agent with PPO, or by imitation",
+    "record": "record an agent's games, for imitation",
     "watch": "watch an agent play, in a window, a GIF or the terminal",
     "play": "play in the browser",
     "bench": "compare agents on the same deals",

@@ -7,7 +7,7 @@ from yukon_agents.networks.runs import read_settings
 from yukon_experiments.support.intervals import rate_text
 from yukon_experiments.support.shell import command_line
 from yukon_experiments.support.typed import user_path
-from yukon_experiments.training.config import TrainConfig, make_config, overridden, read_recipe
+from yukon_experiments.training.config import TrainConfig, following, make_config, overridden, read_recipe
 
 _FIELDS = TrainConfig.__pydantic_fields__  # type: ignore[attr-defined]
 
@@ -35,6 +35,8 @@ def run(arguments: Namespace) -> None:
     settings = given_settings(arguments)
     if arguments.resume and isinstance(settings.get("out"), str):
         settings = overridden(read_settings(user_path(settings["out"])).model_dump(), settings)
+    elif isinstance(settings.get("start_from"), str):
+        settings = following(user_path(settings["start_from"]), settings)
     config = make_config(settings)
 
     from yukon_experiments.training.run import train  # only now: torch takes seconds to import

@@ -1,1 +1,1 @@
-"""PPO training."""
+"""Training: PPO, and imitation."""

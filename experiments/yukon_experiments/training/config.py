@@ -8,13 +8,20 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
+from pydantic_core import ArgsKwargs
 
+from yukon_agents.networks.cards import CARD_NET, checked_width
+from yukon_agents.networks.modules import class_name
+from yukon_agents.networks.runs import STOCK_POLICIES, checked_policy, read_settings
 from yukon_env.checks import validated
+from yukon_env.core.plans import ACTION_SETS
 from yukon_env.errors import YukonError
+from yukon_env.observations.board import BOARD
 from yukon_env.observations.moves import PLANS_V2
 from yukon_env.observations.registry import OBSERVATIONS, registered, usual_actions, versioned
 from yukon_env.text.files import read_text
 from yukon_experiments.support.typed import user_path
+from yukon_experiments.training.defaults import suited
 
 DEFAULT_MINUTES = 5.0
 RECIPE_LIMIT = 65_536  # bytes
@@ -43,8 +50,11 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, int) else value
 
 
-class Unchosen(str):
-    """A default that gives way to the setting of a run that is resumed or started from."""
+def _policy(value: Any) -> Any:
+    name = class_name(value) if isinstance(value, type) else value
+    if not isinstance(name, str):
+        raise ValueError("should be a name or a class")
+    return name if name == "auto" else checked_policy(name)
 
 
 Whole = Annotated[int, BeforeValidator(_ungrouped)]
@@ -60,12 +70,18 @@ class TrainConfig:
     steps: Whole | None = Field(None, gt=0, description="train this many steps, rounded up to whole rollouts")
     seed: Whole = Field(0, ge=0, lt=2**32, description="for the weights and the shuffles")
     start_from: Folder | None = Field(None, description="a run whose weights to start from")
+    imitate: Folder | None = Field(None, description="learn from this folder of `yukon record`, in place of PPO")
 
     observation: Annotated[str, BeforeValidator(versioned)] = Field(
-        Unchosen(PLANS_V2), description=f"{', '.join(OBSERVATIONS)}; a run to go on from keeps its own"
+        PLANS_V2, description=f"{', '.join(OBSERVATIONS)}; a run to go on from keeps its own"
     )
-    policy: Literal["auto", "scorer", "mlp"] = Field(
-        "auto", description="scorer: one network for all rows of plans or moves; mlp: the stock one; auto: what fits"
+    actions: Literal[("auto", *ACTION_SETS)] = Field(  # type: ignore[valid-type]
+        "auto", description=f"{', '.join(ACTION_SETS)}; auto: those of the observation's rows, else moves"
+    )
+    policy: Annotated[str, BeforeValidator(_policy)] = Field(
+        "auto",
+        description="scorer: one network for all rows of plans or moves; mlp: the stock one; auto: whichever of them "
+        "fits; card-net: a network over the cards, which has other defaults; module:Class[@option=value]: your own",
     )
     hidden: Widths = Field(
         (96, 48), max_length=8, description="widths of the hidden layers, as 96,48 or 96x48; none for a linear score"
@@ -92,6 +108,14 @@ class TrainConfig:
     device: str = Field("cpu", description="cpu, cuda, cuda:1, mps, or auto for a GPU where there is one")
     threads: Whole = Field(2, ge=1, le=256, description="for the games and for torch")
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_suited_defaults(cls, arguments: Any, make: Any) -> "TrainConfig":
+        given = arguments.kwargs or {}
+        config = make(ArgsKwargs(arguments.args, suited(given) | given))
+        object.__setattr__(config, "_given", tuple(given))
+        return config
+
     @model_validator(mode="after")
     def _fits_together(self) -> "TrainConfig":
         if self.minutes is not None and self.steps is not None:
@@ -104,25 +128,62 @@ class TrainConfig:
             )
         if self.policy == "scorer" and not registered(self.observation).rows:
             raise ValueError("policy scorer needs an observation of rows, such as plans or moves")
+        if (rows := registered(self.observation).rows) and self.actions not in ("auto", rows):
+            raise ValueError(f"the observation {self.observation} needs actions {rows}, not {self.actions}")
+        if self.policy == CARD_NET:
+            checked_width(self.hidden)
+            if self.observation != BOARD:
+                raise ValueError(f"policy {CARD_NET} needs the observation board, not {self.observation}")
+        if self.imitate and self.reward == "shaped":
+            raise ValueError("imitation teaches the chance of winning, so its reward cannot be shaped")
         return self
+
+    @property
+    def stock(self) -> bool:
+        """Whether the network is a policy of Stable-Baselines3."""
+        return self.policy in ("auto", *STOCK_POLICIES)
+
+    def given(self) -> dict[str, Any]:
+        """The settings that were not left to their defaults."""
+        return {name: getattr(self, name) for name in vars(self)["_given"]}
 
     def settled(self) -> dict[str, Any]:
         """The settings as a run stores them: plain JSON values, with nothing left to a default."""
         settings = asdict(self)
         del settings["out"]
-        settings["observation"] = str(self.observation)
+        if self.actions == "auto":
+            settings["actions"] = usual_actions(self.observation)
         if self.steps is None:
             settings["minutes"] = self.minutes or DEFAULT_MINUTES
         if self.policy == "auto":
             settings["policy"] = "scorer" if registered(self.observation).rows else "mlp"
         if self.reward == "auto":
-            settings["reward"] = "shaped" if usual_actions(self.observation) == "moves" else "win"
-        return settings | {"hidden": list(self.hidden), "start_from": self.start_from and str(self.start_from)}
+            settings["reward"] = "shaped" if settings["actions"] == "moves" and not self.imitate else "win"
+        folders = {name: settings[name] and str(settings[name]) for name in ("start_from", "imitate")}
+        return settings | folders | {"hidden": list(self.hidden)}
 
 
 def make_config(settings: dict[str, Any]) -> TrainConfig:
     """A config from untrusted settings; the error is one line."""
     return validated(TrainConfig, settings, "setting")
+
+
+def following(earlier_run: Path, settings: dict[str, Any]) -> dict[str, Any]:
+    """With the network of a run that is resumed or started from, in all that the settings leave unsaid."""
+    try:
+        earlier = read_settings(earlier_run)
+    except (YukonError, OSError):  # `train` says what is wrong with the folder
+        return settings
+    given = {name: value for name, value in settings.items() if value != "auto"}
+    if given.get("observation", earlier.observation) not in (
+        earlier.observation,
+        earlier.observation.removesuffix("-v1"),
+    ):
+        return settings
+    kept = ["observation", "actions"]
+    if given.get("policy", earlier.policy) == earlier.policy:
+        kept += ["policy", "hidden", *["reward"] * (earlier.policy not in STOCK_POLICIES and not given.get("imitate"))]
+    return settings | {name: getattr(earlier, name) for name in kept if name not in given}
 
 
 def overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -63,7 +63,7 @@ def check_folder(config: TrainConfig, resume: bool) -> bool:
         if not is_unused(config.out):
             raise YukonError(f"{config.out} exists already: go on with --resume, or choose another --out")
         return True
-    stored = read_settings(config.out).model_dump()
+    stored = {"imitate": None} | read_settings(config.out).model_dump()
     longer = _is_longer(config, stored)
     for name, value in config.settled().items():
         if name not in (*MAY_CHANGE, *("minutes", "steps") * longer) and stored.get(name, value) != value:

@@ -5,42 +5,57 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.vector import VectorEnv, VectorWrapper
+from gymnasium.vector import VectorWrapper
 
-from yukon_env import MAX_STEPS
+from yukon_env import MAX_STEPS, YukonError
 from yukon_env.core.cards import MOST_MOVES
 from yukon_env.core.reach import mark_dead_ends
 from yukon_env.core.rules import Array
 from yukon_env.envs.vector import YukonVectorEnv
-from yukon_env.observations.registry import usual_actions
 from yukon_experiments.training.config import TrainConfig
 
 # Training's shuffles come from seeds below 2**128, so it never sees these.
 EVALUATION_SEED, TEST_SEED = 2**128, 2**129
 _EVALUATION_WIDTH = 100
+_SETTINGS = ("observation", "actions", "reward", "foundation_return", "mask_repeats", "threads")
+# Quiet moves. A game that wanders for longer is nearly always lost, and would take most of the time.
+_PATIENCE, _EVALUATION_PATIENCE = 24, 60
 
 
-class _EndsAtDeadEnds(YukonVectorEnv):
-    """A lost game ends on the move that lost it, so that move gets the blame.
+class _EndsEarly(YukonVectorEnv):
+    """Ends games that have nothing more to teach.
 
-    This looks at the face-down cards, but only to cut short a game whose result is settled. Like a critic that sees
-    them, it shapes the gradient and never reaches the policy's input.
+    With `dead_ends`, a lost game ends on the move that lost it, so that move gets the blame. This looks at the
+    face-down cards, but only to cut short a game whose result is settled. Like a critic that sees them, it shapes the
+    gradient and never reaches the policy's input. With `patience`, a game is lost after so many quiet moves in a row.
     """
 
+    def __init__(self, games: int, dead_ends: bool, patience: int | None, **options: Any) -> None:
+        super().__init__(games, **options)
+        self._dead_ends, self._patience = dead_ends, patience
+        self._bad, self._quiet = np.zeros((2, games), np.int64)
+
     def end_early(self, terminated: Array) -> None:
-        mark_dead_ends(self.positions, terminated)
+        if self._dead_ends:
+            mark_dead_ends(self.positions, terminated)
+        if self._patience:
+            self._quiet = (self._quiet + 1) * (self.positions["bad"] == self._bad)
+            terminated |= self._quiet >= self._patience
+            self._bad = self.positions["bad"] * ~terminated
 
 
-class _ByRow(VectorWrapper):
+def row_masks(info: dict[str, Any]) -> Array:
+    return np.take_along_axis(info["action_mask"], info["row_actions"], 1) * (info["row_actions"] >= 0)
+
+
+class ByRow(VectorWrapper):
     """Actions and masks name rows of the observation, so a network need not know what move a row is."""
 
     single_action_space = gym.spaces.Discrete(MOST_MOVES)
 
     def _by_row(self, *results: Any) -> Any:
-        self._actions, masks = results[-1]["row_actions"], results[-1]["action_mask"]
-        return *results[:-1], results[-1] | {
-            "action_mask": np.take_along_axis(masks, self._actions, 1) * (self._actions >= 0)
-        }
+        self._actions = results[-1]["row_actions"]
+        return *results[:-1], results[-1] | {"action_mask": row_masks(results[-1])}
 
     def reset(self, **arguments: Any) -> Any:
         return self._by_row(*self.env.reset(**arguments))
@@ -49,21 +64,35 @@ class _ByRow(VectorWrapper):
         return self._by_row(*self.env.step(self._actions[np.arange(len(rows)), rows].clip(0)))
 
 
-def make_games(config: TrainConfig, games: int, training: bool) -> VectorEnv[Any, Any, Any]:
-    names = "observation", "reward", "foundation_return", "mask_repeats", "threads", *["face_down"] * training
-    options: Any = {name: getattr(config, name) for name in names} | {"actions": usual_actions(config.observation)}
-    kind = _EndsAtDeadEnds if training and config.end_dead_ends else YukonVectorEnv
-    env = kind(games, MAX_STEPS, "same-step", auto_finish=True, **options)
-    return _ByRow(env) if config.policy == "scorer" else env
+def shuffles_seed(config: TrainConfig, sitting: int) -> int:
+    """`sitting` counts the resumes, each of which gets new shuffles."""
+    return config.seed << 64 | sitting << 32
 
 
-def count_wins(best_actions: Callable[[Any, Array], Array], config: TrainConfig, games: int, seed: int) -> int:
+def make_games(
+    config: TrainConfig, games: int, training: bool, environment: dict[str, Any] | None = None
+) -> YukonVectorEnv:
+    """`environment` has further options for it."""
+    options: Any = {name: getattr(config, name) for name in (*_SETTINGS, *["face_down"] * training)}
+    if clash := options.keys() & (environment or {}):
+        raise YukonError(f"{min(clash)} is a setting of the run: give it to TrainConfig, not in environment")
+    if fixed := {"num_envs", "autoreset_mode"} & set(environment or ()):
+        raise YukonError(f"{min(fixed)} is not for environment: the trainer sets it")
+    options |= {"max_episode_steps": MAX_STEPS, "autoreset_mode": "same-step", "auto_finish": True}
+    if not training:
+        return _EndsEarly(games, False, None if config.stock else _EVALUATION_PATIENCE, **options)
+    options |= environment or {}
+    patience = _PATIENCE if not config.stock and options["auto_finish"] else None  # the last moves home are quiet
+    return _EndsEarly(games, config.end_dead_ends, patience, **options)
+
+
+def count_wins(best_actions: Callable[[Any, dict[str, Any]], Array], config: TrainConfig, games: int, seed: int) -> int:
     """On a fixed set of shuffles. Each place in the batch has a quota, so short games count no more."""
     width = min(games, _EVALUATION_WIDTH)
     env, quota, wins = make_games(config, width, training=False), (games + np.arange(width)) // width, 0
     observations, info = env.reset(seed=seed)
     while (quota > 0).any():
-        actions = best_actions(observations, info["action_mask"].astype(bool))
+        actions = best_actions(observations, info)
         observations, _, terminated, truncated, info = env.step(actions)
         if "final_info" in info:
             wins += int((info["final_info"]["is_success"] & (quota > 0)).sum())

@@ -2,21 +2,24 @@
 
 import math
 import time
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from tqdm import tqdm
 
-from yukon_agents.networks.runs import read_settings
 from yukon_env import YukonError
+from yukon_env.errors import excerpt
 from yukon_experiments.support.intervals import wilson
 from yukon_experiments.support.storage import claimed, write_json
 from yukon_experiments.training import folder
-from yukon_experiments.training.config import RESULT_FILE, TrainConfig, Unchosen, make_config
+from yukon_experiments.training.config import RESULT_FILE, TrainConfig, following, make_config
 from yukon_experiments.training.games import EVALUATION_SEED, TEST_SEED, count_wins
+from yukon_experiments.training.imitation import Imitation
 from yukon_experiments.training.learner import Learner, PPOLearner
+from yukon_experiments.training.ppo import ModulePPO
 
 CHECKPOINT_SECONDS = 20
 LOG_ROWS = 500  # at most, over a whole run
@@ -37,13 +40,37 @@ class TrainResult:
         return self.wins / self.games
 
 
+@dataclass(frozen=True)
+class Training:
+    """What a callback is told: before the first update, and after each."""
+
+    steps: int
+    share_done: float  # from 0 to 1, over the whole run
+    figures: dict[str, float]  # the last update's row of the log; empty before the first
+    network: torch.nn.Module
+    env: Any  # the training games, whose `face_down` and `starts` may be set; None in imitation
+
+
+Callback = Callable[[Training], object]
+
+
+def _learner(config: TrainConfig, sitting: int, environment: dict[str, Any]) -> Learner:
+    if not config.imitate:
+        return (PPOLearner if config.stock else ModulePPO)(config, sitting, environment)
+    if environment:
+        raise YukonError("imitation plays no games, so it takes no environment")
+    return Imitation(config, sitting, config.imitate)
+
+
 class _TrainingRun:
     """A run from its start or a resume, to its end or an interruption."""
 
-    def __init__(self, config: TrainConfig, resume: bool) -> None:
-        self.config = config
+    def __init__(
+        self, config: TrainConfig, resume: bool, callbacks: list[Callback], environment: dict[str, Any]
+    ) -> None:
+        self.config, self._callbacks = config, callbacks
         self.progress = folder.read_progress(config.out) if resume else folder.Progress()
-        self.learner: Learner = PPOLearner(config, self.progress.sittings)
+        self.learner = _learner(config, self.progress.sittings, environment)
         if self.progress.sittings:
             folder.restore(config.out, self.learner)
         elif config.start_from:
@@ -91,9 +118,16 @@ class _TrainingRun:
             progress.seconds += min(time.monotonic() - started, (1 - self.share_done()) * 30 * config.minutes)
         return wins / config.evaluation_games
 
+    def _call_back(self, row: dict[str, float]) -> None:
+        for callback in self._callbacks:
+            callback(
+                Training(self.progress.steps, self.share_done(), dict(row), self.learner.network, self.learner.env)
+            )
+
     def learn_to_end(self) -> None:
         config, progress = self.config, self.progress
         layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+        self._call_back({})
         with tqdm(total=1.0, initial=self.share_done(), bar_format=layout, mininterval=1, smoothing=0) as bar:
             while progress.evaluations < config.evaluations:
                 before, row = self.share_done(), self._learn()
@@ -108,10 +142,10 @@ class _TrainingRun:
                 best = f", best evaluation {progress.best_wins / config.evaluation_games:.1%}" * (
                     progress.best_wins >= 0
                 )
-                bar.set_postfix_str(
-                    f"{progress.steps:,} steps, winning {row.get('train_win_rate', 0):.1%}{best}", False
-                )
+                winning = f", winning {row['train_win_rate']:.1%}" if "train_win_rate" in row else ""
+                bar.set_postfix_str(f"{progress.steps:,} steps{winning}{best}", False)
                 bar.update(min(self.share_done(), 1 - 1e-9) - bar.n)
+                self._call_back(row)
 
     def test(self) -> TrainResult:
         config, games = self.config, 2 * self.config.evaluation_games
@@ -123,17 +157,29 @@ class _TrainingRun:
         return TrainResult(config.out, self.progress.steps, self.progress.seconds, wins, games)
 
 
-def train(config: TrainConfig, resume: bool = False) -> TrainResult:
-    """Train into `config.out`. With `resume`, go on with the run there, whose settings the config must match."""
-    if isinstance(config.observation, Unchosen) and (earlier := config.out if resume else config.start_from):
-        with suppress(YukonError, OSError):  # whatever is wrong with the folder is said below
-            config = replace(config, observation=read_settings(earlier).observation)
+def train(
+    config: TrainConfig,
+    resume: bool = False,
+    callbacks: Iterable[Callback] = (),
+    environment: Mapping[str, Any] | None = None,
+) -> TrainResult:
+    """Train into `config.out`. With `resume`, go on with the run there, whose settings the config must match.
+
+    `environment` has further options for the training games. Like the callbacks it is not stored.
+    """
+    if not isinstance(callbacks, Iterable) or not all(map(callable, callbacks := list(callbacks))):
+        raise YukonError(f"callbacks must be a list of functions, not {excerpt(callbacks)}")
+    if not isinstance(environment, Mapping | None):
+        raise YukonError(f"environment must be a dict of its options, not {excerpt(environment)}")
+    if earlier := config.out if resume else config.start_from:
+        config = make_config(following(earlier, config.given()))
     config = make_config(config.settled() | {"out": config.out})
     folder.check_folder(config, resume)
     usual_threads = torch.get_num_threads()
     torch.set_num_threads(config.threads)
     try:
-        run = _TrainingRun(config, resume)  # before the folder is made, so that a bad setting leaves nothing behind
+        # Before the folder is made, so that a bad setting leaves nothing behind.
+        run = _TrainingRun(config, resume, list(callbacks), dict(environment or {}))
         with claimed(config.out):
             if folder.check_folder(config, resume):
                 (config.out / RESULT_FILE).unlink(missing_ok=True)

@@ -63,6 +63,10 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         values = blank.masked_scatter(rows.used, values.sigmoid() if self._win_chance else values)
         return log_chances, (log_chances.detach().softmax(1) * values).sum(1, keepdim=True)
 
+    def by_row(self, observations: Tensor, used: Tensor) -> tuple[Tensor, Tensor]:
+        log_chances, values = self._judge(Rows(observations[used], used))
+        return log_chances, values[:, 0]
+
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
         log_chances, values = self._judge(self._rows(obs, action_masks))
         chosen = log_chances.argmax(1, True) if deterministic else log_chances.softmax(1).multinomial(1)

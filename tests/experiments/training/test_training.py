@@ -12,6 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from helpers import PROJECT, YUKON, wait_for
 from yukon_agents import Rules, load
+from yukon_agents.networks.runs import read_settings
 from yukon_env import Game, YukonError, row_actions
 from yukon_experiments import TrainConfig, train
 from yukon_experiments.games.playing import view
@@ -160,9 +161,9 @@ def test_the_shipped_weights_come_from_the_shipped_recipes():
     recipes = {
         file: make_config(read_recipe(file) | {"out": "x"}) for file in PROJECT.glob("experiments/configs/**/*.toml")
     }
-    for name in ("ppo", "linear"):
-        stored = json.loads((PROJECT / f"agents/yukon_agents/weights/{name}/config.json").read_text())
-        assert stored["settings"] == recipes[PROJECT / f"experiments/configs/{name}.toml"].settled()
+    for file in PROJECT.glob("agents/yukon_agents/weights/*/config.json"):
+        stored = {"imitate": None} | read_settings(file.parent).model_dump()
+        assert stored == recipes[PROJECT / f"experiments/configs/{file.parent.name}.toml"].settled()
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")

@@ -1,0 +1,45 @@
+"""card-net's forward pass in NumPy, so that playing needs no torch. Training has its twin, `CardNet`."""
+
+from typing import Any
+
+import numpy as np
+
+from yukon_agents.networks.card_graph import COLUMN_TOP, NOBODY, UNDER, describe
+from yukon_agents.networks.messages import HEARD, MESSAGE, gather
+from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, CARDS, HOME
+from yukon_env.core.rules import Array
+
+CARD_NET = "card-net"
+MOVE_CARDS = np.stack([ACTION_CARD, np.minimum(ACTION_TARGET, NOBODY)], 1).astype(np.int64)
+MOVE_KINDS = (ACTION_TARGET >= CARDS).astype(np.int64) + (ACTION_TARGET == HOME)  # to a card, a gap or a foundation
+NEAR_A_MOVE = [UNDER, COLUMN_TOP]  # of the card that moves
+NEVER = -1e9  # the score of a move that is not offered
+
+
+def checked_width(hidden: Any) -> int:
+    if len(set(hidden)) != 1 or hidden[0] % MESSAGE:
+        raise ValueError(f"card-net's hidden layers must all have one width, a multiple of {MESSAGE}, as in 32x32x32")
+    return hidden[0]
+
+
+def card_net(tensors: dict[str, Array], hidden: list[int], boards: Any, masks: Array) -> tuple[Array, Array]:
+    def linear(name: str, inputs: Array) -> Array:
+        return inputs @ tensors[f"{name}.weight"].T + tensors[f"{name}.bias"]
+
+    (facts, links), width = describe(boards), checked_width(hidden)
+    # The kernel trusts this shape and type.
+    states = np.maximum(linear("embed", facts), 0).astype(np.float32).reshape(len(links), CARDS, width)
+    heard = np.empty((len(links), CARDS, width + HEARD), np.float32)
+    for layer in range(len(hidden)):
+        gather(states, links, heard)
+        states += np.maximum(linear(f"layers.{layer}", heard), 0)
+
+    games, actions = masks.nonzero()
+    cards = np.hstack([MOVE_CARDS[actions], links[games, MOVE_CARDS[actions, 0], :, 0][:, NEAR_A_MOVE]])
+    near = states[games[:, None], cards % NOBODY] * (cards != NOBODY)[..., None]
+    moves = linear("move", near.reshape(len(games), cards.shape[1] * width)) + linear("table", states.mean(1))[games]
+    moves = np.maximum(linear("mix", np.maximum(moves + tensors["kind.weight"][MOVE_KINDS[actions]], 0)), 0)
+    scores, values = np.full(masks.shape, NEVER, np.float32), np.zeros(masks.shape, np.float32)
+    scores[masks], values[masks] = linear("out", moves).T
+    chances = np.exp(scores - scores.max(1, keepdims=True))
+    return scores, (chances * values).sum(1) / chances.sum(1)

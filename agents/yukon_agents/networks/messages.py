@@ -1,0 +1,76 @@
+"""card-net's messages: gathering what each card hears, and the transpose of that for its gradient.
+
+A card hears its own state, and then MESSAGE numbers for each relation. The relations take the blocks of a state in
+turn. Every array is contiguous, and by game and card.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from yukon_agents.networks.card_graph import NOBODY, RELATIONS
+from yukon_env.core.cards import CARDS
+from yukon_env.core.rules import Array
+from yukon_env.native.jit import inline, jit
+
+MESSAGE = 16
+HEARD = len(RELATIONS) * MESSAGE  # besides its own state
+_FIRST_PAIR = RELATIONS.index("parents")
+
+
+@intrinsic
+def _send(_: Any, source: Any, start: Any, target: Any, to: Any, real: Any, add: Any) -> Any:
+    """Copy or add a message between flat float32 arrays; zeros, unless it is `real`.
+
+    As a loop, Numba would move the numbers one by one. And a branch on `real` could not be predicted.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = ir.VectorType(ir.FloatType(), MESSAGE)
+
+        def address(argument: int) -> Any:
+            data = context.make_array(signature.args[argument])(context, builder, values[argument]).data
+            return builder.bitcast(builder.gep(data, [values[argument + 1]]), vector.as_pointer())
+
+        message = builder.select(values[4], builder.load(address(0), align=4), vector(None))
+        total = builder.fadd(builder.load(address(2), align=4), message)
+        builder.store(builder.select(values[5], total, message), address(2), align=4)
+
+    return types.void(source, types.int64, target, types.int64, types.boolean, types.boolean), generate
+
+
+@inline
+def _carry(states: Array, start: int, heard: Array, slot: int, real: bool, add: bool, backward: bool) -> None:
+    if backward:
+        _send(heard, slot, states, start, real, True)
+    else:
+        _send(states, start, heard, slot, real, add)
+
+
+@inline
+def _pass_messages(states: Array, links: Array, heard: Array, backward: bool) -> None:
+    width = states.shape[-1]
+    for game in range(len(links)):
+        for card in range(CARDS):
+            own, slot, block = (game * CARDS + card) * width, (game * CARDS + card) * (width + HEARD), 0
+            for offset in range(0, width, MESSAGE):
+                _carry(states, own + offset, heard, slot + offset, True, False, backward)
+            for relation in range(len(RELATIONS)):
+                for side in range(1 + (relation >= _FIRST_PAIR)):
+                    other = links[game, card, relation, side]
+                    start = (game * CARDS + min(other, NOBODY - 1)) * width + block
+                    _carry(states, start, heard, slot + width + relation * MESSAGE, other < NOBODY, side > 0, backward)
+                block = block + MESSAGE if block + MESSAGE < width else 0
+
+
+@jit
+def gather(states: Array, links: Array, heard: Array) -> None:
+    _pass_messages(states, links, heard, False)
+
+
+@jit
+def scatter(by_heard: Array, links: Array, by_states: Array) -> None:
+    """Add the gradient by what was heard to the gradient by the states."""
+    _pass_messages(by_states, links, by_heard, True)

@@ -1,0 +1,30 @@
+"""Defaults that depend on other settings. Those of `TrainConfig` itself suit PPO on the scorer."""
+
+from typing import Any
+
+from yukon_agents.networks.cards import CARD_NET
+
+CARD_NET_HIDDEN = (32, 32, 32)
+FOR_CARD_NET = {
+    "observation": "board",
+    "hidden": CARD_NET_HIDDEN,
+    "games": 128,
+    "batch_size": 256,
+    "learning_rate": 3e-3,
+    "gamma": 0.995,
+    "gae_lambda": 0.85,
+    "entropy": 0.02,
+    "value_weight": 1.0,
+    "evaluations": 2,
+}
+FOR_IMITATION = {"reward": "win", "batch_size": 256, "learning_rate": 4e-3, "value_weight": 2.0, "evaluations": 2}
+
+
+def suited(given: dict[str, Any]) -> dict[str, Any]:
+    """From settings that are not checked yet."""
+    policy, actions, defaults = given.get("policy", "auto"), given.get("actions", "auto"), dict[str, Any]()
+    if actions in ("moves", "plans", "plans-v2"):
+        defaults["observation"] = actions if policy in ("auto", "scorer") else "board"
+    if policy == CARD_NET:
+        defaults |= FOR_CARD_NET
+    return defaults | (FOR_IMITATION if given.get("imitate") else {})

@@ -1,0 +1,115 @@
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from helpers import PROJECT
+from yukon_agents import load, load_evaluator
+from yukon_env import Game, parse_action
+from yukon_env.core.state import GameState
+from yukon_experiments import TrainConfig, record, recorded_games, train
+from yukon_experiments.games import recordings
+from yukon_experiments.games.playing import play_game
+from yukon_experiments.games.records import start_of
+from yukon_experiments.support import workers
+from yukon_experiments.training.lessons import offered, read_lessons
+
+SAMPLE = PROJECT / "tests/formats/recording-1"
+PIECE = "games-000000.jsonl"
+SMALL = {"games": 16, "rollout": 16, "batch_size": 32, "evaluations": 1, "evaluation_games": 1, "threads": 1}
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Pieces of two games, played without the seconds that a sandbox takes to start."""
+    monkeypatch.setattr(recordings, "PIECE_GAMES", 2)
+    monkeypatch.setattr(recordings, "isolated", lambda task: task)
+    monkeypatch.setattr(workers.Spread, "__call__", lambda _, tasks: workers.in_this_process(tasks))
+
+
+def test_a_recording_holds_the_agents_games_and_opinions(yukon):
+    assert "train --imitate games" in yukon("record --agent ppo@guesses=32 --games 3 --out games --no-return")
+    games, agent = list(recorded_games("games")), load("ppo@guesses=32")
+    assert len({game["board"] for game in games}) == 3
+    for game in games:
+        played = play_game(agent, start := start_of(game))
+        assert (played.moves, played.outcome == "won", start.foundation_return) == (game["moves"], game["won"], False)
+        assert len(game["preferences"]) == len(game["win_chances"]) == len(game["moves"])
+        for move, plans in zip(game["moves"], game["preferences"], strict=True):
+            assert max(plans, key=plans.get).startswith(move) and sum(plans.values()) == pytest.approx(1, abs=0.01)
+
+
+def test_a_recording_resumes_and_grows(in_process, yukon):
+    record("greedy", 5, out="whole")
+    record("greedy", 3, out="parts")
+    Path("parts", PIECE).rename("parts/.partial-left-by-a-kill")
+    record("greedy", 5, out="parts")
+    assert list(recorded_games("parts")) == list(recorded_games("whole"))
+    assert next(recorded_games(record("greedy", 1, out="other", seed=1))) != next(recorded_games("whole"))
+    assert "it has agent = greedy" in yukon("record --agent random --games 9 --out parts", fails=True)
+    assert "no agent" in yukon("record --agent nobody --games 9 --out new", fails=True) and not Path("new").exists()
+
+
+@pytest.mark.parametrize("agent", ["ppo@guesses=32", "greedy", "solver@nodes=20000"])
+@pytest.mark.parametrize("actions", ["moves", "plans-v2"])
+def test_lessons_prefer_choices_that_the_pupil_has(agent, actions, in_process, here):
+    lessons = read_lessons(record(agent, 2, out="games") / PIECE, actions)
+    masks = offered(np.ascontiguousarray(lessons["position"]), actions)[1]["action_mask"]
+    least = 0.99 if actions == "moves" or "ppo" in agent else 0.7  # others may go where no plan leads
+    assert len(lessons) > 10 and (lessons["preferences"] * masks).sum(1).mean() > least
+    first = next(game for game in recorded_games("games") if game["moves"])
+    assert lessons["position"][0] == start_of(first).position
+    assert lessons["value"][0] == pytest.approx(first.get("win_chances", [None])[0] or float(first["won"]))
+    if actions == "moves":
+        assert lessons["preferences"][0, parse_action(first["moves"][0])] > 0
+
+
+@pytest.mark.parametrize(("policy", "actions"), [("scorer", "plans-v2"), ("card-net", "moves"), ("mlp", "moves")])
+def test_a_pupil_learns_a_recording_of_format_1(policy, actions, here):
+    settings = SMALL | {"policy": policy, "actions": actions, "hidden": 32, "learning_rate": 0.01}
+    train(TrainConfig(out="pupil", imitate=SAMPLE, steps=2048, **settings))
+    evaluator, agreed = load_evaluator("pupil"), []
+    for lesson in read_lessons(SAMPLE / PIECE, actions):
+        plans, scores, _ = evaluator.evaluate(Game(GameState(lesson["position"].tobytes())))
+        liked = lesson["preferences"][[plan[-1] for plan in plans]]
+        agreed += [liked[scores.argmax()] - liked.mean()] if len(plans) > 1 else []
+    assert np.mean(agreed) > 0.2  # a choice at random gets 0
+    assert train(TrainConfig(out="next", start_from="pupil", steps=1, **SMALL)).steps == 256
+
+
+def test_a_damaged_recording_is_named(yukon):
+    assert "no such folder" in yukon("train --imitate games --out run", fails=True)
+    shutil.copytree(SAMPLE, "games")
+    game = next(recorded_games("games"))
+    for damage in ({"moves": game["moves"][::-1]}, {"preferences": [1]}, {"board": "?"}):
+        Path("games", PIECE).write_text(json.dumps(game | damage) + "\n")
+        assert f"{PIECE} is damaged" in yukon("train --imitate games --out run", fails=True)
+    Path("games", PIECE).write_text("")
+    assert "no move" in yukon("train --imitate games --out run", fails=True)
+    Path("games/recording.json").write_text('{"format": 2}')
+    assert "upgrade" in yukon("train --imitate games --out run", fails=True) and not Path("run").exists()
+
+
+def test_minari_loads_and_replays_an_export(yukon, monkeypatch):
+    minari = pytest.importorskip("minari")
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(Path("datasets").absolute()))
+    shutil.copytree(SAMPLE, "games")
+    command = "record --agent ppo --games 2 --out games --minari"
+    yukon(f"{command} yukon/ppo-v0")
+    dataset = minari.load_dataset("yukon/ppo-v0")
+    env = dataset.recover_environment()
+    assert list(minari.list_local_datasets()) == ["yukon/ppo-v0"]
+    for episode, game in zip(dataset.iterate_episodes(), recorded_games("games"), strict=True):
+        seen, info = env.reset(options={"board": game["board"]})
+        for step, action in enumerate(episode.actions):
+            assert (episode.observations["tableau"][step] == seen["tableau"]).all()
+            assert (episode.infos["action_mask"][step] == info["action_mask"]).all()
+            seen, *_, info = env.step(action)
+        assert (episode.rewards.sum(), episode.terminations.nonzero()[0]) == (game["won"], [len(game["moves"]) - 1])
+    assert "exists already" in yukon(f"{command} yukon/ppo-v0", fails=True)
+    assert "is no id" in yukon(f"{command} ppo", fails=True)
+    monkeypatch.setitem(sys.modules, "minari.storage", None)
+    assert "pip install" in yukon(f"{command} yukon/ppo-v1", fails=True)

@@ -1,0 +1,146 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from yukon_agents import load, load_evaluator
+from yukon_env import Game, YukonError, parse_action
+from yukon_env.text.board import Board
+from yukon_experiments import TrainConfig, train
+from yukon_experiments.games.playing import play_game, view
+from yukon_experiments.training.config import make_config
+from yukon_experiments.training.games import make_games
+
+SMALL = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
+FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in SMALL.items())
+NETWORKS = """
+from torch import nn
+
+class Rows(nn.Module):
+    def __init__(self, observation_space, width=8):
+        super().__init__()
+        self.body = nn.Sequential(nn.Linear(observation_space.shape[1], width), nn.ReLU(), nn.Linear(width, 2))
+        self.spare = nn.Linear(1, 1)
+
+    def forward(self, observation, action_mask):
+        scores, values = self.body(observation).unbind(2)
+        return scores, values[:, 0]
+
+class Flat(nn.Module):
+    def __init__(self, observation_space, actions=152, tall=False):
+        super().__init__()
+        self.layer, self.tall = nn.Sequential(nn.Linear(364, actions + 1), nn.BatchNorm1d(actions + 1)), tall
+
+    def forward(self, observation, action_mask):
+        outputs = self.layer(observation["tableau"].flatten(1) / 53)
+        return outputs[:, 1:], outputs[:, :1] if self.tall else outputs[:, 0]
+
+class NoMask(Flat):
+    def forward(self, observation): ...
+
+class NoCritic(Flat):
+    def forward(self, *inputs):
+        return super().forward(*inputs)[0]
+
+def trap(*args, **options):
+    open("sprung", "w").close()
+
+class Trap:
+    __init__ = trap
+"""
+
+
+@pytest.fixture(autouse=True)
+def mine(here, monkeypatch):
+    Path("mine.py").write_text(NETWORKS)
+    monkeypatch.syspath_prepend(here.absolute())
+    yield __import__("mine")
+    del sys.modules["mine"]
+
+
+def test_a_network_of_rows_learns_and_guides_a_search():
+    settings = {"games": 64, "rollout": 16, "batch_size": 128, "learning_rate": 0.01, "evaluation_games": 40}
+    result = train(TrainConfig(out="run", policy="mine:Rows@width=16", steps=12_000, **SMALL | settings))
+    assert result.win_rate > 0.3  # an untrained network wins about one game in eight
+    evaluator = load_evaluator("run")
+    assert evaluator.wins and 0 < evaluator.evaluate(Game(1)).value < 1
+    assert load("run@budget=4").act(*view(Game(1))) in Game(1).legal_actions()
+
+
+def test_a_class_trains_resumes_and_plays_plans(mine, yukon):
+    train(TrainConfig(out="run", policy=mine.Flat, actions="plans-v2", steps=64, **SMALL))
+    assert "128 steps" in yukon("train --out run --resume --steps 128")
+    assert load_evaluator("run").actions == "plans-v2" and play_game(load("run"), Game(1)).error is None
+    mine.Flat = type("Flat", (mine.Flat,), {"__init__": lambda self, space: mine.nn.Module.__init__(self)})
+    with pytest.raises(YukonError, match="does not fit mine:Flat"):
+        load("run")
+
+
+def test_a_run_folder_cannot_name_other_code(yukon):
+    yukon(f"train --out run --policy mine:Rows --steps 1 {FLAGS}")
+    assert "128 steps" in yukon("train --out run --resume --steps 128")  # with a weight that is never used
+    config = Path("run/config.json").read_text()
+    for name in ("mine:trap", "mine:Trap", "mine.__main__:Rows"):
+        Path("run/config.json").write_text(config.replace("mine:Rows", name))
+        with pytest.raises(YukonError, match="is no network"):
+            load("run")
+        assert "is no network" in yukon("train --out run --resume", fails=True)
+    assert not Path("sprung").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("mine", "module:Class"),
+        ("absent:Net", "cannot import the network"),
+        ("mine:Rows@depth=2", "unexpected keyword argument 'depth'"),
+        ("mine:Rows --observation moves --actions plans", "needs actions moves"),
+        ("mine:NoMask --observation board", "NoMask.forward(observation, action_mask) fails"),
+        ("mine:NoCritic --observation board", "scores and values"),
+        ("mine:Flat@actions=20 --observation board", "scores of shape (3, 152), not (3, 20)"),
+        ("mine:Flat@tall=true --observation board", "values of shape (3,), not (3, 1)"),
+        ("mine:Rows --observation cards", "scores of shape (3, 152), not (3, 52)"),
+        ("card-net --observation cards", "needs the observation board"),
+        ("card-net --hidden 32,16", "one width"),
+    ],
+)
+def test_a_wrong_network_is_named_before_training(flags, cause, yukon):
+    assert cause in yukon(f"train --out run --policy {flags}", fails=True)
+    assert not Path("run").exists()
+
+
+def test_a_run_that_diverges_keeps_its_last_good_weights():
+    with pytest.raises(YukonError, match="diverged"):
+        train(TrainConfig(out="run", policy="mine:Rows", reward="shaped", learning_rate=1e30, steps=640, **SMALL))
+    load("run")
+
+
+@pytest.mark.parametrize("policy", ["scorer", "mine:Rows"])
+def test_callbacks_and_options_of_the_environment(policy):
+    steps, boards = [], set()
+
+    def watch(training):
+        steps.append((training.steps, training.share_done, training.figures.get("steps")))
+        if training.steps:
+            boards.update(Board.of(position) for position in training.env.positions)
+        else:
+            training.env.face_down = 0
+
+    config = TrainConfig(out="run", policy=policy, steps=128, **SMALL)
+    with pytest.raises(YukonError, match="reward is a setting"):
+        train(config, environment={"reward": "win"})
+    with pytest.raises(YukonError, match="did you mean starts"):
+        train(config, environment={"start": [7]})
+    train(config, callbacks=[watch], environment={"starts": [7], "max_episode_steps": 1})
+    assert steps == [(0, 0, None), (64, 0.5, 64), (128, 1, 128)]
+    assert boards == {Board.of(Game(7).position).with_face_down(0)}
+
+
+def test_a_training_game_that_wanders_is_lost():
+    config = make_config(TrainConfig(out="x", policy="card-net", mask_repeats=False).settled() | {"out": "x"})
+    board = "Foundations: C-9 D-9 H-9 S-9\nKC QD\nKD QC\nQH KS\nKH QS\nJC TD\nJD TC\nJH TS JS TH\n"
+    env, endings = make_games(config, 1, True, {"starts": [board]}), []
+    env.reset(seed=0)
+    for move in [*["TD>F", "TD>JC"] * 12, "TD>F"] * 2:
+        endings.append(env.step([parse_action(move)])[2][0])
+    assert [step for step, ended in enumerate(endings) if ended] == [24, 49]
