@@ -175,10 +175,8 @@ def following(earlier_run: Path, settings: dict[str, Any]) -> dict[str, Any]:
     except (YukonError, OSError):  # `train` says what is wrong with the folder
         return settings
     given = {name: value for name, value in settings.items() if value != "auto"}
-    if given.get("observation", earlier.observation) not in (
-        earlier.observation,
-        earlier.observation.removesuffix("-v1"),
-    ):
+    names = earlier.observation, earlier.observation.removesuffix("-v1")
+    if given.get("observation", earlier.observation) not in names:
         return settings
     kept = ["observation", "actions"]
     if given.get("policy", earlier.policy) == earlier.policy:
