@@ -20,11 +20,12 @@ from yukon_agents.loading import checked_agent, find_maker, run_folder, split_op
 from yukon_agents.networks.runs import CONFIG_FILE, read_settings
 from yukon_agents.players.registry import BUILT_IN, VERSIONS
 from yukon_agents.solver import warm_up
-from yukon_env import OBSERVATIONS, Game, YukonError, action_name, register_observation
+from yukon_env import Game, YukonError, action_name
 from yukon_experiments.games.playing import Played, ending, play_game, play_here, view
 from yukon_experiments.games.records import Record, start_of
 from yukon_experiments.games.solving import SOLVER, SOLVER_DEFAULTS, solve_game, solver_options
 from yukon_experiments.support.sandbox import Died, note, start_clock
+from yukon_experiments.support.users_code import UsersCode
 from yukon_experiments.support.workers import Spread, sandbox, spread_over
 
 MOST_ENTRANTS = 100
@@ -44,10 +45,8 @@ class Entrant:
     fingerprint: str = ""  # of its weights or source
     files: dict[str, bytes] = field(default_factory=dict)  # of a run folder
     recipe: dict[str, Any] | None = None  # its training settings
-    module: Path | None = None  # a user's source file in the current folder
+    code: UsersCode = field(default_factory=UsersCode)
     live: Agent | None = None  # an agent that exists only in this process
-    from_script: dict[str, Any] = field(default_factory=dict)  # what its name refers to in `__main__`
-    observation: Any = None  # its run's, which the user may have registered in this process alone
 
     def description(self) -> dict[str, Any]:
         options = as_json(self.defaults | self.options)
@@ -66,9 +65,7 @@ class Entrant:
             warm_up()
             _made[self.label] = None
             return SOLVER_DEFAULTS, None
-        vars(sys.modules["__main__"]).update(self.from_script)
-        if self.observation and self.observation.name not in OBSERVATIONS:
-            register_observation(self.observation)
+        self.code.install()
         with tempfile.TemporaryDirectory() as folder:
             for name, content in self.files.items():
                 (Path(folder) / name).write_bytes(content)
@@ -149,7 +146,7 @@ def _digest(*contents: bytes) -> str:
 def _named(label: str, spec: str) -> Entrant:
     """A task. It makes the agent once, so that a bad name or option stops the benchmark before it starts."""
     name, options = split_options(spec)
-    entrant, (module, _, attribute) = Entrant(label, name, options), name.partition(":")
+    entrant = Entrant(label, name, options, code=UsersCode.of(name))
     if name == SOLVER:
         solver_options(options)
     elif folder := run_folder(name, options.get("version")):
@@ -157,18 +154,14 @@ def _named(label: str, spec: str) -> Entrant:
         files = {file.name: file.read_bytes() for file in folder.iterdir() if file.name in (CONFIG_FILE, weights)}
         entrant = replace(entrant, fingerprint=_digest(files.get(weights, b"")), recipe=settings.model_dump())
         if name not in BUILT_IN:
-            entrant = replace(entrant, files=files, observation=OBSERVATIONS[settings.observation])
-    elif module == "__main__" and (owner := attribute.partition(".")[0]) in (script := vars(sys.modules[module])):
-        entrant = replace(entrant, from_script={owner: script[owner]})
+            entrant = replace(entrant, files=files, code=UsersCode.of(settings.policy, settings.observation))
     defaults, source = entrant.load()
     if entrant.recipe or name in (SOLVER, *BUILT_IN):
         return replace(entrant, defaults=defaults)
-    source = (script.get("__file__") if entrant.from_script else source) or ""
+    source = (getattr(sys.modules["__main__"], "__file__", None) if entrant.code.from_script else source) or ""
     # Options that name files are most likely weights.
     used = [Path(file) for file in (source, *map(str, options.values())) if os.path.isfile(file)]  # noqa: PTH113
-    nearby = Path(source).resolve().parent == Path.cwd().resolve() and not entrant.from_script
-    fingerprint = _digest(*map(Path.read_bytes, used))
-    return replace(entrant, defaults=defaults, fingerprint=fingerprint, module=Path(source) if nearby else None)
+    return replace(entrant, defaults=defaults, fingerprint=_digest(*map(Path.read_bytes, used)))
 
 
 def labelled(agents: Any, labels: Iterable[str] | None = None) -> dict[str, Any]:

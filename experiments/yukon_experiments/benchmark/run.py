@@ -89,7 +89,9 @@ def bench(
         spread = stack.enter_context(spread_over(workers))
         entrants = enter(agents, None if scheduler else spread)
         if scheduler is not None:
-            spread = stack.enter_context(spread_over(workers, scheduler, [e.module for e in entrants if e.module]))
+            spread = stack.enter_context(
+                spread_over(workers, scheduler, {file for entrant in entrants for file in entrant.code.files()})
+            )
         games = plan.deals or list(plan.boards or ())
         plan.agents = {entrant.label: folder.Player(**entrant.description(), games=games) for entrant in entrants}
         if not is_unused(home):

@@ -4,7 +4,7 @@ import functools
 import logging
 import threading
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -126,7 +126,7 @@ def _check_cluster(client: Any, address: str) -> None:
 
 
 @contextmanager
-def _cluster(address: str, modules: Sequence[Path]) -> Iterator[Spread]:
+def _cluster(address: str, modules: Iterable[Path]) -> Iterator[Spread]:
     try:
         import distributed
     except ImportError:
@@ -156,7 +156,7 @@ def _cluster(address: str, modules: Sequence[Path]) -> Iterator[Spread]:
 
 
 @contextmanager
-def spread_over(workers: int = 1, scheduler: str | None = None, modules: Sequence[Path] = ()) -> Iterator[Spread]:
+def spread_over(workers: int = 1, scheduler: str | None = None, modules: Iterable[Path] = ()) -> Iterator[Spread]:
     """`modules` are users' source files that a cluster's workers need."""
     workers = whole_number("workers", workers, 1, MOST_WORKERS)
     if scheduler is not None and workers > 1:

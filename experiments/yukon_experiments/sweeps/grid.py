@@ -14,7 +14,8 @@ from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_experiments.benchmark.entrants import MOST_ENTRANTS
 from yukon_experiments.support.storage import is_unused, write_json
 from yukon_experiments.support.typed import split_list
-from yukon_experiments.training.config import MAY_CHANGE, TrainConfig, make_config, overridden
+from yukon_experiments.support.users_code import UsersCode
+from yukon_experiments.training.config import MAY_CHANGE, TrainConfig, following, make_config, overridden
 
 SWEEP_FORMAT, SWEEP_FILE = 1, "sweep.json"
 
@@ -24,6 +25,9 @@ class Trial(NamedTuple):
     values: dict[str, Any]  # of what is varied
     name: str  # its folder within `runs`, and its label in the benchmark
     config: TrainConfig
+
+    def code(self) -> UsersCode:
+        return UsersCode.of(self.config.policy, self.config.observation)
 
 
 class _Header(Versioned):
@@ -71,6 +75,8 @@ def trials(vary: Any, seeds: int, settings: dict[str, Any], out: Path) -> list[T
         raise YukonError(f"too many runs: the limit is {MOST_ENTRANTS}")
     for number, *values in product(range(seeds), *choices.values()):
         given = overridden(settings, dict(zip(choices, values, strict=True)))
+        if earlier := make_config(given | {"out": out}).start_from:
+            given = following(earlier, given)
         settled = make_config(given | {"out": out}).settled()
         shown, seed = {name: _shown(settled[name]) for name in choices}, settled["seed"] + number
         label = " ".join(f"{name}={value}" for name, value in shown.items()) or "default"
@@ -87,9 +93,9 @@ def check_folder(out: Path, grid: list[Trial]) -> None:
     if (varied := read_versioned(out / SWEEP_FILE, _Header, SWEEP_FORMAT, "sweep").varied) != list(grid[0].values):
         raise YukonError(f"cannot resume the sweep in {out}: it varies {', '.join(varied) or 'nothing'}")
     for config in (trial.config for trial in grid if (trial.config.out / CONFIG_FILE).exists()):
-        stored, inherited = read_settings(config.out).model_dump(), ("observation",) * bool(config.start_from)
+        stored = read_settings(config.out).model_dump()
         for name, value in config.settled().items():
-            if name not in (*MAY_CHANGE, *inherited) and stored.get(name, value) != value:
+            if name not in MAY_CHANGE and stored.get(name, value) != value:
                 raise YukonError(f"cannot resume the sweep in {out} with {name} = {value}: it has {stored[name]}")
 
 

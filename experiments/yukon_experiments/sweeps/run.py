@@ -39,7 +39,7 @@ def sweep(
     grid = trials(vary, seeds, ({"threads": 1} if workers != 1 or scheduler else {}) | settings, home)
     check_folder(home, grid)
     with ExitStack() as stack:
-        with spread_over(workers, scheduler) as spread:
+        with spread_over(workers, scheduler, {file for trial in grid for file in trial.code().files()}) as spread:
             stack.enter_context(claimed(home))
             write_header(home, grid)
             failures = train_all(grid, home / "runs", spread)

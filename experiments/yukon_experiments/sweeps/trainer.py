@@ -1,6 +1,5 @@
 """Training a sweep's runs, each in a sandbox. A cluster shares no disk, so there the files travel both ways."""
 
-import copy
 import functools
 import io
 import shutil
@@ -14,12 +13,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from yukon_agents.networks.runs import CONFIG_FILE
-from yukon_env import OBSERVATIONS, Observation, YukonError, register_observation
+from yukon_env import YukonError
 from yukon_experiments.games.playing import error_text
 from yukon_experiments.support.storage import write_atomically
+from yukon_experiments.support.users_code import UsersCode
 from yukon_experiments.support.workers import Spread, sandbox
 from yukon_experiments.sweeps.grid import Trial
-from yukon_experiments.training.config import RESULT_FILE, TrainConfig
+from yukon_experiments.training.config import RESULT_FILE, TrainConfig, make_config
 
 FETCH_SECONDS = 30  # between two copies of a cluster's checkpoints
 Files = dict[str, bytes]  # by path within a folder
@@ -48,36 +48,30 @@ def _checkpoints(job: str) -> Files:
     return {name: content for name, content in _pack(_workplace(job)).items() if not name.endswith(RESULT_FILE)}
 
 
-def _train(config: TrainConfig, observation: Observation) -> None:
+def _train(config: TrainConfig, out: Path, code: UsersCode) -> None:
     from yukon_experiments.training.run import train  # torch is imported in the sandbox alone
 
-    if observation.name not in OBSERVATIONS:
-        register_observation(observation)
+    code.install()
     tqdm.set_lock(threading.RLock())  # its own is a semaphore, whose loss in a kill draws a warning
     with redirect_stderr(io.StringIO()):  # several progress bars would garble the sweep's
-        train(config, resume=(config.out / CONFIG_FILE).exists())
+        train(make_config(config.given() | {"out": out}), resume=(out / CONFIG_FILE).exists())
 
 
-def _task(trial: Trial, observation: Observation, job: str | None, files: Files) -> tuple[str, str | None, Files]:
+def _task(trial: Trial, code: UsersCode, job: str | None, files: Files) -> tuple[str, str | None, Files]:
     """Gives the trial's name, why it failed, and on a cluster its files."""
-    config, failure = trial.config, None
-    if job:
-        config = copy.copy(config)  # `replace` would check it, and only the sandbox knows its observation
-        object.__setattr__(config, "out", _workplace(job) / trial.name)
-        _unpack(files, config.out)
+    out, failure = _workplace(job) / trial.name if job else trial.config.out, None
+    _unpack(files, out)
     try:
-        sandbox().call(functools.partial(_train, config, observation))
+        sandbox().call(functools.partial(_train, trial.config, out, code))
+    except YukonError as error:
+        failure = str(error).replace(str(out), str(trial.config.out))
     except Exception as error:
-        failure = (
-            str(error).replace(str(config.out), str(trial.config.out))
-            if isinstance(error, YukonError)
-            else error_text(error)
-        )
+        failure = error_text(error)
     if job:
-        files = _pack(config.out)
-        shutil.rmtree(config.out, ignore_errors=True)
+        files = _pack(out)
+        shutil.rmtree(out, ignore_errors=True)
         with suppress(OSError):  # other runs may still be there
-            config.out.parent.rmdir()
+            out.parent.rmdir()
             _workplace(job).rmdir()
     return trial.name, failure, files
 
@@ -95,10 +89,7 @@ def train_all(grid: list[Trial], runs: Path, spread: Spread) -> dict[str, str]:
             fetched_at = time.monotonic()
 
     tasks = (
-        functools.partial(
-            _task, trial, OBSERVATIONS[trial.config.observation], job, _pack(trial.config.out) if job else {}
-        )
-        for trial in due
+        functools.partial(_task, trial, trial.code(), job, _pack(trial.config.out) if job else {}) for trial in due
     )
     with tqdm(spread(tasks, fetch), "training", len(grid), initial=len(grid) - len(due), unit="run") as finished:
         for name, failure, files in finished:

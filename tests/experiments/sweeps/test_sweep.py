@@ -118,3 +118,30 @@ def test_a_cluster_without_our_disk_benchmarks_past_a_killed_worker_solves_and_s
     summary = sweep({}, "1-3", out="s", seeds=1, scheduler=address, **TINY | {"steps": 6400})
     assert "default/seed-0/checkpoint.safetensors" in fetched  # while it was still training
     assert not summary.failures and summary.settings["default"]["adjusted"] and load("s/runs/default/seed-0")
+
+
+SCRIPT = f"""
+import gymnasium, torch
+from yukon_env import Observation, register_observation
+from yukon_experiments import sweep
+
+def face_down(positions, observations):
+    observations[:] = positions["down"]
+
+class Net(torch.nn.Linear):
+    def __init__(self, space):
+        super().__init__(7, 153)
+
+    def forward(self, observation, action_mask):
+        return (outputs := super().forward(observation))[:, 1:], outputs[:, 0]
+
+register_observation(Observation("down", gymnasium.spaces.Box(0, 6, (7,)), face_down))
+summary = sweep(dict(), "1-2", out="s", seeds=1, luck="off", policy=Net, observation="down", **{TINY})
+print(summary.failures, summary.settings["default"]["runs"])
+"""
+
+
+def test_a_script_sweeps_its_own_network_on_its_own_observation(here):
+    Path("script.py").write_text(SCRIPT)
+    assert subprocess.check_output([sys.executable, "script.py"], text=True) == "{} ['default/seed-0']\n"
+    assert not any("error" in game for game in games_in("s/bench"))

@@ -1,0 +1,36 @@
+"""A user's classes and observations, on their way to a process that could not import them."""
+
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from yukon_agents.names import IMPORT_PATH, split_options
+from yukon_env import OBSERVATIONS, Observation, register_observation
+
+
+class UsersCode(NamedTuple):
+    module: str = ""
+    from_script: dict[str, Any] | None = None  # importing the running script would run it again, so this is sent
+    observation: Observation | None = None  # which may be registered in this process alone
+
+    @classmethod
+    def of(cls, name: str, observation: str | None = None) -> "UsersCode":
+        """`name` is an agent's or a policy's, which may or may not be `module:attribute`."""
+        name, script, kind = split_options(name)[0], sys.modules["__main__"], OBSERVATIONS.get(observation or "")
+        if not IMPORT_PATH.fullmatch(name):
+            return cls(observation=kind)
+        module, owner = name.partition(":")[0], name.partition(":")[2].partition(".")[0]
+        spec = getattr(script, "__spec__", None)
+        aliases = "__main__", Path(getattr(script, "__file__", None) or "").stem, spec and spec.name
+        return cls(module, {owner: vars(script)[owner]} if module in aliases and owner in vars(script) else None, kind)
+
+    def files(self) -> list[Path]:
+        """The module, if it is a single file in the current folder, which a cluster must be sent."""
+        file = Path(f"{self.module}.py").absolute()
+        return [file] if self.module and not self.from_script and file.is_file() else []
+
+    def install(self) -> None:
+        if self.from_script:
+            vars(sys.modules.setdefault(self.module, sys.modules["__main__"])).update(self.from_script)
+        if self.observation and self.observation.name not in OBSERVATIONS:
+            register_observation(self.observation)
