@@ -123,6 +123,12 @@ def test_a_run_of_format_2_plays_resumes_and_is_started_from(yukon):
     assert settings.gamma == TrainConfig(out="x", policy="card-net").gamma != TrainConfig(out="x").gamma
 
 
+def test_ppo_board_wins_from_the_plain_board():
+    agent = load("ppo-board@version=1")
+    assert (agent.evaluator.observation, agent.evaluator.actions) == ("board-v1", "moves")
+    assert sum(play_game(agent, Game(deal)).outcome == "won" for deal in range(1, 21)) >= 9
+
+
 def test_as_a_policy_of_stock_maskable_ppo(here):
     env = SB3VecEnv(gym.make_vec("Yukon-v0", 4, max_episode_steps=5, reward="shaped", autoreset_mode="same-step"))
     model = MaskablePPO(CardNetPolicy, env, n_steps=8, batch_size=16, n_epochs=1, policy_kwargs={"hidden": [16]})
