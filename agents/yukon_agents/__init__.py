@@ -1,6 +1,8 @@
 """Yukon players, fair ones that see only the table, and a solver that sees every card."""
 
 from yukon_agents.agent import Agent, Analysis, Candidate, Decision, FairAgent, Rules
+from yukon_agents.analysis.advice import advise, in_words
+from yukon_agents.analysis.review import Review, ReviewedMove, review
 from yukon_agents.loading import load, load_evaluator
 from yukon_agents.networks.evaluator import Evaluator
 from yukon_agents.players.policy import EvaluatorAgent, PolicyAgent
@@ -17,11 +19,16 @@ __all__ = [
     "EvaluatorAgent",
     "FairAgent",
     "PolicyAgent",
+    "Review",
+    "ReviewedMove",
     "Rules",
     "SearchAgent",
     "Solution",
+    "advise",
+    "in_words",
     "load",
     "load_evaluator",
+    "review",
     "solve",
     "winnable",
 ]

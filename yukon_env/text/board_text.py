@@ -2,18 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from yukon_env.core.cards import COLUMNS, RANKS, SUITS
+from yukon_env.core.cards import CARDS, COLUMNS, RANKS, SUITS
 from yukon_env.errors import NotationError, excerpt
-from yukon_env.text.board import Board
+from yukon_env.text.board import Board, home_cards
 from yukon_env.text.files import read_text
 from yukon_env.text.notation import CARD_NAMES, CARD_NUMBERS, canonical
+from yukon_env.text.side_by_side import HOME_LINE, as_lines
+from yukon_env.text.unknown_cards import respellings
 
 SIZE_LIMIT = 16_384  # characters, or bytes of a file
+_NOT_KNOWN = -1  # in place of a card
+Parsed = TypeVar("Parsed")
 
 _COMMENT = re.compile(r"#|//")
 _SEPARATORS = re.compile(r"[\s,;\"'\ufeff\u200b]+")
@@ -39,16 +43,70 @@ def format_board(board: Board) -> str:
 
 
 def parse_board(text: str) -> Board:
-    return Board(*parse_columns(text))
+    """A board whose every card is named."""
+    try:
+        return Board(*parse_columns(text))
+    except NotationError as error:
+        try:
+            columns, down, home = parse_seen(text)
+        except NotationError:
+            raise error from None
+    if unknown := sum(cards.count(_NOT_KNOWN) for cards in columns):
+        raise NotationError(
+            f"the board leaves {unknown} of its face-down cards unknown, but the real cards are needed here, "
+            "written like <KH>; only advise does without them"
+        )
+    return Board(columns, down, home)
 
 
-def parse_columns(text: str, unknown: bool = False) -> tuple[Any, ...]:
-    """The fields of a `Board`, unchecked. With `unknown`, a face-down card may be `<??>`."""
+def parse_seen(text: str) -> tuple[Any, ...]:
+    """The fields of a possible `Board`, from any board text or our picture. An unknown card is -1.
+
+    The cards must add up to the deck, and that settles which reading of the text is meant.
+    """
+    _check_size(text)
+    text = unicodedata.normalize("NFKC", text)
+    *readings, likeliest = text, *respellings(text)
+    for reading in readings:
+        with suppress(NotationError):
+            return _possible(*parse_columns(reading, True))
+    try:
+        return _possible(*parse_columns(likeliest, True))
+    except NotationError:
+        with suppress(*[] if HOME_LINE.search(text) else [NotationError]):
+            return _possible(*parse_columns(as_lines(text), True))
+        raise
+
+
+def _possible(columns: tuple[tuple[int, ...], ...], down: tuple[int, ...], home: tuple[int, ...]) -> tuple[Any, ...]:
+    places = dict.fromkeys(home_cards(home), "on its foundation")
+    for column, cards in enumerate(columns, 1):
+        for card in cards:
+            if card in places and card != _NOT_KNOWN:
+                raise NotationError(f"{CARD_NAMES[card]} is there twice: {places[card]}, and in column {column}")
+            places[card] = f"in column {column}"
+    unnamed = [CARD_NAMES[card] for card in range(CARDS) if card not in places]
+    if spare := sum(cards.count(_NOT_KNOWN) for cards in columns) - len(unnamed):
+        overfull = [f"column {n + 1} has {down[n]}, but is dealt {n}" for n in range(COLUMNS) if down[n] > n]
+        clue = overfull[0] if spare > 0 and overfull else f"columns 1 to 7 have {' '.join(map(str, down))}"
+        missing = f"; missing {'' if -spare == len(unnamed) else f'{-spare} of '}{' '.join(unnamed)}" * (spare < 0)
+        raise NotationError(
+            f"the position has {sum(down)} face-down cards, but {sum(down) - spare} cards are unseen ({clue}){missing}"
+        )
+    return columns, down, home
+
+
+def _check_size(text: str) -> None:
     if not isinstance(text, str):
         raise NotationError(f"a board is text, not {excerpt(text)}")
     if len(text) > SIZE_LIMIT:
         raise NotationError(f"the board is too long: the limit is {SIZE_LIMIT:,} characters")
-    numbers = CARD_NUMBERS | {"??": -1} if unknown else CARD_NUMBERS
+
+
+def parse_columns(text: str, unknown: bool = False) -> tuple[Any, ...]:
+    """The fields of a `Board`, unchecked. With `unknown`, a face-down card may be `<??>`."""
+    _check_size(text)
+    numbers = CARD_NUMBERS | {"??": _NOT_KNOWN} if unknown else CARD_NUMBERS
     lines: list[_Line] = []
     home, skipped = None, ""
     for number, typed in enumerate(unicodedata.normalize("NFKC", text).splitlines(), 1):
@@ -70,8 +128,8 @@ def parse_columns(text: str, unknown: bool = False) -> tuple[Any, ...]:
             else:
                 skipped = f"; line {number}, {excerpt(typed.strip())}, was taken for a title or note"
     columns = []
-    for number, _, cards in _without_bars(lines):
-        with _at_line(number):
+    for number, column, cards in _without_bars(lines):
+        with _at_line(number, f" (column {len(columns) + 1 if column is None else column})"):
             columns.append(_parse_column(_words(cards), numbers))
     if len(columns) != COLUMNS:
         found = f"has {len(columns)}" if text.strip() else "is empty"
@@ -86,11 +144,11 @@ class _Line(NamedTuple):
 
 
 @contextmanager
-def _at_line(number: int) -> Iterator[None]:
+def _at_line(number: int, column: str = "") -> Iterator[None]:
     try:
         yield
     except NotationError as error:
-        raise NotationError(f"line {number}: {error}") from None
+        raise NotationError(f"line {number}: {error}{column}") from None
 
 
 def _words(cards: str) -> list[str]:
@@ -153,10 +211,14 @@ def _parse_foundations(line: str) -> tuple[int, ...]:
     return tuple(heights.get(suit, 0) for suit in SUITS)
 
 
-def read_board(file: str | PathLike[str]) -> str:
-    """The board in a file, checked, in its clean form."""
+def parse_file(file: str | PathLike[str], parse: Callable[[str], Parsed]) -> Parsed:
     text = read_text(file, SIZE_LIMIT, "board")
     try:
-        return format_board(parse_board(text))
+        return parse(text)
     except NotationError as error:
         raise NotationError(f"{file}: {error}") from None
+
+
+def read_board(file: str | PathLike[str]) -> str:
+    """The board in a file, checked, in its clean form."""
+    return format_board(parse_file(file, parse_board))

@@ -1,6 +1,7 @@
 """What a player sees. Whatever is made from a view cannot depend on a face-down card."""
 
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from yukon_env.core.cards import CARDS, COLUMNS
 from yukon_env.errors import YukonError
 from yukon_env.text.board import Board, home_cards
-from yukon_env.text.board_text import format_columns, parse_columns
+from yukon_env.text.board_text import format_columns, parse_file, parse_seen
 
 NO_CARD, FACE_DOWN = 0, CARDS + 1  # codes of the board observation; a face-up card is its number plus one
 
@@ -21,7 +22,7 @@ class View:
 
     @classmethod
     def of(cls, source: Any) -> "View":
-        """From a "board" observation, a POSITION record, a `Board`, or board text, which may have `<??>`."""
+        """From a "board" observation, a POSITION record, a `Board`, or any board text or text picture."""
         if isinstance(source, View):
             return source
         if isinstance(source, np.void):
@@ -29,11 +30,12 @@ class View:
         if isinstance(source, Board):
             columns, down, home = source.columns, source.down, source.home
         else:
-            columns, down, home = parse_columns(source, True) if isinstance(source, str) else _observed(source)
-        view = cls(tuple(cards[hidden:] for cards, hidden in zip(columns, down, strict=True)), down, home)
-        if isinstance(source, str):
-            view.filled()  # refuses what cannot be
-        return view
+            columns, down, home = parse_seen(source) if isinstance(source, str) else _observed(source)
+        return cls(tuple(cards[hidden:] for cards, hidden in zip(columns, down, strict=True)), down, home)
+
+    @classmethod
+    def read(cls, file: str | PathLike[str]) -> "View":
+        return parse_file(file, cls.of)
 
     def filled(self, rng: np.random.Generator | None = None) -> Board:
         """A determinisation: a board with this view, its unseen cards shuffled or else in order."""

@@ -1,0 +1,41 @@
+"""The ways in which people write a face-down card that they do not know, respelled as `<??>`."""
+
+import re
+
+UNKNOWN = "<??>"
+CARD = r"(?:10|[2-9TJQKA])[CDHS♣♦♥♠♧♢♡♤][\ufe0e\ufe0f]?"
+_SIGNS = r"[?X*_🂠▒░▓█■□]{1,2}|--|FD"
+_BRACKETED = rf"[<\[({{] ?(?:{_SIGNS}|##?|\.\.)? ?[>\])}}]"
+MARK = rf"{_BRACKETED}|{_SIGNS}"
+
+_GAP = r"[\s,;|\"']"
+_STARTS, _ENDS = r"(?<![^\s,;|\"':.)>\]\ufeff])", r"(?![^\s,;|\"'<\[])"
+_A_MARK = re.compile(rf"{_BRACKETED}|{_STARTS}(?:{_SIGNS}){_ENDS}", re.IGNORECASE)
+_A_COUNT = re.compile(
+    rf"{_STARTS}(?:(\d) ?[X×*] ?(?:{MARK})|(?:{MARK}) ?[X×*] ?(\d)|[<\[(](\d)[>\])]"
+    rf"|[<\[(]?(\d) (?:FACE.?DOWN|DOWN|HIDDEN|UNKNOWN)[>\])]?){_ENDS}",
+    re.IGNORECASE,
+)
+_SIGN_OF_A_COLUMN = re.compile(rf"(?<!\w){CARD}(?!\w)|\?\?", re.IGNORECASE)
+_LABEL = r"[\s|\"'\ufeff]*+(?:(?:COL(?:UMN)?|PILE|PLAY) ?\d ?[:.)]?|\d ?[:.)|]|:)?"
+_EMPTY_COLUMN = re.compile(rf"({_LABEL})\s*(?:--?|\.\.|[<\[(]?EMPTY[>\])]?)\s*", re.IGNORECASE)
+
+
+def _respelled(line: str, hashes: str | None) -> str:
+    if empty := _EMPTY_COLUMN.fullmatch(line):
+        return empty[1].strip() or ":"
+    if hashes and (run := re.match(rf"(?i)({_LABEL}{_GAP}*+)((?:{hashes}{_GAP}++)+)(?={CARD}|{MARK}|<|$)", line)):
+        line = run[1] + run[2].replace(hashes, UNKNOWN) + line[run.end() :]
+    if not _SIGN_OF_A_COLUMN.search(line):
+        return line
+    return _A_MARK.sub(UNKNOWN, _A_COUNT.sub(lambda count: UNKNOWN * int(count[count.lastindex or 0]), line))
+
+
+def respellings(text: str) -> list[str]:
+    """What the text may mean, line for line. A `#` may start a comment or be a card, so there can be several."""
+
+    def respelled(hashes: str | None) -> str:
+        return "\n".join(_respelled(line, hashes) for line in text.splitlines())
+
+    as_comments, as_pairs = respelled(None), respelled("##")
+    return [as_comments, as_pairs if "<" in as_pairs else respelled("#")]
