@@ -1,28 +1,34 @@
-"""The web server: the page's files, and three questions about a game."""
+"""The web server: the page's files, and questions about a game."""
 
+import functools
 import ipaddress
 import mimetypes
 import socket
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, jsonify, request
+from flask import Flask, Response, abort, jsonify, render_template, request
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from yukon_env import YukonError
+from yukon_agents.analysis import hints
+from yukon_env import Game, YukonError
+from yukon_env.errors import one_of
 from yukon_env.text.deals import checked_deal
-from yukon_experiments.web import table
+from yukon_experiments.games import grading
+from yukon_experiments.web import analysis, entered, table
+from yukon_experiments.web.players import Player
+from yukon_experiments.web.work import Places, Progress, WithProgress, holding, time_limit
 
 MOST_MOVES = 5000
 REQUEST_LIMIT = 65_536  # bytes
-_THREADS, _SLOW_THREADS = 8, 3  # slow questions never take all the threads, so moves stay quick
+_SECONDS = {"hint": 50, "advice": 50, "deal": 60, "review": 120}  # after which the server gives up
+_THREADS = 8
 # Idle connections are dropped within seconds, so that they cannot use up the places.
 _CONNECTIONS: dict[str, Any] = {"connection_limit": 200, "channel_timeout": 3, "cleanup_interval": 1}
+_CONNECTIONS["channel_request_lookahead"] = 1  # without it, nobody notices that a page has stopped waiting
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -31,19 +37,47 @@ _HEADERS = {
 
 
 class _Question(BaseModel, extra="forbid"):
-    deal: str | StrictInt  # as text, since deal numbers outgrow JavaScript's
+    deal: str | StrictInt | None = None  # as text, since deal numbers outgrow JavaScript's
+    board: str | None = None
+    turned: list[str] = []
     moves: Annotated[list[str], Field(max_length=MOST_MOVES)] = []
 
 
-def _question() -> tuple[int, list[str]]:
+class _Wish(BaseModel, extra="forbid"):
+    grade: str
+
+
+_Body = TypeVar("_Body", bound=BaseModel)
+
+
+def _body(model: type[_Body]) -> _Body:
     if not request.is_json:
         abort(415, "send JSON, with the Content-Type application/json")
     try:
-        question = _Question.model_validate_json(request.get_data())
+        return model.model_validate_json(request.get_data())
     except ValidationError as error:
         fault = error.errors()[0]
         abort(400, f"{next(iter(fault['loc']), 'the request')}: {fault['msg']}")
-    return checked_deal(question.deal), question.moves
+
+
+def _asked_about() -> Game | entered.Entered:
+    question = _body(_Question)
+    if (question.deal is None) == (question.board is None):
+        abort(400, "give either a deal or a board")
+    if question.board is None:
+        return table.replay(checked_deal(question.deal), question.moves)
+    return entered.replay(question.board, question.moves, question.turned)
+
+
+def _game(real_cards: bool = False) -> tuple[Game, bool]:
+    """The game that is asked about, and whether its face-down cards are the real ones."""
+    if isinstance(found := _asked_about(), Game):
+        return found, True
+    if found.asks is not None:
+        abort(400, "Name the turned card first.")
+    if real_cards and found.made_up:
+        abort(400, f"The solver needs every card, and {found.made_up} are still unknown.")
+    return found.game, not found.made_up
 
 
 def _is_ours(name: str | None, host: str) -> bool:
@@ -62,20 +96,11 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def make_app(host: str = "127.0.0.1") -> Flask:
+def make_app(host: str = "127.0.0.1", player: Player | None = None) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules would not load
-    app = Flask(__name__, static_folder="page", static_url_path="")
+    app = Flask(__name__, static_folder="page", static_url_path="", template_folder="page")
     app.config["MAX_CONTENT_LENGTH"] = REQUEST_LIMIT
-    slow_threads = threading.Semaphore(_SLOW_THREADS)
-
-    @contextmanager
-    def slow() -> Iterator[None]:
-        if not slow_threads.acquire(blocking=False):
-            abort(429, "still thinking about earlier questions; try again in a moment")
-        try:
-            yield
-        finally:
-            slow_threads.release()
+    player, places, advising = player or Player(), Places(), threading.Lock()
 
     @app.before_request
     def refuse_strangers() -> None:
@@ -100,39 +125,70 @@ def make_app(host: str = "127.0.0.1") -> Flask:
 
     @app.errorhandler(YukonError)
     def explain_bad_input(error: YukonError) -> tuple[Response, int]:
-        return jsonify(error=str(error)), 400
+        where = {"move": error.number} if isinstance(error, table.BadMove) else {}
+        return jsonify(error=str(error), **where), 400
 
     @app.get("/")
-    def page() -> Response:
-        return app.send_static_file("index.html")
+    @app.get("/index.html")
+    def page() -> str:
+        return render_template("index.html", player=player)
 
     @app.post("/api/position")
     def position() -> dict[str, Any]:
-        return table.describe(table.replay(*_question()))
+        return table.describe(found) if isinstance(found := _asked_about(), Game) else entered.describe(found)
 
     @app.post("/api/hint")
     def hint() -> dict[str, Any]:
-        with slow():
-            return {"plan": table.hint(table.replay(*_question()))}
+        with places.taken():
+            return {"plan": player.plan(_game(real_cards=player.looks)[0], time_limit(_SECONDS["hint"]))}
 
     @app.post("/api/winnable")
     def winnable() -> dict[str, Any]:
-        with slow():
-            return table.winnable_until(*_question())
+        with places.taken():
+            return hints.winnable_until(_game(real_cards=True)[0])
+
+    @app.post("/api/advice")
+    def advice() -> dict[str, Any]:
+        game = _game()[0]
+        with places.taken(), holding(advising, time_limit(_SECONDS["advice"])):
+            return analysis.advice(game)
+
+    @app.post("/api/review")
+    def review() -> Response:
+        game, real_cards = _game()
+        return WithProgress(functools.partial(analysis.reviewed, game, real_cards), places, _SECONDS["review"])
+
+    @app.post("/api/deal")
+    def deal() -> Response:
+        grade = one_of("the grade", _body(_Wish).grade, grading.GRADES)
+
+        def find(progress: Progress) -> dict[str, Any]:
+            return {"deal": str(grading.find_deal(grade, lambda: progress(0, 1)))}
+
+        return WithProgress(find, places, _SECONDS["deal"])
 
     return app
 
 
-def make_server(host: str, port: int) -> Any:
+def _warm_up() -> None:
+    """Compiling takes minutes and holds up every thread, so no request may be the first to need a kernel."""
+    game = table.replay(1, [])
+    table.describe(game)
+    table.hint(game)
+    table.winnable_until(1, [])
+    analysis.warm_up()
+    grading.panel()
+
+
+def make_server(host: str, port: int, player: Player | None = None) -> Any:
     """A server that is listening, with every kernel loaded; `run()` starts it answering."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", error)).split(" (while")[0].lower()
         raise YukonError(f"cannot listen on {host} port {port}: {cause}; choose another --port or --host") from None
-    table.describe(table.replay(1, []))
-    table.hint(table.replay(1, []))
-    table.winnable_until(1, [])
+    _warm_up()
+    app = make_app(host, player)
     return create_server(
-        make_app(host), sockets=[listener], threads=_THREADS, max_request_body_size=16 * REQUEST_LIMIT, **_CONNECTIONS
+        app, sockets=[listener], threads=_THREADS, max_request_body_size=16 * REQUEST_LIMIT, **_CONNECTIONS
     )

@@ -19,14 +19,27 @@ _board = functools.lru_cache(64)(deal_board)
 _thinking = threading.Lock()  # one agent serves all requests
 
 
-def replay(deal: int, moves: list[str]) -> Game:
-    game = Game(_board(deal))
+class BadMove(YukonError):
+    def __init__(self, number: int, cause: YukonError) -> None:
+        super().__init__(f"move {number}: {cause}")
+        self.number = number
+
+
+def play(game: Game, move: str, number: int) -> None:
+    try:
+        game.play(move)
+    except YukonError as error:
+        raise BadMove(number, error) from None
+
+
+def play_all(game: Game, moves: list[str]) -> Game:
     for number, move in enumerate(moves, 1):
-        try:
-            game.play(move)
-        except YukonError as error:
-            raise YukonError(f"move {number}: {error}") from None
+        play(game, move, number)
     return game
+
+
+def replay(deal: int, moves: list[str]) -> Game:
+    return play_all(Game(_board(deal)), moves)
 
 
 def _safe_moves(game: Game) -> list[str]:
@@ -42,24 +55,29 @@ def _safe_moves(game: Game) -> list[str]:
     return game.moves[played:]
 
 
-def describe(game: Game) -> dict[str, Any]:
-    """All that the page draws. A face-down card is null."""
+def layout(game: Game) -> dict[str, Any]:
+    """Where the cards lie. A face-down card is null."""
     seen = game.view()
-    columns = [
-        [None] * down + [CARD_NAMES[c] for c in cards] for cards, down in zip(seen.columns, seen.down, strict=True)
-    ]
+    piles = zip(seen.columns, seen.down, strict=True)
+    return {
+        "columns": [[None] * down + [CARD_NAMES[card] for card in cards] for cards, down in piles],
+        "foundations": dict(zip(SUITS, seen.home, strict=True)),
+    }
+
+
+def describe(game: Game) -> dict[str, Any]:
+    """All that the page needs to play on."""
+    cards = layout(game)
     moves = []
     for move in game.legal_moves():
         card, target = move.split(">")
         if target == "F":
             moves.append({"move": move, "card": card, "to": card[1]})
         for column in range(COLUMNS):
-            if target == (columns[column] or ["E"])[-1]:
+            if target == (cards["columns"][column] or ["E"])[-1]:
                 named = f"{move}{column + 1}" if target == "E" else move
                 moves.append({"move": named, "card": card, "to": str(column + 1)})
-    return {
-        "columns": columns,
-        "foundations": dict(zip(SUITS, seen.home, strict=True)),
+    return cards | {
         "moves": moves,
         "safe": _safe_moves(game),
         "ending": {"hopeless": "stuck"}.get(outcome := ending(game) or "", outcome or None),

@@ -1,11 +1,11 @@
-"""Fixtures for the tests of the page, which run in Chromium against a real `yukon play`."""
+"""Fixtures for the tests of the page, which run in Chromium against a real server."""
 
 import shutil
-import subprocess
+import threading
 
 import pytest
 
-from helpers import YUKON
+from yukon_experiments.web.server import make_server
 
 # Each window would load the address bar's popups in a process of their own. Naming features here replaces
 # Playwright's list, of which these tests need PaintHolding: it drops input just after a page has loaded.
@@ -15,12 +15,12 @@ DESKTOP = {"viewport": {"width": 760, "height": 560}, "reduced_motion": "reduce"
 
 @pytest.fixture(scope="session")
 def address():
-    command = [*YUKON, "play", "--no-browser", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.kill()
+    """The server runs in this process, which has its kernels already, and where a test can stand in for its work."""
+    server = make_server("127.0.0.1", 0)
+    threading.Thread(target=server.run, daemon=True).start()
+    yield f"http://127.0.0.1:{server.effective_port}/"
+    server.trigger.pull_trigger(server.close)
+    server.task_dispatcher.shutdown()
 
 
 @pytest.fixture(scope="module")  # no longer, as Playwright holds the thread's event loop, which other tests need
@@ -42,7 +42,7 @@ def visit(chromium, address):
     """
     contexts, faults = [], []
 
-    def new_context(stored, still, routed, device):
+    def new_context(address, stored, still, routed, device):
         items = [{"name": name, "value": value} for name, value in stored.items()]
         storage = {"cookies": [], "origins": [{"origin": address.rstrip("/"), "localStorage": items}]}
         contexts.append(context := chromium.new_context(storage_state=storage, **DESKTOP | device))
@@ -55,9 +55,9 @@ def visit(chromium, address):
             context.clock.pause_at(3600)
         return context
 
-    def open_page(query="?deal=2", stored=None, *, beside=None, still=False, routed=False, **device):
-        page = (beside.context if beside else new_context(stored or {}, still, routed, device)).new_page()
-        page.goto(address + query)
+    def open_page(query="?deal=2", stored=None, *, beside=None, still=False, routed=False, at=address, **device):
+        page = (beside.context if beside else new_context(at, stored or {}, still, routed, device)).new_page()
+        page.goto(at + query)
         page.wait_for_selector("body[aria-busy=false] .place")
         return page
 

@@ -13,6 +13,7 @@ expect.set_options(timeout=30_000)
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 SIDEWAYS = PHONE | {"viewport": {"width": 640, "height": 360}}
+BOTH_SIZES = pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
 STUCK_IN_39 = ["JC>QD", "3C>4H", "4H>5C", "5D>6C", "AH>2S", "5C>6H", "TC>JD", "AC>2H", "7H>8C"]
 
 
@@ -68,6 +69,29 @@ def click(page, selector):
     """Quicker than Playwright's click, which first watches the element stand still."""
     page.mouse.click(*point(page, selector))
     settle(page)
+
+
+def from_menu(page, selector):
+    click(page, "#open-menu")
+    click(page, selector)
+
+
+def click_notice(page, label):
+    page.locator("#notice").get_by_text(label, exact=True).dispatch_event("click")
+    settle(page)
+
+
+def assert_in_view(page, selector):
+    """Each element that is drawn lies within the screen."""
+    [screen], drawn = boxes(page, "body"), [box for box in boxes(page, selector) if box["width"]]
+    assert_inside(drawn, screen)
+
+
+def assert_inside(inner_boxes, outer):
+    assert inner_boxes
+    for box in inner_boxes:
+        assert outer["left"] <= box["left"] + 0.5 and box["right"] - 0.5 <= outer["right"]
+        assert outer["top"] <= box["top"] + 0.5 and box["bottom"] - 0.5 <= outer["bottom"]
 
 
 def open_deal(page, text):

@@ -12,6 +12,7 @@ from page_helpers import (
     expect,
     expect_moves,
     expect_notice,
+    from_menu,
     nearly_won,
     open_deal,
     play,
@@ -34,7 +35,7 @@ def expect_agent(page, playing):
 
 def test_the_agent_takes_over_and_sets_no_record(visit):
     page = visit("", nearly_won())
-    click(page, "#agent")
+    from_menu(page, "#agent")
     expect_notice(page, "With help")
     assert (stored(page, "statistics")["won"], stored(page, "statistics")["fewestMoves"]) == (1, None)
 
@@ -44,7 +45,7 @@ def test_a_drag_stops_the_agent_and_is_played(visit, route):
     page = visit(still=True, routed=True)
     start, end = ends(page, "TC>JH")
     request = HeldRequest(page, route)
-    click(page, "#agent")
+    from_menu(page, "#agent")
     request.wait(clock_step=100)
     page.mouse.move(*start)
     page.mouse.down()
@@ -66,11 +67,10 @@ def test_any_touch_stops_the_agent_but_mute_does_not(visit):
         lambda: press(page, "Escape"),
         lambda: press(page, "h"),
         lambda: click(page, "#hint"),
-        lambda: click(page, "#agent"),
         lambda: click(other_tab, card("7S")),
-        lambda: click(page, "#open-statistics"),
+        lambda: click(page, "#open-menu"),
     ]:
-        click(page, "#agent")
+        from_menu(page, "#agent")
         press(page, "m")
         expect_agent(page, playing=True)
         touch()
@@ -108,7 +108,7 @@ def test_a_hint_or_a_refusal_leaves_the_stuck_notice_and_its_buttons(visit):
         act()
         expect_notice(page, answer)
         expect_notice(page, "Stuck")
-        expect(page.locator("#notice button")).to_have_text(["New deal", "Undo", "Where did it go wrong?"])
+        expect(page.locator("#notice button")).to_have_text(["New deal", "Undo", "Review"])
 
 
 def test_the_solver_offers_a_way_back(visit):
@@ -116,8 +116,8 @@ def test_the_solver_offers_a_way_back(visit):
     while solve(game).verdict == "won":
         game.play(game.plans()[-1][0])
     page = visit("", saved(1, game.moves))
-    click(page, "#winnable")
+    from_menu(page, "#winnable")
     page.get_by_text("Undo 1 move,").click()
     expect_moves(page, len(game.moves) - 1)
-    click(page, "#winnable")
+    from_menu(page, "#winnable")
     expect_notice(page, "Yes")

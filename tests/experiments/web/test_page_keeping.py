@@ -11,6 +11,7 @@ from page_helpers import (
     expect,
     expect_moves,
     expect_notice,
+    from_menu,
     nearly_won,
     open_deal,
     play,
@@ -35,10 +36,10 @@ def test_a_game_left_by_any_slip_comes_back_with_its_streak(visit, address):
     page, moves = visit("", nearly_won(streak=3)), len(solution(2)) - 2
     for slip in [
         lambda: click(page, "#new"),
-        lambda: click(page, "#restart"),
+        lambda: from_menu(page, "#restart"),
         lambda: open_deal(page, 580),
         lambda: page.goto(f"{address}?deal=580"),
-        lambda: (press(page, "n", "n"), click(page, "#restart"), page.reload()),
+        lambda: (press(page, "n", "n"), from_menu(page, "#restart"), page.reload()),
     ]:
         slip()
         expect_moves(page, 0)
@@ -134,7 +135,7 @@ def test_a_game_outlasts_a_server_that_is_down(visit):
     click(page, "#notice button")
     expect_moves(page, 2)
     expect(page.locator("#clock")).to_have_text("0:05")
-    click(page, "#restart")
+    from_menu(page, "#restart")
     expect_moves(page, 0)
     expect(page.locator("#deal")).to_have_text("2")
 
@@ -142,13 +143,13 @@ def test_a_game_outlasts_a_server_that_is_down(visit):
 def test_damaged_storage(visit):
     damage = {"statistics": '{"played": 5, "won": "<b>"}', "settings": "[[", "streaks": '{"ended": [null]}'}
     page = visit("")
-    for game in ["{", "null", '{"deal": "2", "moves": ["KH>F"]}', '{"deal": 7, "moves": 1}']:
+    for game in ["{", "null", '{"deal": "2", "moves": ["KH>F"]}', '{"deal": 7, "moves": 1}', '{"board": "AS AS"}']:
         items = damage | {"game": game, "games": '{"games": [null, 3, {"id": "x"}]}', "helped": '{"deals": 1}'}
         page.evaluate("items => { for (const key in items) localStorage[`yukon.${key}`] = items[key]; }", items)
         page.reload()
         expect(page.locator(".card")).to_have_count(52)
         expect(page.locator("#undo")).to_have_attribute("aria-disabled", "true")
-        click(page, "#open-statistics")
+        from_menu(page, "#open-statistics")
         expect(page.locator("#statistics dd")).to_have_text(["5", "0 (0%)", "–", "–", "0", "0"])
 
 
@@ -158,7 +159,7 @@ def test_storage_of_format_1_opens_whole_and_can_be_reset(visit):
     expect(page.locator("#clock")).to_have_text("0:12")
     expect(page.locator("#mute")).to_have_attribute("aria-pressed", "true")
     play(page, "AD>F")
-    click(page, "#open-statistics")
+    from_menu(page, "#open-statistics")
     expect(page.locator("#statistics dd")).to_have_text(["8", "4 (50%)", "3:05", "97", "1", "3"])
     page.on("dialog", lambda dialog: dialog.accept())
     page.click("#reset-statistics")

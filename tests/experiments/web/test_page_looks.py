@@ -1,18 +1,11 @@
 """What shows on a desktop, and on a phone held either way."""
 
 import pytest
-from page_helpers import PHONE, SIDEWAYS, boxes, card, click, expect, expect_notice, play, press, saved
+from page_helpers import PHONE, SIDEWAYS, assert_in_view, assert_inside, boxes, card, click, expect, expect_notice, play, press, saved
 
 # In deal 1, these make a column of 28 cards.
 LONG_COLUMN = """5C>6H 9D>TC 2S>3D 8C>9D AH>2S JH>QC 2H>3S AS>2H TS>JD JD>QS 7D>8C TD>JS
 JS>QH 6D>7C 9C>TD 7C>8D AC>2D 2D>3C 8H>9C 3C>4D 4H>5S AH>F JS>QD 6C>7D"""
-
-
-def assert_inside(inner_boxes, outer):
-    assert inner_boxes
-    for box in inner_boxes:
-        assert outer["left"] <= box["left"] + 0.5 and box["right"] - 0.5 <= outer["right"]
-        assert outer["top"] <= box["top"] + 0.5 and box["bottom"] - 0.5 <= outer["bottom"]
 
 
 def assert_all_in_view(page):
@@ -54,10 +47,13 @@ def test_a_first_visit_and_the_help_suit_the_screen(visit, device):
     assert_inside(boxes(page, "#deal"), boxes(page, "#open-deal")[0])
     assert_inside(boxes(page, "#score > *"), boxes(page, "#score")[0])
 
-    [undo] = boxes(page, "#undo")
-    for box in boxes(page, "#new, #restart"):
-        assert max(box["left"] - undo["right"], box["top"] - undo["bottom"]) >= 40
+    shown = page.locator("button:visible:not([data-pile])").all_inner_texts()
+    assert [text.split()[0] for text in shown] == ["Deal", "Undo", "Hint", "Home", "More", "New"]
+    undo, new = boxes(page, "#undo, #new")
+    assert max(new["left"] - undo["right"], new["top"] - undo["bottom"]) >= 40
 
+    click(page, "#open-menu")
+    assert_in_view(page, "#menu button")
     click(page, "#open-help")
     expect(page.locator("#help-title")).to_be_in_viewport(ratio=1)
     assert page.eval_on_selector("#help-dialog", "dialog => dialog.scrollTop") == 0

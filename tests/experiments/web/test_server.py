@@ -1,3 +1,4 @@
+import json
 import socket
 import threading
 import urllib.request
@@ -9,7 +10,15 @@ import pytest
 
 from yukon_agents import solve
 from yukon_env import Game
+from yukon_experiments.web import server
 from yukon_experiments.web.server import make_app
+
+SEEN = Game(2).view().text()
+ENDGAME = "Foundations: C-J D-J H-J S-J\n<QS> <QH> KC\nKD QC\nKS QD\nKH\n:\n:\n:\n"
+
+
+def last_line(answer):
+    return json.loads(answer.text.splitlines()[-1])
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +61,10 @@ def test_the_solver_finds_the_last_position_that_could_be_won(client):
         ({"json": {"deal": True}}, 400, "deal"),
         ({"json": {"moves": []}}, 400, "deal"),
         ({"json": {"deal": 1, "moves": ["AS>F"]}}, 400, "move 1: AS>F is illegal"),
+        ({"json": {"deal": 1, "board": ""}}, 400, "either"),
+        ({"json": {"board": SEEN.replace("8D", "KH")}}, 400, "KH"),
+        ({"json": {"board": SEEN, "moves": ["7S>8D", "AS>F"]}}, 400, "must be named"),
+        ({"json": {"board": SEEN, "moves": ["7S>8D"], "turned": ["KH"]}}, 400, "cannot have turned 'KH'"),
         ({"json": {"deal": 1, "moves": [3]}}, 400, "moves"),
         ({"data": "[" * 9999, "content_type": "application/json"}, 400, "JSON"),
         ({"data": "deal=1"}, 415, "JSON"),
@@ -60,7 +73,7 @@ def test_the_solver_finds_the_last_position_that_could_be_won(client):
         ({"json": {"deal": 1}, "headers": {"Origin": "http://elsewhere.example"}}, 403, "Origin"),
         ({"json": {"deal": 1}, "headers": {"Origin": "http://localhost:9"}}, 403, "Origin"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_a_bad_request_names_the_cause(client, request_, status, cause):
     answer = client.post("/api/position", **request_)
@@ -97,6 +110,42 @@ def test_slow_questions_leave_room_for_moves(monkeypatch):
         meanwhile = ask("winnable"), ask("position")
         release.set()
     assert (meanwhile, list(slow), ask("winnable")) == ((429, 200), [200] * 3, 200)
+
+
+def test_an_entered_game_with_its_cards_named_is_the_dealt_one(client):
+    game, turned = Game(2), []
+    for move in solve(game).moves:
+        before = game.view()
+        game.play(move)
+        question = {"board": SEEN, "moves": game.moves, "turned": turned}
+        answer = client.post("/api/position", json=question).json
+        dealt = client.post("/api/position", json={"deal": 2, "moves": game.moves}).json
+        assert ("asks" in answer) == (before.down != game.view().down and game.face_down > 0)
+        if asks := answer.get("asks"):
+            assert len(asks["cards"]) == game.face_down + 1 and not answer["moves"]
+            assert answer["columns"][asks["column"] - 1][-1] is None
+            assert "Name the turned card" in client.post("/api/hint", json=question).json["error"]
+            turned.append(dealt["columns"][asks["column"] - 1][-1])
+            answer = client.post("/api/position", json=question).json
+        assert answer == dealt | {"board": SEEN, "turned": turned}
+    assert game.won and len(turned) == 20
+
+
+def test_the_solver_is_asked_only_about_real_cards(client):
+    assert "21 are still unknown" in client.post("/api/winnable", json={"board": SEEN}).json["error"]
+    assert client.post("/api/winnable", json={"board": Game(2).text()}).json["verdict"] == "won"
+    boards = ENDGAME, Game(ENDGAME).view().text()
+    verdicts = [last_line(client.post("/api/review", json={"board": board}))["verdict"] for board in boards]
+    assert verdicts == ["still winnable", None]
+
+
+def test_long_work_is_bounded(client, monkeypatch):
+    circling = {"deal": 2, "moves": ["AS>F", "AD>F", *["AD>2S", "AD>F"] * 500]}
+    assert "limit is 1,000 moves" in last_line(client.post("/api/review", json=circling))["error"]
+    assert "easy, medium, hard" in client.post("/api/deal", json={"grade": "gentle"}).json["error"]
+    monkeypatch.setitem(server._SECONDS, "deal", 0)
+    monkeypatch.setattr("yukon_experiments.games.grading.has_grade", lambda deal, grade: False)
+    assert "gave up" in last_line(client.post("/api/deal", json={"grade": "hard"}))["error"]
 
 
 def test_idle_connections_are_dropped(address):

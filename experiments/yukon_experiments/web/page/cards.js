@@ -3,6 +3,7 @@
 export const RANKS = "A23456789TJQK";
 export const SUITS = { C: ["♣", "clubs"], D: ["♦", "diamonds"], H: ["♥", "hearts"], S: ["♠", "spades"] };
 const SPOKEN_RANKS = { A: "Ace", T: "10", J: "Jack", Q: "Queen", K: "King" };
+const LONGEST_SHOWN = 4; // moves of a plan
 
 export const isRed = (card) => "DH".includes(card[1]);
 export const rankText = (card) => card[0].replace("T", "10");
@@ -17,3 +18,16 @@ export function spokenMove(move) {
 }
 
 export const movesText = (count) => `${count} move${count === 1 ? "" : "s"}`;
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const withoutColumn = (move) => move.replace(/>E\d$/, ">E");
+export const shortCard = (card) => rankText(card) + suitText(card[1]);
+
+function shortMove(move) {
+  const [card, target] = withoutColumn(move).split(">");
+  return `${shortCard(card)}\u00a0${{ F: "home", E: "to\u00a0a\u00a0space" }[target] ?? `on\u00a0${shortCard(target)}`}`;
+}
+
+export function shortPlan(moves) {
+  const more = moves.length - LONGEST_SHOWN;
+  return moves.slice(0, LONGEST_SHOWN).map(shortMove).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}

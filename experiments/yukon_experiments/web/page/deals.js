@@ -4,6 +4,7 @@ const LAST_DEAL = 10n ** 20n;
 const LAST_MS_DEAL = 32_000; // beyond it, PySolFC's "ms" deals differ from its plain ones
 const RANDOM_DEALS = 999_999;
 
+export const GRADES = ["easy", "medium", "hard"]; // of deals that are proved winnable
 export const WHAT_A_DEAL_IS = "A deal is a whole number from 1 to 10²⁰, or ms1 to ms32000.";
 
 export const isDeal = (text) => typeof text === "string" && /^[1-9]\d{0,20}$/.test(text) && BigInt(text) <= LAST_DEAL;

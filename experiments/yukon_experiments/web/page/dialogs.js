@@ -1,30 +1,42 @@
-// The dialogs: opening a deal or a saved game, the statistics, and how to play.
+// The dialogs: the menu, opening a deal or a saved game, the statistics, and how to play.
 
 import { movesText } from "./cards.js";
 import { WHAT_A_DEAL_IS, linkTo, parseDeal } from "./deals.js";
+import { byId, make, openDialog } from "./dom.js";
 import * as saved from "./saved.js";
 import * as statistics from "./statistics.js";
 
-const byId = (id) => document.getElementById(id);
-
-function open(id) {
-  byId(id).showModal();
-  byId(id).scrollTop = 0;
-}
-
-export const drawStatistics = () => statistics.draw(byId("statistics"));
+export const drawStatistics = () => statistics.draw(byId("statistics"), byId("graded-statistics"));
 
 /** Gives the actions of the buttons that belong to the dialogs, by id. */
 export function dialogActions(game, resume) {
   function buttonFor(record) {
-    const textContent = `Deal ${record.deal} · ${movesText(record.moves.length)} · ${statistics.clockText(record.seconds)}`;
+    const { deal, moves, seconds } = record;
+    const facts = [deal ? `Deal ${deal}` : "Entered position", saved.kindOf(record), movesText(moves.length), statistics.clockText(seconds)];
     const onclick = () => {
       byId("deal-dialog").close();
       resume(record);
     };
-    return Object.assign(document.createElement("button"), { type: "button", textContent, onclick });
+    return make("button", { type: "button", onclick }, facts.filter(Boolean).join(" · "));
   }
 
+  function listGames(id, games) {
+    const others = games.filter((other) => other.id !== game.record.id);
+    byId(id).parentElement.hidden = !others.length;
+    byId(id).replaceChildren(...others.map(buttonFor));
+  }
+
+  function openGames() {
+    listGames("unfinished-games", saved.unfinished());
+    listGames("won-games", saved.all().filter(({ won }) => won));
+    byId("deal-number").value = byId("deal-error").textContent = "";
+    byId("deal-link").parentElement.hidden = !game.record.deal;
+    byId("deal-link").value = linkTo(game.record.deal);
+    openDialog("deal-dialog");
+  }
+
+  // The menu goes before its button acts, or it would take the focus back from whatever that opens.
+  byId("menu").addEventListener("click", ({ target }) => target.matches("button, dialog") && byId("menu").close(), true);
   byId("deal-link").addEventListener("focus", ({ target }) => target.select());
   byId("deal-form").addEventListener("submit", (event) => {
     if (event.submitter?.value === "close") return;
@@ -32,22 +44,17 @@ export function dialogActions(game, resume) {
     const deal = parseDeal(byId("deal-number").value);
     if (!deal) return void (byId("deal-error").textContent = WHAT_A_DEAL_IS);
     byId("deal-dialog").close();
-    game.inTurn(() => game.deal(deal));
+    game.inTurn(() => game.start({ deal }));
   });
 
   return {
-    "open-help": () => open("help-dialog"),
-    "open-deal"() {
-      const others = saved.unfinished().filter(({ id }) => id !== game.record.id);
-      byId("unfinished").hidden = !others.length;
-      byId("unfinished-games").replaceChildren(...others.map(buttonFor));
-      byId("deal-number").value = byId("deal-error").textContent = "";
-      byId("deal-link").value = game.position ? linkTo(game.record.deal) : "";
-      open("deal-dialog");
-    },
+    "open-menu": () => openDialog("menu"),
+    "open-help": () => openDialog("help-dialog"),
+    "open-deal": openGames,
+    "open-games": openGames,
     "open-statistics"() {
       drawStatistics();
-      open("statistics-dialog");
+      openDialog("statistics-dialog");
     },
     "reset-statistics"() {
       if (confirm("Reset all statistics?")) statistics.reset();

@@ -1,13 +1,13 @@
 // This tab's game: its moves, its clock, and its place in the statistics.
 // Other tabs may show the same game, so the saved record is the truth, and each change starts from it.
 
-import { Refusal, ask } from "./api.js";
+import { Refusal, about, ask, samePlay } from "./api.js";
+import { randomDeal } from "./deals.js";
 import * as saved from "./saved.js";
-import * as statistics from "./statistics.js";
+import { bookOf } from "./statistics.js";
 import { blank, saveTabGame } from "./storage.js";
 
 const LONGEST_TICK = 2000; // milliseconds; after a longer gap the machine was asleep
-const sameMoves = (one, other) => String(one.moves) === String(other.moves);
 
 export class Game {
   record = blank("game");
@@ -17,19 +17,26 @@ export class Game {
   #pending = 0;
   #tickedAt = performance.now();
 
-  /** `onChange` is told the cause: "opened", "played", "undone" or "followed". */
+  /** `onChange` is told the cause: "opened", "played", "undone", "renamed" or "followed". */
   constructor({ onChange, onError }) {
     Object.assign(this, { onChange, onError });
   }
 
   get running() {
-    return Boolean(this.position) && !this.position.ending;
+    return Boolean(this.position) && !this.position.ending && !this.position.asks;
   }
 
-  /** Until this game's first move: the game that was left for it, and would then end the streak. */
+  /** Games with the same key have the same cards, so a plan for one holds for the other. */
+  get startKey() {
+    return JSON.stringify(about({ ...this.record, moves: [] }));
+  }
+
+  /** Until this game's first move: the game that was left for it, or an earlier one that would then end the streak. */
   get left() {
     if (this.position && this.record.counted) return undefined;
-    return saved.unfinished().find(({ id }) => id !== this.record.id && !statistics.endedStreak(id));
+    const book = bookOf(this.record);
+    const others = saved.all().filter((other) => other.id !== this.record.id && saved.isBegun(other));
+    return others.find((other, n) => !other.won && (book && bookOf(other) === book ? !book.endedStreak(other.id) : !n));
   }
 
   /** Tasks run one after another, each on the position that the last one left, however fast they are asked for. */
@@ -50,14 +57,14 @@ export class Game {
   saveClock() {
     const stored = saved.find(this.record.id);
     const { seconds } = this.record;
-    if (stored && sameMoves(stored, this.record) && seconds > stored.seconds) saved.amend(stored.id, { seconds });
+    if (stored && samePlay(stored, this.record) && seconds > stored.seconds) saved.amend(stored.id, { seconds });
   }
 
-  noteHelp() {
-    if (this.record.helped) return;
-    this.record.helped = true;
-    saved.noteHelp(this.record.deal);
-    saved.amend(this.record.id, { helped: true });
+  noteHelp({ id, deal, helped } = this.record) {
+    if (helped) return;
+    if (id === this.record.id) this.record.helped = true;
+    saved.noteHelp(deal);
+    saved.amend(id, { helped: true });
   }
 
   /** The record as it is saved, with the clock of whichever tab is ahead. */
@@ -77,43 +84,48 @@ export class Game {
     const begins = !before.counted && before.moves.length > 0;
     const wins = !before.won && position.ending === "won";
     const record = { ...before, helped: before.helped || saved.wasHelped(before.deal), won: before.won || wins };
+    if (record.board !== null) Object.assign(record, { board: position.board, turned: position.turned });
     if (begins) Object.assign(record, { counted: true, order: saved.nextOrder() });
     // The game goes first: a tab that finds it uncounted then finds the old figures too, and so counts it no further.
     saved.put(record);
     saveTabGame(record.id);
-    if (begins) statistics.countGame();
+    const book = bookOf(record);
+    const unfinished = saved.unfinished().filter((other) => bookOf(other) === book);
+    if (begins) book?.countGame();
     if (record.counted && !before.won) {
-      const earlier = saved.unfinished().filter(({ order }) => order < record.order);
-      statistics.settleStreak(record.id, earlier.map(({ id }) => id));
+      book?.settleStreak(record.id, unfinished.filter(({ order }) => order < record.order).map(({ id }) => id));
     }
-    if (begins) statistics.forgetStreaks(saved.unfinished().map(({ id }) => id));
-    this.#show(record, position, wins ? statistics.countWin(record) : [], cause);
+    if (begins) book?.forgetStreaks(unfinished.map(({ id }) => id));
+    this.#show(record, position, wins && book ? book.countWin(record) : [], cause);
   }
 
-  /** Nothing changes until the server has accepted the moves, nor if another tab has moved first. */
-  async #go(moves, cause, signal) {
-    const position = await ask("position", { deal: this.record.deal, moves }, signal);
+  /** Nothing changes until the server has accepted it, nor if another tab has moved first. Gives the new position. */
+  async #go(changes, cause, signal) {
+    const position = await ask("position", about({ ...this.record, ...changes }), signal);
     const latest = this.#latest();
-    if (sameMoves(latest, this.record)) this.#commit({ ...latest, moves }, position, cause);
+    if (samePlay(latest, this.record)) this.#commit({ ...latest, ...changes }, position, cause);
     else await this.follow();
+    return position;
   }
 
-  play = (move, signal) => this.#go([...this.record.moves, move], "played", signal);
-  keep = (count) => this.#go(this.record.moves.slice(0, count), "undone");
-  deal = (deal) => this.#open(saved.create(deal));
+  play = (move, signal) => this.#go({ moves: [...this.record.moves, move] }, "played", signal);
+  keep = (count) => this.#go({ moves: this.record.moves.slice(0, count) }, "undone");
+  rename = (changes) => this.#go(changes, "renamed");
+  start = (fields) => this.#open(saved.create(fields));
+  restart = ({ deal, grade, board, practice } = this.record) => this.start({ deal, grade, board, practice });
 
   /** Catches up with what other tabs have played in this game. */
   async follow() {
     const latest = this.#latest();
-    if (sameMoves(latest, this.record)) this.record = latest;
-    else this.#show(latest, await ask("position", latest), [], "followed");
+    if (samePlay(latest, this.record)) this.record = latest;
+    else this.#show(latest, await ask("position", about(latest)), [], "followed");
   }
 
   async #open(record) {
-    const position = await ask("position", record);
+    const position = await ask("position", about(record));
     this.saveClock();
     const latest = saved.find(record.id) ?? record;
-    if (sameMoves(latest, record)) this.#commit(latest, position, "opened");
+    if (samePlay(latest, record)) this.#commit(latest, position, "opened");
     else await this.#open(latest);
   }
 
@@ -126,7 +138,7 @@ export class Game {
       if (!(error instanceof Refusal)) throw error;
       if (record.helped) saved.noteHelp(record.deal);
       saved.forget(record.id);
-      await this.deal(record.deal);
+      await this.restart(record).catch(() => this.start({ deal: randomDeal() }));
       return false;
     }
   }

@@ -30,7 +30,7 @@ export class Hand {
     // Keys and screen readers click without a pointer.
     element.addEventListener("click", ({ target, detail, pointerType }) => {
       const { card, pile } = target.closest("[data-pile]")?.dataset ?? {};
-      if (!detail && !pointerType && pile) game.inTurn(() => this.#enter(card, pile));
+      if (!detail && !pointerType && pile && game.position()) game.inTurn(() => this.#enter(card, pile));
     });
   }
 
@@ -72,6 +72,10 @@ export class Hand {
     this.#putBack(this.#press?.group ?? []);
     this.#press = null;
     this.#select(null);
+  }
+
+  get busy() {
+    return Boolean(this.#press);
   }
 
   /** Released cards do not hang in the air while the server is slow. */

@@ -1,37 +1,40 @@
 // Hints, the agent's play and the solver's verdict. Thinking happens outside the game's queue, so moves never wait.
 
-import { ask } from "./api.js";
-import { movesText, spokenMove } from "./cards.js";
-import { notify } from "./notice.js";
+import { about, ask } from "./api.js";
+import { movesText, spokenMove, withoutColumn } from "./cards.js";
+import { notify, showAgent } from "./notice.js";
+import { work } from "./work.js";
 
 const AGENT_PAUSE = 280; // milliseconds between its moves
-const withoutColumn = (move) => move.replace(/>E\d$/, ">E");
+const { agent, looks } = document.body.dataset; // set by --agent
+const WHO = looks ? "the solver, which sees every card" : agent || "the agent";
+const WAITS = { hint: `Asking ${WHO}…`, winnable: "Asking the solver, which sees every card…" };
 
 export class Help {
-  #plan = null; // { deal, moves }: the game as it will stand at the end of the agent's current plan
+  #plan = null; // { start, from, moves }: the game as it will stand at the end of the agent's current plan
   #takeover = null; // aborts the agent's play, with any question or move of its that is on the way
 
   constructor(game, table, agentButton) {
     Object.assign(this, { game, table, agentButton });
   }
 
-  /** Gives null if the game has moved on by the time the answer comes. */
+  /** Gives null if the game has moved on by the time the answer comes. The agent's play brings its own `signal`. */
   async #consult(question, signal) {
     const { position, record } = this.game;
-    const answer = await ask(question, record, signal);
+    const answer = await (signal ? ask(question, about(record), signal) : work(question, about(record), WAITS[question]));
     return position === this.game.position ? answer : null;
   }
 
   /** A plan is kept while the player follows it. Each ends in progress, so hints cannot go in circles. */
   async #nextMove(signal) {
-    const { deal } = this.game.record;
+    const start = this.game.startKey;
     const played = this.game.record.moves.map(withoutColumn);
     const plan = this.#plan;
-    const following = plan?.deal === deal && played.length >= plan.from && played.every((move, n) => move === plan.moves[n]);
+    const following = plan?.start === start && played.length >= plan.from && played.every((move, n) => move === plan.moves[n]);
     if (!following || played.length === plan.moves.length) {
       const answer = await this.#consult("hint", signal);
       if (!answer) return null;
-      this.#plan = { deal, from: played.length, moves: [...played, ...answer.plan] };
+      this.#plan = { start, from: played.length, moves: [...played, ...answer.plan] };
     }
     const next = this.#plan.moves[played.length];
     if (next) this.game.noteHelp();
@@ -51,7 +54,7 @@ export class Help {
       if (!move) return;
       this.table.mark("hinted", this.table.group(move.card));
       this.table.mark("hinted-target", [this.table.top(move.to)]);
-      notify(`Hint: ${spokenMove(move.move)}`);
+      notify(`Hint${agent && ` from ${WHO}`}: ${spokenMove(move.move)}`);
     });
   }
 
@@ -59,6 +62,7 @@ export class Help {
     this.#takeover?.abort();
     this.#takeover = null;
     this.agentButton.ariaPressed = "false";
+    showAgent(null);
   }
 
   async toggleAgent() {
@@ -66,6 +70,7 @@ export class Help {
     const { game } = this;
     const { signal } = (this.#takeover = new AbortController());
     this.agentButton.ariaPressed = "true";
+    showAgent(`Watching ${WHO}. Any touch stops it.`);
     await this.#whenSettled(async () => {
       while (!signal.aborted && game.running) {
         const { position } = game;
@@ -79,12 +84,11 @@ export class Help {
 
   winnable() {
     return this.#whenSettled(async () => {
-      notify("Asking the solver…");
       const answer = await this.#consult("winnable");
       if (!answer) return;
       const { game } = this;
       game.noteHelp();
-      if (answer.verdict === "won") return notify("Yes, this can still be won.");
+      if (answer.verdict === "won") return notify("Yes: the solver, which sees every card, can still win this.");
       if (answer.deal === "lost") return notify("No: this deal could never be won.");
       const text = answer.verdict === "lost" ? "No, this can no longer be won." : "Unknown: the solver gave up.";
       if (answer.keep === null) return notify(text);

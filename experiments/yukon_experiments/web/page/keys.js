@@ -18,18 +18,24 @@ function neighbour(table, element, [across, down]) {
   return next;
 }
 
-export function listenToKeys({ table, game, hand, actions }) {
+export function listenToKeys({ table, game, hand, stage, actions }) {
   addEventListener("keydown", (event) => {
     const { key, target, repeat } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
     const action = SHORTCUTS[key.toLowerCase()];
-    if (action) {
+    if (stage.mode && (key === "Escape" || stage.mode.keys?.[key])) {
+      event.preventDefault();
+      (stage.mode.keys?.[key] ?? stage.close)();
+    } else if (key in ARROWS) {
+      if (target.matches("input")) return;
+      event.preventDefault();
+      neighbour(table, target, ARROWS[key])?.focus();
+    } else if (stage.mode && action !== "mute") {
+      return; // the game is not on the table
+    } else if (action) {
       if (!repeat || action === "undo") actions[action]();
     } else if (key === "Escape") {
       game.inTurn(() => hand.drop());
-    } else if (key in ARROWS) {
-      event.preventDefault();
-      neighbour(table, target, ARROWS[key])?.focus();
     } else if ((key === " " || key === "Enter") && game.position?.ending) {
       if (hand.holding || target.closest("button")) return;
       event.preventDefault();
@@ -37,5 +43,6 @@ export function listenToKeys({ table, game, hand, actions }) {
     }
   });
   // A button that was clicked gives the focus up, or Space would press it again instead of dealing.
-  addEventListener("click", ({ target, detail }) => detail && target.closest("nav button")?.blur());
+  // It does so before it acts, as a dialog would hand the focus back.
+  addEventListener("click", ({ target, detail }) => detail && target.closest("nav button")?.blur(), true);
 }

@@ -1,31 +1,42 @@
 // Wires the game, the table and the buttons together.
 
+import { Advice } from "./advice.js";
 import { watchWaits } from "./api.js";
 import { movesText, spokenMove } from "./cards.js";
-import { WHAT_A_DEAL_IS, linkedText, parseDeal, randomDeal } from "./deals.js";
+import { GRADES, WHAT_A_DEAL_IS, linkedText, parseDeal, randomDeal } from "./deals.js";
 import { dialogActions, drawStatistics } from "./dialogs.js";
+import { byId, onClicks } from "./dom.js";
+import { Entry } from "./entry.js";
 import { Game } from "./game.js";
 import { Hand } from "./hand.js";
 import { Help } from "./help.js";
 import { listenToKeys } from "./keys.js";
-import { notify, say, showWait, stand } from "./notice.js";
+import { Naming } from "./naming.js";
+import { notify, offer, say, showWait, stand } from "./notice.js";
+import { Review } from "./review.js";
 import * as saved from "./saved.js";
 import { sound } from "./sounds.js";
-import { clockText } from "./statistics.js";
+import { Stage } from "./stage.js";
+import { bookOf, clockText } from "./statistics.js";
 import { load, save } from "./storage.js";
 import { Table } from "./table.js";
 import { onTouch } from "./touches.js";
+import { cancel, work } from "./work.js";
 
 const SAFE_PAUSE = 70; // milliseconds between two cards going home
 const LONG_DEAL = 9; // digits
 const WELCOME = "Drag or tap any face-up card onto the next higher of the other colour. Bring each suit home, Ace first.";
 
-const byId = (id) => document.getElementById(id);
 const table = new Table(byId("table"));
 const game = new Game({ onChange: show, onError: showError });
 const help = new Help(game, table, byId("agent"));
+const stage = new Stage(table, changeStage);
+const advice = new Advice(table, game);
+const naming = new Naming(table, game, stage);
+const review = new Review(table, game, stage, isWaitingAt);
+new Entry(table, game, stage);
 const hand = new Hand(table, {
-  position: () => game.position,
+  position: () => (stage.mode ? null : game.position),
   inTurn: (task) => game.inTurn(task),
   play: game.play,
   say,
@@ -39,22 +50,30 @@ function showError({ name, message }) {
   if (name !== "AbortError") notify(message, game.position ? {} : { "Try again": start });
 }
 
+/** Whether a slow answer may take the table: the player has not moved on, or turned to something else. */
+function isWaitingAt(position) {
+  return position === game.position && !stage.mode && !hand.busy && !document.querySelector("dialog[open]");
+}
+
 /** What stands in the notice for as long as the position does. */
 function showStanding() {
   const { record, position, bests, left } = game;
-  const kept = left ? `Your game of deal ${left.deal} is kept, at move ${left.moves.length}.` : "";
+  if (stage.mode) return stand(null);
+  const kept = left ? `Your ${left.deal ? `game of deal ${left.deal}` : "entered position"} is kept, at move ${left.moves.length}.` : "";
   const wayBack = left ? { "Back to that game": () => game.inTurn(() => resume(left)) } : {};
   byId("undo").ariaDisabled = String(!record.moves.length && !left);
   if (position.ending === "won") {
-    const remark = bests.length ? ` A new record: ${bests.join(" and ")}.` : record.helped ? " With help, so no record." : "";
-    stand(`Won in ${clockText(record.seconds)}, with ${movesText(record.moves.length)}.${remark}`, { "New deal": actions.new });
+    const noRecord = !bookOf(record) ? " Outside the statistics." : record.helped ? " With help, so no record." : "";
+    const remark = bests.length ? ` A new record: ${bests.join(" and ")}.` : noRecord;
+    const ways = { "New deal": actions.new, Review: review.ask };
+    stand(`Won in ${clockText(record.seconds)}, with ${movesText(record.moves.length)}.${remark}`, ways);
   } else if (position.ending) {
-    const ways = record.moves.length ? { Undo: actions.undo, "Where did it go wrong?": actions.winnable } : {};
+    const ways = record.moves.length ? { Undo: actions.undo, Review: review.ask } : {};
     stand(`Stuck: no move can make progress. ${kept}`.trim(), { "New deal": actions.new, ...ways, ...wayBack });
   } else if (left) {
     stand(kept, wayBack);
   } else {
-    stand(!record.counted && !load("statistics").played && WELCOME);
+    stand(!saved.all().some(saved.isBegun) && !load("statistics").played && WELCOME);
   }
 }
 
@@ -64,30 +83,60 @@ function announce(cause) {
   const turned = table.element.querySelector(".turned:not(.announced)");
   turned?.classList.add("announced");
   const words = {
-    opened: () => `Deal ${record.deal}`,
+    opened: () => (record.deal ? `Deal ${record.deal}` : "Entered position"),
+    renamed: () => "Card named",
     followed: () => `Move ${record.moves.length}, played in another tab`,
     undone: () => "Undone",
     played: () => spokenMove(last) + (turned ? `; turned ${turned.ariaLabel}` : ""),
   };
-  say([words[cause](), byId("notice-text").textContent].filter(Boolean).join(". "));
+  say([words[cause](), position.asks && byId("turned-title").textContent, byId("notice-text").textContent].filter(Boolean).join(". "));
   if (cause === "undone") sound("undo");
   if (cause === "played") sound(position.ending === "won" ? "win" : last.endsWith(">F") ? "home" : "move");
 }
 
-function show(cause) {
+function clearMarks() {
+  for (const className of ["hinted", "hinted-target"]) table.mark(className, []);
+}
+
+function drawGame(fresh) {
   const { record, position } = game;
-  if (cause === "opened") hand.drop();
+  const kind = saved.kindOf(record) ?? (record.board && "entered");
   notify(null);
-  showStanding(); // before the cards, as it decides how much room they have
-  table.draw(position, cause === "opened" || cause === "followed");
+  showStanding(); // before the cards, as these decide how much room they have
+  naming.show();
+  table.draw(position, fresh);
+  advice.show();
   hand.moved();
-  table.mark("hinted", []);
-  table.mark("hinted-target", []);
-  byId("deal").textContent = record.deal;
-  byId("open-deal").classList.toggle("long", record.deal.length > LONG_DEAL);
+  clearMarks();
+  if (position.asks) table.mark("hinted-target", [table.last(position.asks.column)]);
+  byId("title").textContent = kind ? `Yukon · ${kind}` : "Yukon solitaire";
+  byId("deal").textContent = record.deal ?? "–";
+  byId("open-deal").classList.toggle("long", record.deal?.length > LONG_DEAL);
   byId("moves").textContent = record.moves.length;
   byId("safe").ariaDisabled = String(!position.safe.length);
   showClock();
+}
+
+function changeStage() {
+  hand.drop();
+  if (!stage.mode) return game.position && drawGame(true);
+  help.stopAgent();
+  advice.pause();
+  clearMarks();
+  notify(null);
+  stand(null);
+}
+
+function show(cause) {
+  for (const question of ["hint", "winnable"]) cancel(question); // they were about the position before
+  if (cause === "opened") {
+    hand.drop();
+    advice.wanted = game.record.board !== null;
+  }
+  // Only what the player asked for ends a review or an entry: not another tab's move, nor one that was on its way.
+  if (stage.mode && stage.mode !== naming && cause !== "opened") return;
+  if (stage.mode) stage.close();
+  else drawGame(cause === "opened" || cause === "followed");
   announce(cause);
 }
 
@@ -116,12 +165,25 @@ async function sendSafeCardsHome() {
   }
 }
 
+/** With a grade, the server looks for a deal that is proved winnable. */
+async function newGame(grade) {
+  cancel("deal");
+  if (!grade) return game.inTurn(() => game.start({ deal: randomDeal() }));
+  const { position } = game;
+  const { deal } = await work("deal", { grade }, `Looking for a winnable deal: ${grade}…`);
+  const open = () => game.inTurn(() => game.start({ deal, grade }));
+  if (isWaitingAt(position)) open();
+  else offer(`Your ${grade} deal is ready.`, "Play it", open);
+}
+
 const actions = {
   undo: () => game.inTurn(undo),
   hint: () => help.hint(),
   safe: () => game.inTurn(sendSafeCardsHome),
-  new: () => game.inTurn(() => game.deal(randomDeal())),
-  restart: () => game.inTurn(() => game.position && game.deal(game.record.deal)),
+  new: () => newGame(game.record.grade).catch(showError),
+  "new-any": () => newGame(null),
+  ...Object.fromEntries(GRADES.map((grade) => [`new-${grade}`, () => newGame(grade).catch(showError)])),
+  restart: () => game.inTurn(() => game.position && game.restart()),
   winnable: () => help.winnable(),
   agent: () => help.toggleAgent(),
   mute() {
@@ -136,8 +198,8 @@ function start() {
   return game.inTurn(async () => {
     const linked = linkedText();
     const deal = parseDeal(linked ?? "");
-    const record = deal ? saved.all().find((one) => one.deal === deal && !one.won) : saved.toResume();
-    await (record ? resume(record) : game.deal(deal ?? randomDeal()));
+    const record = deal ? saved.all().find((one) => one.deal === deal && !one.won && !one.practice) : saved.toResume();
+    await (record ? resume(record) : game.start({ deal: deal ?? randomDeal() }));
     history.replaceState(history.state, "", location.pathname);
     if (linked !== null && !deal) notify(`That link names no deal. ${WHAT_A_DEAL_IS}`);
   });
@@ -153,8 +215,8 @@ function followOtherTabs() {
   });
 }
 
-for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
-listenToKeys({ table, game, hand, actions });
+onClicks(actions);
+listenToKeys({ table, game, hand, stage, actions });
 onTouch(() => help.stopAgent());
 watchWaits((waiting) => {
   showWait(waiting);

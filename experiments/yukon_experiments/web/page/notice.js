@@ -1,9 +1,9 @@
 // Messages: a bar under the table, and a line that only screen readers get.
 
-const byId = (id) => document.getElementById(id);
+import { byId, make } from "./dom.js";
 
 // The bar's parts. No passing message or wait takes away what stands there about the game, or its buttons.
-const parts = { standing: null, passing: null, wait: null };
+const parts = { standing: null, passing: null, offer: null, agent: null, work: null, wait: null };
 
 export function say(text) {
   byId("spoken").textContent = text;
@@ -16,14 +16,15 @@ function drawButtons(actions) {
   for (const button of [...bar.children]) if (!labels.includes(button.textContent)) button.remove();
   labels.forEach((textContent, place) => {
     const there = [...bar.children].find((button) => button.textContent === textContent);
-    const button = there ?? Object.assign(document.createElement("button"), { textContent });
+    const button = there ?? make("button", { textContent });
     if (bar.children[place] !== button) bar.insertBefore(button, bar.children[place] ?? null);
     button.onclick = actions[textContent];
   });
 }
 
 function set(part, text, buttons) {
-  if (text && (part === "passing" || text !== parts[part]?.text)) say(text);
+  const isNews = part === "work" ? !parts.work : part === "passing" || text !== parts[part]?.text; // not each percent
+  if (text && isNews) say(text);
   parts[part] = text ? { text, buttons } : null;
   const shown = Object.values(parts).filter(Boolean);
   byId("notice").hidden = !shown.length;
@@ -34,4 +35,16 @@ function set(part, text, buttons) {
 // Without text, each clears its part. `buttons` has an action for each label.
 export const stand = (text, buttons) => set("standing", text, buttons);
 export const notify = (text, buttons) => set("passing", text, buttons);
+export const showAgent = (text) => set("agent", text);
+export const showWork = (text, buttons) => set("work", text, buttons);
 export const showWait = (waiting) => set("wait", waiting && "Waiting for the server to answer…");
+
+/** For what is ready after the player has turned to something else. It stays until it is answered. */
+export function offer(text, label, action) {
+  const dismiss = () => set("offer", null);
+  const accept = () => {
+    dismiss();
+    action();
+  };
+  set("offer", text, { [label]: accept, "Not now": dismiss });
+}

@@ -3,16 +3,19 @@
 
 import { blank, load, loadTabGame, repaired, save } from "./storage.js";
 
-const MOST_KEPT = 30; // of unfinished games, and of won ones, which a second tab must not win again
+const MOST_KEPT = 30; // of each shelf. Won games are kept too, as a second tab must not win them again.
 
-export const isBegun = (game) => game.counted || game.moves.length > 0;
+export const isBegun = (game) => game.counted || game.moves.length > 0 || game.board !== null;
+export const kindOf = (game) => (game.practice ? "practice" : game.grade);
+const hasStart = (game) => game.deal || game.board;
 const isUnfinished = (game) => isBegun(game) && !game.won;
+const shelf = (game) => `${game.won} ${game.practice} ${game.board === null}`;
 const without = (id, games) => games.filter((game) => game.id !== id);
 
 export function all() {
-  const games = load("games").games.map((game) => repaired("game", game)).filter(({ id, deal }) => id && deal);
+  const games = load("games").games.map((game) => repaired("game", game)).filter((game) => game.id && hasStart(game));
   const last = load("game");
-  if (!last.deal) return games;
+  if (!hasStart(last)) return games;
   if (last.id) return [last, ...without(last.id, games)];
   // Format 1 has no id. A tab that still runs its page stores the game again at any time, over all later play.
   const id = `${last.deal}/${last.moves.length}`;
@@ -26,8 +29,8 @@ export const nextOrder = () => 1 + Math.max(0, ...all().map(({ order }) => order
 /** A reloaded tab goes on with its own game, and a new one with the last played. So does any tab after format 1. */
 export const toResume = () => (load("game").id && find(loadTabGame())) || all()[0];
 
-export function create(deal) {
-  return { ...blank("game"), id: crypto.getRandomValues(new Uint32Array(2)).join("-"), deal };
+export function create(fields) {
+  return { ...blank("game"), id: crypto.getRandomValues(new Uint32Array(2)).join("-"), ...fields };
 }
 
 function write(games) {
@@ -39,8 +42,9 @@ function write(games) {
 export function put(game) {
   const others = without(game.id, all());
   for (const { deal, helped } of others.slice(0, 1)) if (helped) noteHelp(deal); // format 1 notes it in the game alone
-  const kept = [others.filter(isUnfinished), others.filter(({ won }) => won)].flatMap((some) => some.slice(0, MOST_KEPT));
-  write([game, ...others.filter((other) => kept.includes(other))]);
+  const begun = others.filter((other) => other.won || isBegun(other));
+  const hasRoom = (other, place) => begun.slice(0, place).filter((newer) => shelf(newer) === shelf(other)).length < MOST_KEPT;
+  write([game, ...begun.filter(hasRoom)]);
 }
 
 /** Changes some fields of a game, and neither the others nor its place among the games. */
@@ -53,5 +57,8 @@ export function amend(id, fields) {
 export const forget = (id) => write(without(id, all()));
 
 // What help revealed about a deal is still known whenever it is dealt again.
-export const wasHelped = (deal) => load("helped").deals.includes(deal) || all().some((game) => game.deal === deal && game.helped);
-export const noteHelp = (deal) => save("helped", { deals: [...new Set([...load("helped").deals, deal])] });
+export function wasHelped(deal) {
+  return load("helped").deals.includes(deal) || all().some((game) => deal && game.deal === deal && game.helped);
+}
+
+export const noteHelp = (deal) => deal && save("helped", { deals: [...new Set([...load("helped").deals, deal])] });

@@ -1,22 +1,19 @@
 // Drawing the position. A pile is named "1" to "7" (a column) or by a suit's letter (a foundation).
 
+import { arrow } from "./arrows.js";
 import { RANKS, SUITS, isRed, rankText, spoken, suitText } from "./cards.js";
+import { byId, make } from "./dom.js";
 import { measure } from "./layout.js";
 
 export const COLUMNS = [..."1234567"];
 export const FOUNDATIONS = Object.keys(SUITS);
 
-const pileName = (pile) => (pile in SUITS ? `${SUITS[pile][1]} foundation` : `column ${pile}`);
-
-function make(tag, className, textContent = "") {
-  return Object.assign(document.createElement(tag), { className, textContent });
-}
+export const pileName = (pile) => (pile in SUITS ? `${SUITS[pile][1]} foundation` : `column ${pile}`);
 
 function makeCard(card) {
-  const element = make("button", `card${isRed(card) ? " red" : ""}`);
-  const index = make("span", "index");
-  index.append(make("span", "", rankText(card)), make("span", "", suitText(card[1])));
-  element.append(index, make("span", "pip", suitText(card[1])));
+  const index = make("span", { className: "index" }, make("span", {}, rankText(card)), make("span", {}, suitText(card[1])));
+  const pip = make("span", { className: "pip" }, suitText(card[1]));
+  const element = make("button", { className: `card${isRed(card) ? " red" : ""}` }, index, pip);
   element.dataset.card = card;
   return element;
 }
@@ -25,17 +22,24 @@ export class Table {
   #elements = new Map(); // by card, by empty pile, and by face-down place
   #piles = new Map(); // the elements of each pile that can take the focus, its empty place first
   #position = null;
+  #pointed = {}; // the moves that arrows show, by class
   onDraw = () => {};
 
   constructor(element) {
     this.element = element;
-    new ResizeObserver(() => this.#position && this.draw(this.#position)).observe(element);
+    new ResizeObserver(() => this.#position && this.#lay()).observe(element);
   }
 
   card = (name) => this.#elements.get(name);
   top = (pile) => this.#piles.get(pile).at(-1);
 
-  /** Where a card rests on the table, in pixels. */
+  /** What lies uppermost in a pile, even a face-down card. */
+  last(pile) {
+    const cards = this.#position.columns[pile - 1];
+    return cards?.at(-1) === null ? this.#elements.get(`${pile}/${cards.length - 1}`) : this.top(pile);
+  }
+
+  /** Where a card, or an empty pile, rests on the table, in pixels. */
   spot(name) {
     const [x, y = 0] = this.card(name).style.translate.split(" ").map(parseFloat);
     return { x, y };
@@ -65,6 +69,23 @@ export class Table {
     for (const element of this.#elements.values()) element.classList.toggle(className, elements.includes(element));
   }
 
+  /** Draws an arrow for each move, until the next position. `moves` has a move, or nothing, for each class. */
+  point(moves) {
+    this.#pointed = moves;
+    const arrows = Object.entries(moves).filter(([, move]) => move);
+    byId("arrows").replaceChildren(...arrows.map(([className, move]) => arrow(...this.#ends(move), className)));
+  }
+
+  #ends(move) {
+    const [card, target] = move.split(">");
+    const space = target[1] ?? COLUMNS[this.#position.columns.findIndex((cards) => !cards.length)];
+    return [card, { F: card[1], E: space }[target[0]] ?? target].map((name) => {
+      const [{ x, y }, { offsetWidth, offsetHeight, style }] = [this.spot(name), this.card(name)];
+      const showing = Math.min(parseFloat(style.getPropertyValue("--strip")) || Infinity, offsetHeight);
+      return { x: x + offsetWidth / 2, y: y + showing / 2 };
+    });
+  }
+
   #put(key, create, pile, x, y, depth) {
     if (!this.#elements.has(key)) {
       this.#elements.set(key, this.element.appendChild(create()));
@@ -80,13 +101,13 @@ export class Table {
   }
 
   #drawPile(pile, cards, { x, y, strip = 0, downStrip = 0 }, fresh) {
-    const place = this.#put(pile, () => make("button", "place", pile in SUITS ? suitText(pile) : ""), pile, x, y, 0);
+    const place = this.#put(pile, () => make("button", { className: "place" }, pile in SUITS ? suitText(pile) : ""), pile, x, y, 0);
     place.ariaLabel = `Empty ${pileName(pile)}`;
     place.ariaHidden = String(cards.length > 0);
     const elements = [place];
     const down = cards.filter((card) => !card).length;
     const backs = cards.slice(0, down).map((_, depth) => {
-      const back = this.#put(`${pile}/${depth}`, () => make("div", "card down"), pile, x, y + depth * downStrip, depth + 1);
+      const back = this.#put(`${pile}/${depth}`, () => make("div", { className: "card down" }), pile, x, y + depth * downStrip, depth + 1);
       back.removeAttribute("tabindex");
       return back;
     });
@@ -108,7 +129,12 @@ export class Table {
   }
 
   draw(position, fresh = false) {
-    this.#position = position;
+    [this.#position, this.#pointed] = [position, {}];
+    this.#lay(fresh);
+  }
+
+  #lay(fresh = false) {
+    const position = this.#position;
     const layout = measure(this.element);
     const focusedPile = document.activeElement?.dataset?.pile;
     const drawn = new Set();
@@ -127,6 +153,7 @@ export class Table {
     const stops = [...COLUMNS, ...FOUNDATIONS].flatMap((pile) => this.stops(pile));
     if (focusedPile && !stops.includes(document.activeElement)) this.top(focusedPile).focus({ preventScroll: true });
     this.setTabStop(stops.find((stop) => stop === document.activeElement) ?? this.top("1"));
+    this.point(this.#pointed);
     this.onDraw();
   }
 

@@ -1,0 +1,128 @@
+// Entering a position, by pasting it or by tapping its cards. The server says whether it can be.
+
+import { RANKS, SUITS, spoken } from "./cards.js";
+import { byId, onClicks, openDialog } from "./dom.js";
+import { notify } from "./notice.js";
+import { makePad } from "./pad.js";
+import { blank, load, save } from "./storage.js";
+import { COLUMNS, FOUNDATIONS, pileName } from "./table.js";
+
+const PILES = [...COLUMNS, ...FOUNDATIONS];
+const MOST_DOWN = 21;
+
+function boardText({ columns, foundations }) {
+  const tops = FOUNDATIONS.map((suit) => `${suit}-${RANKS[foundations[suit] - 1] ?? 0}`);
+  const lines = columns.map((cards) => cards.map((card) => card ?? "<??>").join(" ") || ":");
+  return [`Foundations: ${tops.join(" ")}`, ...lines].join("\n");
+}
+
+export class Entry {
+  panel = "entry";
+  #draft; // laid out as a position is, and stored at each change
+  #pile = "1"; // where the next card goes
+  #chosen = null; // or the card that it replaces
+
+  constructor(table, game, stage) {
+    Object.assign(this, { table, game, stage });
+    this.offer = makePad(byId("entry-pad"), (card) => this.#change(() => this.#put(card)));
+    onClicks({
+      "open-position"() {
+        byId("position-error").textContent = "";
+        openDialog("position-dialog");
+      },
+      "read-position": () => this.#start(byId("position-text").value, (text) => (byId("position-error").textContent = text)),
+      "open-entry": () => this.#open(),
+      "start-entry": () => this.#startDraft(),
+      "close-entry": stage.close,
+      "clear-entry": () => confirm("Take all the cards off?") && this.#change(() => (this.#draft = blank("draft"))),
+      "fewer-down": () => this.#change(() => this.#column?.[0] === null && this.#column.shift()),
+      "more-down": () => this.#change(() => this.#down < MOST_DOWN && this.#column?.unshift(null)),
+      "delete-card": () => this.#change(() => this.#delete()),
+      "next-pile": () => this.tap(null, PILES[(PILES.indexOf(this.#pile) + 1) % PILES.length]),
+    });
+  }
+
+  get #column() {
+    return this.#draft.columns[this.#pile - 1];
+  }
+
+  get #down() {
+    return this.#draft.columns.flat().filter((card) => !card).length;
+  }
+
+  #isHome = (card) => RANKS.indexOf(card[0]) < this.#draft.foundations[card[1]];
+  #isLaid = (card) => this.#draft.columns.flat().includes(card);
+
+  #open() {
+    this.#draft = load("draft");
+    this.stage.open(this);
+    this.tap(null, "1");
+  }
+
+  tap(card, pile) {
+    this.#chosen = card && card !== this.#chosen && !(pile in SUITS) ? card : null;
+    this.#pile = pile;
+    this.#draw();
+  }
+
+  #change(edit) {
+    edit();
+    this.#chosen = null;
+    save("draft", this.#draft);
+    notify(null);
+    this.#draw();
+  }
+
+  #put(card) {
+    const column = this.#column;
+    if (!column) this.#draft.foundations[card[1]] = RANKS.indexOf(card[0]) + 1;
+    else if (this.#chosen) column[column.indexOf(this.#chosen)] = card;
+    else column.push(card);
+  }
+
+  #delete() {
+    const [column, { foundations }] = [this.#column, this.#draft];
+    if (column) column.splice(this.#chosen ? column.indexOf(this.#chosen) : -1, 1);
+    else foundations[this.#pile] = Math.max(0, foundations[this.#pile] - 1);
+  }
+
+  /** A foundation's top card takes all the lower ones of its suit home. */
+  #isOffered(card) {
+    if (this.#column) return !this.#isHome(card) && !this.#isLaid(card);
+    return card[1] === this.#pile && ![...RANKS.slice(0, RANKS.indexOf(card[0]) + 1)].some((rank) => this.#isLaid(rank + card[1]));
+  }
+
+  #draw() {
+    const { table } = this;
+    const { columns, foundations } = this.#draft;
+    const count = Object.values(foundations).reduce((sum, height) => sum + height, columns.flat().length);
+    const down = this.#column?.filter((card) => !card).length;
+    let task = this.#column ? `Column ${this.#pile}, ${down} face down: tap its cards, deepest first.` : `Tap the top card of the ${pileName(this.#pile)}.`;
+    if (this.#chosen) task = `Tap the card to take the place of ${spoken(this.#chosen)}.`;
+    byId("entry-title").textContent = task;
+    byId("start-entry").textContent = count === 52 ? "Play it" : `${count} of 52`;
+    this.offer((card) => this.#isOffered(card));
+    table.draw(this.#draft, true);
+    table.mark("selected", this.#chosen ? [table.card(this.#chosen)] : []);
+    table.mark("target", this.#chosen ? [] : [table.last(this.#pile)]);
+  }
+
+  #startDraft() {
+    const bare = this.#draft.columns.findIndex((cards) => cards.at(-1) === null);
+    if (bare < 0) return this.#start(boardText(this.#draft), notify, () => save("draft", blank("draft")));
+    this.tap(null, COLUMNS[bare]);
+    notify(`Column ${bare + 1} needs a face-up card, or no face-down ones.`);
+  }
+
+  #start(board, complain, onStarted) {
+    this.game.inTurn(async () => {
+      try {
+        await this.game.start({ board });
+      } catch ({ message }) {
+        return complain(message);
+      }
+      byId("position-dialog").close();
+      onStarted?.();
+    });
+  }
+}

@@ -1,0 +1,113 @@
+"""Positions from elsewhere: pasted or tapped in, with advice, and each card named as it is turned."""
+
+from page_helpers import (
+    BOTH_SIZES,
+    assert_in_view,
+    card,
+    click,
+    click_notice,
+    expect,
+    expect_moves,
+    expect_notice,
+    from_menu,
+    nearly_won,
+    play,
+    press,
+    settle,
+    stored,
+    tally,
+)
+
+from yukon_env import Game
+from yukon_env.text.notation import CARD_NAMES
+from yukon_experiments.web import analysis
+
+# The 10 of clubs, the Queen of hearts and the Queen of spades lie face down.
+PASTED = "Foundations: C-9 D-J H-J S-J\n?? ?? kc\n## JC\nKD QC\nKS QD\nKH\n:\n:"
+
+
+def paste(page, text):
+    from_menu(page, "#open-position")
+    page.fill("#position-text", text)
+    click(page, "#read-position")
+
+
+def key(pad, name):
+    return f'#{pad}-pad [value="{name}"]'
+
+
+def expect_offered(page, *names):
+    expect(page.locator("#turned-pad button:visible")).to_have_count(len(names))
+    assert page.eval_on_selector_all("#turned-pad button:enabled", "keys => keys.map(key => key.value)") == [*names]
+
+
+@BOTH_SIZES
+def test_a_pasted_position_is_advised_on_and_asks_for_each_turned_card(visit, device):
+    page = visit("", nearly_won(streak=3), **device)
+    paste(page, PASTED.replace("KH", "KS"))
+    expect(page.locator("#position-error")).to_contain_text("KS")
+    press(page, "Escape")
+    paste(page, PASTED)
+    expect(page.locator("#plans button").first).to_contain_text("%")
+    expect(page.locator("#arrows .advised")).to_have_count(1)
+    assert_in_view(page, "#advice button, nav button, .card")
+
+    play(page, "JC>QD")
+    page.reload()
+    expect_offered(page, "TC", "QH", "QS")
+    assert_in_view(page, "#turned button, nav button, .card")
+    other_tab = visit("", beside=page)
+    click(other_tab, key("turned", "QS"))
+    expect(page.locator(card("QS"))).to_have_attribute("data-pile", "2")
+    click_notice(other_tab, "Not that card")
+    click(other_tab, key("correction", "TC"))
+    other_tab.close()
+    expect(page.locator(card("TC"))).to_have_attribute("data-pile", "2")
+    press(page, "u")
+    play(page, "JC>QD")
+    click(page, key("turned", "TC"))
+
+    while not stored(page, "game")["won"]:
+        page.locator("#plans button:visible, #turned-pad button:visible").first.dispatch_event("click")
+    expect_notice(page, "Outside the statistics")
+    assert tally(page) == (4, 3, 3)
+
+
+@BOTH_SIZES
+def test_a_position_is_tapped_in_and_a_wrong_card_corrected(visit, device, monkeypatch):
+    monkeypatch.setattr(analysis, "advise", lambda game: ())  # which takes seconds on a fresh deal
+    page = visit("?deal=1", **device)
+    from_menu(page, "#open-position")
+    click(page, "#open-entry")
+    for selector in ['.place[data-pile="S"]', key("entry", "3S")]:
+        click(page, selector)
+    expect(page.locator("#start-entry")).to_have_text("24 of 52")
+    expect(page.locator(key("entry", "2S"))).to_be_disabled()
+    for selector in [*["#delete-card"] * 3, '.place[data-pile="1"]', key("entry", "9C"), "#more-down", "#fewer-down"]:
+        click(page, selector)
+    click(page, "#start-entry")
+    expect_notice(page, "Column 2 needs a face-up card")
+
+    page.reload()
+    settle(page)
+    from_menu(page, "#open-position")
+    click(page, "#open-entry")
+    for selector in [card("9C"), key("entry", "8D")]:
+        click(page, selector)
+    for column in Game(2).view().columns[1:]:
+        taps = ["#next-pile", *(key("entry", CARD_NAMES[number]) for number in column)]
+        page.evaluate("taps => taps.forEach(tap => document.querySelector(tap).click())", taps)
+    assert_in_view(page, "#entry button, .card")
+    click(page, "#start-entry")
+    assert stored(page, "game")["board"] == Game(2).view().text()
+
+    play(page, "AS>F")
+    from_menu(page, "#open-correction")
+    for selector in [card("AS"), key("correction", "9C")]:
+        click(page, selector)
+    expect_notice(page, "went back 1 move")
+    expect_moves(page, 0)
+    expect(page.locator(card("9C"))).to_be_visible()
+    click_notice(page, "Back to that game")
+    expect_moves(page, 1)
+    assert page.evaluate("localStorage['yukon.statistics']") is None

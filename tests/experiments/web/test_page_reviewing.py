@@ -1,0 +1,87 @@
+"""The review on the page, and long work that leaves the table playable."""
+
+import threading
+import time
+
+from page_helpers import (
+    BOTH_SIZES,
+    assert_in_view,
+    boxes,
+    card,
+    click,
+    click_notice,
+    expect,
+    expect_moves,
+    expect_notice,
+    from_menu,
+    nearly_won,
+    play,
+    press,
+    saved,
+    stored,
+    tally,
+)
+
+from yukon_experiments.web import analysis
+
+DEAL, MOVES = 1, []
+
+
+@BOTH_SIZES
+def test_a_review_shows_the_better_move_and_plays_again_from_there(visit, device):
+    page = visit("", saved(DEAL, MOVES, streak=3), **device)
+    from_menu(page, "#open-review")
+    expect(page.locator("#verdict")).to_contain_text(f"sees every card, proves that move {FATAL} lost it")
+    expect(page.locator("#remarks")).to_contain_text(f"Move {FATAL}:")
+    expect(page.locator("#remarks")).to_contain_text("A mistake")
+    assert_in_view(page, "#review button, #graph, .card")
+    assert stored(page, "game")["helped"]
+
+    [graph] = boxes(page, "#graph")
+    (page.touchscreen.tap if device else page.mouse.click)(graph["right"] - 2, graph["top"] + 20)
+    expect(page.locator("#remarks")).to_contain_text("After the last move")
+    press(page, "ArrowLeft", "u", "n")
+    expect(page.locator("#remarks")).to_contain_text(f"Move {len(MOVES)}:")
+    click(page, "#next-mistake")
+
+    click(page, "#play-from-here")
+    expect_moves(page, FATAL - 1)
+    play(page, BETTER)
+    assert tally(page) == (4, 3, 3)
+    click(page, "#open-deal")
+    page.get_by_text(f"Deal {DEAL} ·").click()
+    assert stored(page, "game")["moves"] == MOVES
+
+
+def test_a_slow_review_can_be_cancelled_and_never_takes_the_table_from_the_player(visit, monkeypatch):
+    real, cancelled, finish = analysis.review, threading.Event(), threading.Event()
+
+    def slow_review(game, progress, solver):
+        try:
+            while not finish.is_set():
+                progress(2, 5)
+                time.sleep(0.05)
+        except Exception:
+            cancelled.set()
+            raise
+        return real(game, solver=False)
+
+    monkeypatch.setattr(analysis, "review", slow_review)
+    page = visit("", saved(2, ["AS>F"]))
+    from_menu(page, "#open-review")
+    expect_notice(page, "Reviewing the game… 40%")
+    click_notice(page, "Cancel")
+    assert cancelled.wait(30)
+    expect(page.locator("#notice")).to_be_hidden()
+
+    from_menu(page, "#open-review")
+    expect_notice(page, "Reviewing")
+    play(page, "AD>F")
+    expect_moves(page, 2)
+    finish.set()
+    expect_notice(page, "The review is ready")
+    click_notice(page, "Show it")
+    expect(page.locator("#remarks")).to_contain_text("Move 1: A♠")
+    press(page, "Escape")
+    expect_moves(page, 2)
+    expect(page.locator(card("AD"))).to_have_attribute("data-pile", "D")
