@@ -21,11 +21,13 @@ def advice(game: Game) -> dict[str, Any]:
 
 
 def _rescue(game: Game) -> list[str]:
-    """The start of the solver's win, up to its first progress move."""
+    """The start of the solver's win: up to the first turned card, or the first progress that is no move home."""
     later = game.copy()
     for move in solve(game, _SOLVER_NODES).moves:
-        if later.bad_links == game.bad_links:
-            later.play(move)
+        links = later.bad_links
+        later.play(move)
+        if later.face_down < game.face_down or (later.bad_links < links and not move.endswith(">F")):
+            break
     return later.moves[len(game.moves) :]
 
 

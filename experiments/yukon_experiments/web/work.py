@@ -76,9 +76,10 @@ class WithProgress(Response):
 
         try:
             with self._places.taken():
-                return [_line(self._work(progress))]
+                write(_line(self._work(progress)))
         except (HTTPException, YukonError) as error:
-            return [_line({"error": getattr(error, "description", str(error))})]
+            write(_line({"error": getattr(error, "description", str(error))}))
+        return []
 
 
 def _line(fields: dict[str, Any]) -> bytes:

@@ -2,7 +2,6 @@
 
 import subprocess
 
-
 import psutil
 import pytest
 from page_helpers import (

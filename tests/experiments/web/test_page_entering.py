@@ -49,7 +49,7 @@ def test_a_pasted_position_is_advised_on_and_asks_for_each_turned_card(visit, de
     press(page, "Escape")
     paste(page, PASTED)
     expect(page.locator("#plans button").first).to_contain_text("%")
-    expect(page.locator("#arrows .advised")).to_have_count(1)
+    expect(page.locator("#arrows .advised")).not_to_have_count(0)
     assert_in_view(page, "#advice button, nav button, .card")
 
     play(page, "JC>QD")

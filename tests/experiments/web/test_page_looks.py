@@ -1,7 +1,20 @@
 """What shows on a desktop, and on a phone held either way."""
 
 import pytest
-from page_helpers import PHONE, SIDEWAYS, assert_in_view, assert_inside, boxes, card, click, expect, expect_notice, play, press, saved
+from page_helpers import (
+    PHONE,
+    SIDEWAYS,
+    assert_in_view,
+    assert_inside,
+    boxes,
+    card,
+    click,
+    expect,
+    expect_notice,
+    play,
+    press,
+    saved,
+)
 
 # In deal 1, these make a column of 28 cards.
 LONG_COLUMN = """5C>6H 9D>TC 2S>3D 8C>9D AH>2S JH>QC 2H>3S AS>2H TS>JD JD>QS 7D>8C TD>JS

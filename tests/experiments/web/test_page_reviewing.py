@@ -14,7 +14,6 @@ from page_helpers import (
     expect_moves,
     expect_notice,
     from_menu,
-    nearly_won,
     play,
     press,
     saved,
@@ -24,7 +23,7 @@ from page_helpers import (
 
 from yukon_experiments.web import analysis
 
-DEAL, MOVES = 1, []
+DEAL, MOVES, FATAL, BETTER = 8, ["9S>TH", "AD>F"], 1, "QS>KH"
 
 
 @BOTH_SIZES
@@ -34,6 +33,9 @@ def test_a_review_shows_the_better_move_and_plays_again_from_there(visit, device
     expect(page.locator("#verdict")).to_contain_text(f"sees every card, proves that move {FATAL} lost it")
     expect(page.locator("#remarks")).to_contain_text(f"Move {FATAL}:")
     expect(page.locator("#remarks")).to_contain_text("A mistake")
+    expect(page.locator("#arrows .played")).to_have_count(1)
+    [[arrow], [queen], [king]] = [boxes(page, one) for one in ("#arrows .advised:last-child", card("QS"), card("KH"))]
+    assert arrow["left"] < min(queen["right"], king["right"]) and arrow["right"] > max(queen["left"], king["left"])
     assert_in_view(page, "#review button, #graph, .card")
     assert stored(page, "game")["helped"]
 

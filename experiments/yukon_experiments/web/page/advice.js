@@ -63,7 +63,7 @@ export class Advice {
     byId("plans").replaceChildren(...buttons);
   }
 
-  #point = (plan) => this.table.point({ advised: plan?.moves[0] });
+  #point = (plan) => this.table.point({ advised: plan?.moves });
 
   #button = (plan) => {
     const { game } = this;

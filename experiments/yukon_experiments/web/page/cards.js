@@ -3,7 +3,7 @@
 export const RANKS = "A23456789TJQK";
 export const SUITS = { C: ["♣", "clubs"], D: ["♦", "diamonds"], H: ["♥", "hearts"], S: ["♠", "spades"] };
 const SPOKEN_RANKS = { A: "Ace", T: "10", J: "Jack", Q: "Queen", K: "King" };
-const LONGEST_SHOWN = 4; // moves of a plan
+export const LONGEST_SHOWN = 4; // moves of a plan
 
 export const isRed = (card) => "DH".includes(card[1]);
 export const rankText = (card) => card[0].replace("T", "10");

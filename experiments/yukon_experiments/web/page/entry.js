@@ -17,6 +17,7 @@ function boardText({ columns, foundations }) {
 }
 
 export class Entry {
+  title = "A new position";
   panel = "entry";
   #draft; // laid out as a position is, and stored at each change
   #pile = "1"; // where the next card goes

@@ -110,7 +110,7 @@ function drawGame(fresh) {
   clearMarks();
   if (position.asks) table.mark("hinted-target", [table.last(position.asks.column)]);
   byId("title").textContent = kind ? `Yukon · ${kind}` : "Yukon solitaire";
-  byId("deal").textContent = record.deal ?? "–";
+  byId("deal").textContent = record.deal;
   byId("open-deal").classList.toggle("long", record.deal?.length > LONG_DEAL);
   byId("moves").textContent = record.moves.length;
   byId("safe").ariaDisabled = String(!position.safe.length);
@@ -121,6 +121,7 @@ function changeStage() {
   hand.drop();
   if (!stage.mode) return game.position && drawGame(true);
   help.stopAgent();
+  byId("title").textContent = stage.mode.title;
   advice.pause();
   clearMarks();
   notify(null);

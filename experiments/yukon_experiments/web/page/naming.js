@@ -13,6 +13,7 @@ function exchanged({ board, turned, moves }, one, other) {
 }
 
 export class Naming {
+  title = "Correction";
   panel = "correction";
   #wrong = null;
 

@@ -33,12 +33,13 @@ function remarks({ start_chance, moves, fatal, rescue }, step) {
   }
   if (step + 1 === fatal) {
     const excuse = cost < NOTABLE_COST ? ", though it was sound on what you saw" : "";
-    said.push(["rescue", `It lost the game${excuse}. The solver wins with ${shortPlan(rescue)}.`]);
+    said.push(["rescue", `It lost the game${excuse}. The solver's win begins ${shortPlan(rescue)}.`]);
   }
   return said;
 }
 
 export class Review {
+  title = "Review";
   panel = "review";
   keys = { ArrowLeft: () => this.#go(this.#step - 1), ArrowRight: () => this.#go(this.#step + 1) };
   #shown = null; // the server's answer, with the record that it is about
@@ -89,8 +90,8 @@ export class Review {
     byId("step").max = moves.length;
     byId("next-mistake").disabled = !this.#mistakes.length;
     this.stage.open(this);
-    const [worst = 0] = this.#mistakes.sort((one, other) => moves[other].cost - moves[one].cost);
-    this.#go(fatal ? fatal - 1 : worst, true);
+    const losses = moves.map(({ kind, cost, luck }) => (kind === "mistake" ? 1 + cost : cost - luck));
+    this.#go(fatal ? fatal - 1 : losses.indexOf(Math.max(...losses)), true);
     byId("step").focus({ focusVisible: false });
   }
 
@@ -102,11 +103,10 @@ export class Review {
     const { move, better } = review.moves[step] ?? {};
     byId("remarks").replaceChildren(...said.map(([className, text]) => make("p", { className }, text)));
     Object.assign(byId("step"), { value: step, ariaValueText: said[0][1] });
-    byId("moves").textContent = step;
     byId("play-from-here").disabled = !review.positions[step].columns.flat().length;
     drawGraph(byId("graph"), review, step);
     this.table.draw(review.positions[step], fresh || step !== this.#step + 1);
-    this.table.point({ played: move, rescue: has("rescue") && review.rescue[0], advised: has("advised") && better[0] });
+    this.table.point({ played: move && [move], advised: has("advised") && better, rescue: has("rescue") && !has("advised") && review.rescue });
     this.#step = step;
   }
 

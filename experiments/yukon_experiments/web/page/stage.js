@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 
 export class Stage {
-  mode = null; // { panel, tap(card, pile), keys }, of which only the id of its panel is needed
+  mode = null; // has a `title` and the id of its `panel`, and may have `tap(card, pile)` and an action for some `keys`
 
   /** `onChange` is called when a mode has taken the table, and when the game has it back. */
   constructor(table, onChange) {

@@ -1,7 +1,7 @@
 // Drawing the position. A pile is named "1" to "7" (a column) or by a suit's letter (a foundation).
 
 import { arrow } from "./arrows.js";
-import { RANKS, SUITS, isRed, rankText, spoken, suitText } from "./cards.js";
+import { LONGEST_SHOWN, RANKS, SUITS, isRed, rankText, spoken, suitText } from "./cards.js";
 import { byId, make } from "./dom.js";
 import { measure } from "./layout.js";
 
@@ -22,7 +22,7 @@ export class Table {
   #elements = new Map(); // by card, by empty pile, and by face-down place
   #piles = new Map(); // the elements of each pile that can take the focus, its empty place first
   #position = null;
-  #pointed = {}; // the moves that arrows show, by class
+  #pointed = {}; // the plans that arrows show, by class
   onDraw = () => {};
 
   constructor(element) {
@@ -69,17 +69,21 @@ export class Table {
     for (const element of this.#elements.values()) element.classList.toggle(className, elements.includes(element));
   }
 
-  /** Draws an arrow for each move, until the next position. `moves` has a move, or nothing, for each class. */
-  point(moves) {
-    this.#pointed = moves;
-    const arrows = Object.entries(moves).filter(([, move]) => move);
-    byId("arrows").replaceChildren(...arrows.map(([className, move]) => arrow(...this.#ends(move), className)));
+  /** Draws the first moves of plans as arrows, until the next position. `plans` has one, or nothing, for each class. */
+  point(plans) {
+    this.#pointed = plans;
+    const arrows = Object.entries(plans).flatMap(([className, moves]) => {
+      const ends = (moves || []).slice(0, LONGEST_SHOWN).map((move) => this.#ends(move));
+      return ends.flatMap(([from, to], n) => (to ? [arrow(from, to, className, ends.length > 1 && n + 1)] : []));
+    });
+    byId("arrows").replaceChildren(...arrows);
   }
 
+  /** A column that an earlier move of the plan must empty gives no end. */
   #ends(move) {
     const [card, target] = move.split(">");
     const space = target[1] ?? COLUMNS[this.#position.columns.findIndex((cards) => !cards.length)];
-    return [card, { F: card[1], E: space }[target[0]] ?? target].map((name) => {
+    return [card, target[0] === "E" ? space : target === "F" ? card[1] : target].filter(this.card).map((name) => {
       const [{ x, y }, { offsetWidth, offsetHeight, style }] = [this.spot(name), this.card(name)];
       const showing = Math.min(parseFloat(style.getPropertyValue("--strip")) || Infinity, offsetHeight);
       return { x: x + offsetWidth / 2, y: y + showing / 2 };
