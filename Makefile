@@ -5,7 +5,7 @@ WORKERS ?= 2
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/installed
 
-.PHONY: train test lint wheel-test headline judges observations verdicts
+.PHONY: train test lint wheel-test headline calibration judges observations verdicts
 
 train: $(READY)
 	$(BIN)/yukon train --out $(OUT) $(ARGS)
@@ -28,6 +28,9 @@ headline: $(READY)
 	$(BIN)/yukon bench --agents ppo,search,ppo-search,solver --deals 1-800 --luck deep --out results/strong --workers $(WORKERS)
 	$(BIN)/yukon report results/baselines results/strong --out results/headline
 	cp results/headline/plot.png docs/headline.png
+
+calibration: $(READY)
+	$(BIN)/python scripts/calibrate_advice.py --workers $(WORKERS)
 
 judges: $(READY)
 	$(BIN)/python scripts/judge_means.py

@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,13 @@ os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["OMP_NUM_THREADS"] = "1"  # on a busy machine, torch's waiting threads slow small models tenfold
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def examine_losses_only_on_request():
+    """The suite runs many benchmarks, and each would spend seconds on it."""
+    with patch("yukon_experiments.benchmark.losses.SAMPLE", 0):
+        yield
 
 
 @pytest.fixture

@@ -17,6 +17,8 @@ COMMANDS = {
     "record": "record an agent's games, for imitation",
     "watch": "watch an agent play, in a window, a GIF or the terminal",
     "play": "play in the browser",
+    "advise": "give the best plans in any position, from its face-up cards",
+    "review": "go over a game: its mistakes, its luck and the move that lost it",
     "bench": "compare agents on the same deals",
     "report": "make the tables and report again from stored results",
     "sweep": "train and compare settings over several seeds",

@@ -12,7 +12,7 @@ from yukon_env.errors import NotationError, excerpt
 from yukon_env.text.board import Board, home_cards
 from yukon_env.text.files import read_text
 from yukon_env.text.notation import CARD_NAMES, CARD_NUMBERS, canonical
-from yukon_env.text.side_by_side import HOME_LINE, as_lines
+from yukon_env.text.side_by_side import picture_as_lines
 from yukon_env.text.unknown_cards import respellings
 
 SIZE_LIMIT = 16_384  # characters, or bytes of a file
@@ -66,16 +66,13 @@ def parse_seen(text: str) -> tuple[Any, ...]:
     """
     _check_size(text)
     text = unicodedata.normalize("NFKC", text)
-    *readings, likeliest = text, *respellings(text)
+    with suppress(NotationError):
+        return _possible(*parse_columns(text, True))
+    *readings, likeliest = respellings(picture_as_lines(text) or text)
     for reading in readings:
         with suppress(NotationError):
             return _possible(*parse_columns(reading, True))
-    try:
-        return _possible(*parse_columns(likeliest, True))
-    except NotationError:
-        with suppress(*[] if HOME_LINE.search(text) else [NotationError]):
-            return _possible(*parse_columns(as_lines(text), True))
-        raise
+    return _possible(*parse_columns(likeliest, True))
 
 
 def _possible(columns: tuple[tuple[int, ...], ...], down: tuple[int, ...], home: tuple[int, ...]) -> tuple[Any, ...]:

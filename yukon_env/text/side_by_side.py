@@ -1,13 +1,12 @@
 """Our text picture of the table, whose columns stand side by side, turned into a line a column."""
 
 import re
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from yukon_env.core.cards import COLUMNS
 from yukon_env.errors import NotationError, excerpt
-from yukon_env.text.unknown_cards import CARD, MARK, UNKNOWN
+from yukon_env.text.unknown_cards import CARD, HOME_LINE, MARK, UNKNOWN
 
-HOME_LINE = re.compile(r"^\W*Home ?:(.*)", re.IGNORECASE | re.MULTILINE)
 _COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _EMPTY = ".."
 _FACE_DOWN = re.compile(rf"##|{MARK}", re.IGNORECASE)
@@ -24,8 +23,8 @@ def _columns(rows: list[tuple[int, str]]) -> list[list[str]]:
     """The first row has a cell for each column, and so shows where they stand."""
     tabbed = "\t" in rows[0][1].strip()
     cells = [list(re.finditer(r"\S+", row.expandtabs() if tabbed else row)) for _, row in rows]
-    if len(cells[0]) != COLUMNS or len(re.split(r"\s\s+|\t", rows[0][1].strip())) != COLUMNS:
-        raise NotationError(f"line {rows[0][0]}: the picture's first row needs 7 columns, two spaces apart")
+    if len(re.split(r"\s\s+|\t", rows[0][1].strip())) != COLUMNS:
+        raise NotationError(f"line {rows[0][0]}: the picture has lost its spaces, so its columns cannot be told apart")
     columns: list[list[str]] = [[] for _ in range(COLUMNS)]
     for depth, ((number, row), words) in enumerate(zip(rows, cells, strict=True)):
         for word in words:
@@ -45,15 +44,16 @@ def _columns(rows: list[tuple[int, str]]) -> list[list[str]]:
     return columns
 
 
-def as_lines(picture: str) -> str:
-    """Words above and below the picture are left out."""
-    picture = "\n".join(_COLOURS.sub("", picture).splitlines())
-    if len(homes := HOME_LINE.findall(picture)) > 1:
-        raise NotationError(f"there are {len(homes)} pictures of the table here; give one")
-    lines = [(number, line) for number, line in enumerate(picture.splitlines(), 1) if line.strip()]
-    first = next((index for index, (_, line) in enumerate(lines) if _is_row(line)), None)
-    if first is None:
-        raise NotationError("the picture has no columns")
-    columns = _columns(list(takewhile(lambda line: _is_row(line[1]), lines[first:])))
-    tops = [word for word in "".join(homes).split() if not word.endswith("-")]
-    return "\n".join([f"Foundations: {' '.join(tops)}", *(" ".join(cards).replace(_EMPTY, ":") for cards in columns)])
+def picture_as_lines(text: str) -> str | None:
+    """None if the text is no picture. Words above and below the picture are left out."""
+    lines = [(number, line) for number, line in enumerate(_COLOURS.sub("", text).splitlines(), 1) if line.strip()]
+    homes = [index for index, (_, line) in enumerate(lines) if HOME_LINE.match(line)]
+    if len(homes) > 1:
+        raise NotationError(f"line {lines[homes[1]][0]}: a second picture of the table starts here; give one")
+    below = dropwhile(lambda line: not _is_row(line[1]), lines[homes[0] + 1 :] if homes else lines)
+    rows = list(takewhile(lambda line: _is_row(line[1]), below))
+    # With nothing home, some column is longer than seven.
+    if not rows or len(rows[0][1].split()) != COLUMNS or not (homes or len(rows) > COLUMNS):
+        return None
+    columns = (" ".join(cards).replace(_EMPTY, ":") for cards in _columns(rows))
+    return "\n".join([*(lines[index][1] for index in homes), *columns])

@@ -1,4 +1,4 @@
-"""The ways in which people write a face-down card that they do not know, respelled as `<??>`."""
+"""How people write a table that they see: unknown cards, empty columns and the cards at home, in our spelling."""
 
 import re
 
@@ -7,6 +7,8 @@ CARD = r"(?:10|[2-9TJQKA])[CDHS♣♦♥♠♧♢♡♤][\ufe0e\ufe0f]?"
 _SIGNS = r"[?X*_🂠▒░▓█■□]{1,2}|--|FD"
 _BRACKETED = rf"[<\[({{] ?(?:{_SIGNS}|##?|\.\.)? ?[>\])}}]"
 MARK = rf"{_BRACKETED}|{_SIGNS}"
+
+HOME_LINE = re.compile(r"\W*+Home ?:(.*)", re.IGNORECASE)
 
 _GAP = r"[\s,;|\"']"
 _STARTS, _ENDS = r"(?<![^\s,;|\"':.)>\]\ufeff])", r"(?![^\s,;|\"'<\[])"
@@ -22,6 +24,8 @@ _EMPTY_COLUMN = re.compile(rf"({_LABEL})\s*(?:--?|\.\.|[<\[(]?EMPTY[>\])]?)\s*",
 
 
 def _respelled(line: str, hashes: str | None) -> str:
+    if home := HOME_LINE.match(line):
+        return " ".join(["Foundations:", *(word for word in home[1].split() if not word.endswith("-"))])
     if empty := _EMPTY_COLUMN.fullmatch(line):
         return empty[1].strip() or ":"
     if hashes and (run := re.match(rf"(?i)({_LABEL}{_GAP}*+)((?:{hashes}{_GAP}++)+)(?={CARD}|{MARK}|<|$)", line)):

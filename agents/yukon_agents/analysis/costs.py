@@ -12,7 +12,7 @@ from yukon_env.core.rules import Array
 from yukon_env.game import Game
 
 # In chances of winning. A move is a mistake if it costs _MISTAKE, and _SURE standard errors.
-_MISTAKE, _SURE = 0.04, 2.5
+_MISTAKE, _SURE = 0.05, 2.5
 _PROMISING = 0.005  # the lead at a glance that earns a rival its rollouts
 _RIVALS, _FIRST_LOOK = 2, 42  # plans, and worlds
 

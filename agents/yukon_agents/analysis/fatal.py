@@ -1,13 +1,16 @@
 """The move that lost a game. The solver finds it, and looks at the face-down cards to do so."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from yukon_agents.solver import solve
+from yukon_env.core.state import GameState
 from yukon_env.game import Game
 
 Verdict = Literal["won", "still winnable", "never winnable", "thrown away", "undecided"]
+_RETRIES, _TICK = 2, 0.2  # positions, and seconds
 
 
 class Hindsight(NamedTuple):
@@ -19,7 +22,7 @@ def positions_of(game: Game) -> list[Game]:
     """At the start, and after each move."""
     games = [Game(game.state.after(0))]
     for move in game.moves:
-        games.append(games[-1].copy())
+        games.append(Game(GameState(bytes(games[-1].state.buffer))))  # without the moves, which would add up
         games[-1].play(move)
     return games
 
@@ -34,25 +37,33 @@ def lasting_moves(games: list[Game]) -> list[int]:
     ]
 
 
-def hindsight(games: list[Game], nodes: int, tick: Callable[[], None] = lambda: None) -> Hindsight:
-    """A bisection over `positions_of` a game, with `nodes` for each position. `tick` is called before each."""
-
-    def verdict_after(moves: int) -> str:
+def _verdict(game: Game, nodes: int, tick: Callable[[], None]) -> str:
+    """The solver has a thread of its own, so that `tick` goes on, and can cancel the wait."""
+    tick()
+    pool = ThreadPoolExecutor(1)
+    solving = pool.submit(solve, game, nodes)
+    pool.shutdown(wait=False)
+    while not wait([solving], _TICK).done:
         tick()
-        return solve(games[moves], nodes).verdict
+    return solving.result().verdict
 
+
+def hindsight(games: list[Game], nodes: int, more_nodes: int = 0, tick: Callable[[], None] = lambda: None) -> Hindsight:
+    """A bisection over `positions_of` a game. An undecided position that stands in the way gets `more_nodes`."""
     if games[-1].won:
         return Hindsight("won")
-    numbers = [0, *lasting_moves(games)]
-    good, bad, at_bad = -1, len(numbers), "unknown"
-    while bad - good > 1:  # a position that can be won follows only from others that can
-        middle = (good + bad) // 2
-        if (verdict := verdict_after(numbers[middle])) == "won":
-            good = middle
+    numbers, retries = [0, *lasting_moves(games)], _RETRIES * bool(more_nodes)
+    verdicts = {-1: "won", len(numbers): "beyond the end"}  # by index into `numbers`
+    while True:
+        # A position that can be won follows only from others that can.
+        good = max(index for index, verdict in verdicts.items() if verdict == "won")
+        bad = min(index for index in verdicts if index > good)
+        if (middle := (good + bad) // 2) > good:
+            verdicts[middle] = _verdict(games[numbers[middle]], nodes, tick)
+        elif verdicts[bad] == "unknown" and retries:
+            verdicts[bad] = _verdict(games[numbers[bad]], more_nodes, tick)
+            retries = (retries - 1) * (verdicts[bad] == "won")
+        elif verdicts[bad] != "lost":
+            return Hindsight("undecided" if verdicts[bad] == "unknown" else "still winnable")
         else:
-            bad, at_bad = middle, verdict
-    if bad == len(numbers):
-        return Hindsight("still winnable")
-    if at_bad != "lost":
-        return Hindsight("undecided")
-    return Hindsight("thrown away", numbers[bad]) if bad else Hindsight("never winnable")
+            return Hindsight("thrown away", numbers[bad]) if bad else Hindsight("never winnable")

@@ -13,8 +13,9 @@ from yukon_env.errors import YukonError, excerpt, flag
 from yukon_env.game import Game
 from yukon_env.text.notation import ACTION_NAMES, CARD_NAMES, parse_move
 
-WORLDS = 168
-_NODES = 250_000  # the solver's budget for a position: under half a second
+MOST_MOVES = 10_000
+_WORLDS = 168
+_NODES, _MORE_NODES = 200_000, 2_000_000  # the solver's budgets: for each position, and for a hard one
 _NOTABLE_LUCK = 0.1
 
 
@@ -65,7 +66,9 @@ def review(
     """
     if not isinstance(game, Game):
         raise YukonError(f"review takes a Game whose moves have been played, not {excerpt(game)}")
-    games, moves = positions_of(game), game.moves
+    if len(moves := game.moves) > MOST_MOVES:
+        raise YukonError(f"the game is too long to review: the limit is {MOST_MOVES:,} moves")
+    games = positions_of(game)
     lasting, done = set(lasting_moves(games)), 0
     total = len(lasting) + 1 + flag("solver", solver)
 
@@ -77,7 +80,7 @@ def review(
         return blind(games[number].view(), game.foundation_return)
 
     tick()
-    referee, reviewed = Referee(WORLDS, None if agent is None else agent_of(agent), tick), []
+    referee, reviewed = Referee(_WORLDS, None if agent is None else agent_of(agent), tick), []
     line = referee.line(seen(-1), ())
     line = line if game.won or game.hopeless() else referee.judge(seen(-1), line).best
     # Backwards, so that a move is credited with the best that followed it before the next card was turned.
@@ -89,7 +92,7 @@ def review(
         judged = referee.judge(seen(number - 1), line) if number in lasting else Judgement(line)
         reviewed.append(_reviewed(move, before, later, judged, chance, luck))
         line = judged.best
-    verdict, fatal = hindsight(games, _NODES, tick) if solver else (None, None)
+    verdict, fatal = hindsight(games, _NODES, _MORE_NODES, tick) if solver else (None, None)
     done = total
     tick()
     return Review(round(float(line.values.mean()), 4), tuple(reversed(reviewed)), fatal, verdict)

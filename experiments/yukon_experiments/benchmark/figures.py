@@ -13,6 +13,7 @@ from yukon_agents import winnable
 from yukon_env import YukonError
 from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.comparisons import compare_all
+from yukon_experiments.benchmark.losses import trace_losses
 from yukon_experiments.benchmark.tallies import LOST, UNDECIDED, UNPLAYED, WON, Tally, read_tallies
 from yukon_experiments.games.deal_lists import Deal
 from yukon_experiments.games.solving import SOLVER
@@ -35,9 +36,12 @@ class Figures:
     differing: list[dict[str, Any]]
     format: int = SUMMARY_FORMAT
     unfinished: dict[str, tuple[int, int]] = field(default_factory=dict)  # by agent: games played, and planned
+    losses: dict[str, dict[str, Any]] = field(default_factory=dict)  # by agent
 
     @classmethod
-    def read(cls, folders: Sequence[Path], luck: bool = True, labels: Mapping[str, str] | None = None) -> Self:
+    def read(
+        cls, folders: Sequence[Path], luck: bool = True, labels: Mapping[str, str] | None = None, losses: int | None = 0
+    ) -> Self:
         plans = {home: folder.read_plan(home) for home in folders}
         rules = {plan.foundation_return for plan in plans.values()}
         if len(rules) > 1:
@@ -62,6 +66,7 @@ class Figures:
             recipes=_recipes(agents, figures),
             differing=_differing(agents, deals),
             unfinished={label: counts for label, counts in progress.items() if counts[0] < counts[1]},
+            losses=trace_losses(agents, deals, verdicts, losses),
         )
 
 

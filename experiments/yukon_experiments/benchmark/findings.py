@@ -71,6 +71,12 @@ def notes(summary: Figures) -> list[str]:
     for run in solvers:
         verdicts = ", ".join(f"{times:,} {verdict}" for verdict, times in run["outcomes"].items())
         lines.append(f"{run['agent']} took {seconds_text(run['seconds'])} a deal: {verdicts}.")
+    if summary.losses:
+        lines.append(
+            "Losses on deals known to be unwinnable are all counted, and the examined games stand for the rest. In "
+            "each, the solver looks at the face-down cards for the fatal move, whose median number is shown. It is a "
+            "mistake if it clearly cost 5 points or more on what could be seen, and else bad luck."
+        )
     left_out: dict[str, list[str]] = {}
     for label, agent in summary.agents.items():
         if agent["why_not_adjusted"]:

@@ -16,9 +16,9 @@ from yukon_experiments.support.storage import write_if_possible, write_json
 from yukon_experiments.support.tabulating import as_csv, as_latex
 
 
-def _replay_command(deal: int | str, game: dict[str, Any]) -> str:
+def _replay_command(deal: int | str, game: dict[str, Any], command: str = "watch") -> str:
     file = Path(game["folder"]) / GAMES_FILE
-    return command_line("watch", f"--replay={file}", f"--agent={game['stored_as']}", f"--deal={deal}")
+    return command_line(command, f"--replay={file}", f"--agent={game['stored_as']}", f"--deal={deal}")
 
 
 def write_report(summary: Figures, out: Path) -> None:

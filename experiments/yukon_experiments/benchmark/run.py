@@ -18,7 +18,7 @@ from yukon_experiments.benchmark.judging import checked_luck, judge_games
 from yukon_experiments.benchmark.report import write_report
 from yukon_experiments.benchmark.resuming import already_played, extended
 from yukon_experiments.benchmark.summary import Summary
-from yukon_experiments.games.deal_lists import Deal, checked_boards, checked_deals, deals_text
+from yukon_experiments.games.deal_lists import MOST_DEALS, Deal, checked_boards, checked_deals, deals_text
 from yukon_experiments.games.playing import FAULTS
 from yukon_experiments.games.records import Record
 from yukon_experiments.support.storage import claimed, is_unused, versions
@@ -37,6 +37,10 @@ def _verified(record: Record) -> Record:
             raise AssertionError(f"the moves of {record['agent']} on {record['deal']} do not give its result")
         del record["moves"][-1:]  # the fault came with the winning move
     return record | {"turned": turned}
+
+
+def _checked_losses(losses: int | None) -> int | None:
+    return losses if losses is None else whole_number("losses", losses, 0, MOST_DEALS)
 
 
 def _play(entrant: Entrant, plan: folder.Plan, deals: list[Deal], spread: Spread) -> Iterator[Record]:
@@ -62,10 +66,12 @@ def bench(
     scheduler: str | None = None,
     luck: str | None = None,
     labels: Iterable[str] | None = None,
+    losses: int | None = None,
 ) -> Summary:
     """Play the games that `out` does not hold yet, and write its summary and report. Without `out`, keep nothing.
 
     `agents` is a list of names and agent objects, or a dict of them by label. Objects play in this process.
+    `losses` is how many lost games of each are examined for their cause: by default a few, if there is a report.
     """
     if (deals is None) == (boards is None):
         raise YukonError("give either deals or boards")
@@ -82,6 +88,7 @@ def bench(
         agents={},
     )
     agents, luck, asked = labelled(agents, labels), checked_luck(luck), plan.games()
+    losses = 0 if losses is None and out is None else _checked_losses(losses)
     if len(agents) * len(asked) > MOST_GAMES:
         raise YukonError(f"too many games: the limit is {MOST_GAMES:,}")
     with ExitStack() as stack:
@@ -114,7 +121,7 @@ def bench(
                     append(record)
                     bar.update()
         judge_games(home, luck, spread if workers > 1 or scheduler else None)
-        summary = Summary.read([home], luck != "off")
+        summary = Summary.read([home], luck != "off", losses=losses)
         if out is not None:
             write_report(summary, home)
         return summary
@@ -128,16 +135,18 @@ def report(
     labels: Mapping[str, str] | None = None,
     workers: int = 1,
     scheduler: str | None = None,
+    losses: int | None = None,
 ) -> Summary:
     """Sum up stored games and write the report. With `luck`, they are scored first. `labels` renames agents."""
     homes = [user_path(home) for home in ([folders] if isinstance(folders, str | PathLike) else folders)]
+    losses = _checked_losses(losses)
     if checked_luck(luck) not in (None, "off"):
         with spread_over(workers, scheduler) as spread:
             for home in homes:
                 folder.read_plan(home)
                 with claimed(home):
                     judge_games(home, luck, spread if workers > 1 or scheduler else None)
-    summary = Summary.read(homes, luck != "off", labels)
+    summary = Summary.read(homes, luck != "off", labels, losses)
     with claimed(target := report_folder(homes, out)):
         write_report(summary, target)
     return summary

@@ -4,8 +4,13 @@ from typing import Any
 
 from yukon_experiments.benchmark.figures import Figures
 from yukon_experiments.benchmark.findings import findings, notes
+from yukon_experiments.benchmark.losses import CAUSES
 from yukon_experiments.support.intervals import points_text, rate_text, share_text
 from yukon_experiments.support.tabulating import Table, as_markdown, printable, seconds_text, with_interval
+
+
+def _share_of_losses(cause: dict[str, Any], in_full: bool) -> str:
+    return f"{cause['share']:.0%}" + " ({:.0%} to {:.0%})".format(*cause["interval"]) * in_full
 
 
 def tables(summary: Figures) -> list[Table]:
@@ -42,6 +47,17 @@ def tables(summary: Figures) -> list[Table]:
         (", ".join(recipe["agents"]), *(f"{recipe[name]:.1%}" for name in ("mean", "deviation", "least", "most")))
         for recipe in summary.recipes
     ]
+    losses = [
+        (
+            label,
+            f"{traced['losses']:,}",
+            f"{traced['examined']:,}",
+            *(_share_of_losses(traced["causes"][cause], cause in CAUSES[:3]) for cause in CAUSES),
+            str(traced["median_fatal"] or "n/a"),
+        )
+        for label, traced in summary.losses.items()
+    ]
+    causes = "Unwinnable", "A mistake", "Bad luck", "Unfinished", "Undecided"
     per_game = "Cards turned", "Moves", "Time per game"
     every = [
         Table(
@@ -52,6 +68,7 @@ def tables(summary: Figures) -> list[Table]:
         Table(
             "Paired differences", ("Pair", "Deals", *["Less luck"] * judged, "Points (95% interval)", "Settled"), pairs
         ),
+        Table("Where the losses come from", ("Agent", "Losses", "Examined", *causes, "Fatal move"), losses),
         Table("Spread over training seeds", ("Runs of one recipe", "Mean", "Deviation", "Least", "Most"), recipes),
     ]
     return [table for table in every if table.rows]

@@ -1,6 +1,9 @@
 """A module for each subcommand, with `add_arguments(parser)` and `run(arguments)`."""
 
 from argparse import ArgumentParser
+from pathlib import Path
+
+from yukon_env import YukonError
 
 
 def add_rule_argument(parser: ArgumentParser) -> None:
@@ -17,3 +20,14 @@ def add_worker_arguments(parser: ArgumentParser) -> None:
 def add_luck_argument(parser: ArgumentParser, default: str) -> None:
     text = f"also score each game less the luck of its cards; deep is slower and sharper (default: {default})"
     parser.add_argument("--luck", choices=("off", "quick", "deep"), help=text)
+
+
+def add_losses_argument(parser: ArgumentParser) -> None:
+    text = "examine this many lost games of each agent for their cause; 0 for none (default: up to 30)"
+    parser.add_argument("--losses", type=int, metavar="N", help=text)
+
+
+def check_writable(file: Path) -> None:
+    """Before the work, and not after it."""
+    if file.is_dir() or not file.parent.is_dir():
+        raise YukonError(f"cannot write {file}: " + ("it is a folder" if file.is_dir() else "no such folder"))

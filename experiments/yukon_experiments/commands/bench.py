@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from yukon_agents.loading import BUILT_IN
-from yukon_experiments.commands import add_luck_argument, add_rule_argument, add_worker_arguments
+from yukon_experiments.commands import add_losses_argument, add_luck_argument, add_rule_argument, add_worker_arguments
 from yukon_experiments.support.typed import user_path
 
 
@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="for the agents (default: 0)")
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="a game that takes longer is lost")
     parser.add_argument("--labels", metavar="X,Y", help="short names for the agents, in their order")
+    add_losses_argument(parser)
     add_luck_argument(parser, "as the folder has it, else off")
     add_rule_argument(parser)
     add_worker_arguments(parser)

@@ -1,7 +1,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from yukon_experiments.commands import add_luck_argument, add_worker_arguments
+from yukon_experiments.commands import add_losses_argument, add_luck_argument, add_worker_arguments
 from yukon_experiments.support.typed import user_path
 
 
@@ -13,6 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--label", nargs=2, action="append", metavar=("OLD", "NEW"), help="rename an agent in this report"
     )
+    add_losses_argument(parser)
     add_luck_argument(parser, "show what is stored")
     add_worker_arguments(parser)
 

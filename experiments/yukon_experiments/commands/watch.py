@@ -1,20 +1,19 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import count
-from pathlib import Path
 
-from yukon_agents import load, solve
-from yukon_agents.loading import BUILT_IN, run_folder, split_options
-from yukon_env import Game, YukonError, read_board
+from yukon_agents import solve
+from yukon_agents.loading import split_options
+from yukon_env import Game, YukonError
 from yukon_env.errors import NoDisplayError, whole_number
 from yukon_env.text.deals import LAST_DEAL
-from yukon_experiments.benchmark.folder import GAMES_FILE
-from yukon_experiments.commands import add_rule_argument
+from yukon_experiments.commands import add_rule_argument, check_writable
+from yukon_experiments.commands.stored import stored_games
 from yukon_experiments.games.deal_lists import checked_boards, parse_deal
-from yukon_experiments.games.records import moves_of, read_records, start_of
-from yukon_experiments.games.remote import RemoteAgent
+from yukon_experiments.games.records import moves_of, start_of
+from yukon_experiments.games.remote import agent_named
 from yukon_experiments.games.solving import SOLVER, solver_options
 from yukon_experiments.support.sandbox import Sandbox
 from yukon_experiments.support.typed import user_path
@@ -29,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     games.add_argument("--deal", metavar="N", help="default: 1")
     games.add_argument("--board", metavar="FILE")
     parser.add_argument(
-        "--replay", type=user_path, metavar="FILE", help="a games.jsonl; --agent and --deal pick the game"
+        "--replay", type=user_path, metavar="DIR_OR_FILE", help="stored games; --agent and --deal pick one"
     )
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="for the agent (default: 0)")
     parser.add_argument("--gif", type=user_path, metavar="FILE", help="write a GIF instead of opening a window")
@@ -38,26 +37,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _stored_games(arguments: Namespace) -> Iterator[Show]:
-    """The game that was asked for, and then that agent's later ones."""
-    file = arguments.replay / GAMES_FILE if arguments.replay.is_dir() else arguments.replay
-    deal, found = arguments.deal or arguments.board, False
-    names, board = {deal}, None
-    with suppress(YukonError):  # either may also be the name under which a board was stored
-        if arguments.board:
-            names.add(Path(deal).name)
-            names, board = {deal}, read_board(deal)
-        elif deal:
-            names.add(str(parse_deal(deal)))
-    for record in read_records(file):
-        player = str(record.get("agent", SOLVER))
-        wanted = found or not deal or str(record.get("deal")) in names or (board and record.get("board") == board)
-        if arguments.agent in (None, player) and wanted:
-            found, outcome = True, record.get("outcome", record.get("verdict"))
-            name = record["deal"] if isinstance(record.get("deal"), int) else str(record.get("deal", "A board"))
-            yield Replay(player, name, start_of(record), moves_of(record), outcome)
-    if not found:
-        asked = [f" {word} {value}" for word, value in (("by", arguments.agent), ("on deal", deal)) if value]
-        raise YukonError(f"{file} holds no game{''.join(asked)}")
+    for record in stored_games(arguments):
+        name = record["deal"] if isinstance(record.get("deal"), int) else str(record.get("deal", "A board"))
+        outcome = record.get("outcome", record.get("verdict"))
+        yield Replay(record["agent"], name, start_of(record), moves_of(record), outcome)
 
 
 def _new_games(arguments: Namespace, sandbox: Sandbox) -> Iterator[Show]:
@@ -66,8 +49,7 @@ def _new_games(arguments: Namespace, sandbox: Sandbox) -> Iterator[Show]:
     first, seed = parse_deal("1" if arguments.deal is None else arguments.deal), whole_number("seed", arguments.seed, 0)
     player = DEFAULT_AGENT if arguments.agent is None else arguments.agent
     name, options = split_options(player)
-    ours = name in BUILT_IN or run_folder(name)
-    agent = None if name == SOLVER else load(player) if ours else RemoteAgent(player, sandbox)
+    agent = None if name == SOLVER else agent_named(player, sandbox)
     for deal in boards or count(first):
         if deal == LAST_DEAL + 1:
             return
@@ -88,10 +70,8 @@ def _watch(arguments: Namespace, shows: Iterator[Show]) -> None:
     from yukon_experiments.viewer.recording import print_game, write_gif
     from yukon_experiments.viewer.window import watch_in_window
 
-    if arguments.gif and (arguments.gif.is_dir() or not arguments.gif.parent.is_dir()):
-        raise YukonError(
-            f"cannot write {arguments.gif}: " + ("it is a folder" if arguments.gif.is_dir() else "no such folder")
-        )
+    if arguments.gif:
+        check_writable(arguments.gif)
     show = next(shows)
     if arguments.text:
         print_game(show)

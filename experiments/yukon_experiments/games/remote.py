@@ -3,7 +3,8 @@
 import functools
 from typing import Any
 
-from yukon_agents import Rules, load
+from yukon_agents import Agent, Rules, load
+from yukon_agents.loading import BUILT_IN, run_folder, split_options
 from yukon_env import YukonError
 from yukon_experiments.games.playing import error_text
 from yukon_experiments.support.sandbox import Sandbox
@@ -35,3 +36,9 @@ class RemoteAgent:
 
     def analyse(self, observation: Any, action_mask: Any) -> Any:
         return self._call("analyse", observation, action_mask)
+
+
+def agent_named(name: str, sandbox: Sandbox) -> Agent:
+    """Ours and runs play in this process, and a user's code in the sandbox."""
+    plain = split_options(name)[0]
+    return load(name) if plain in BUILT_IN or run_folder(plain) else RemoteAgent(name, sandbox)

@@ -59,6 +59,7 @@ def sweep(
             out=home / "bench",
             foundation_return=returns,
             luck=luck,
+            losses=0,
             workers=workers,
             scheduler=scheduler,
         )

@@ -99,7 +99,7 @@ def test_foundations_as_people_write_them(line):
         (labelled(DEAL_1, ["7:", *[""] * 6]), "each once"),
         (DEAL_1.replace("<JD>", "JD |").replace("<", "").replace(">", ""), "line 2: it is unclear what the bars"),
         (barred(DEAL_1).replace("QH", "|QH"), "line 2: it is unclear what the bars"),
-        (DEAL_1.replace("<JD>", "<??>"), "line 2: .* is no card"),
+        (DEAL_1.replace("<JD>", "<??>"), "the real cards are needed"),
     ],
     ids=range(17),
 )
