@@ -1,7 +1,9 @@
 """Fixtures for the tests of the page, which run in Chromium against a real server."""
 
+import functools
 import shutil
 import threading
+from contextlib import ExitStack
 
 import pytest
 
@@ -10,7 +12,9 @@ from yukon_experiments.web.server import make_server
 # Each window would load the address bar's popups in a process of their own. Naming features here replaces
 # Playwright's list, of which these tests need PaintHolding: it drops input just after a page has loaded.
 UNWANTED_FEATURES = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,PaintHolding"
+OPTIONS = ["--disable-gpu", "--disable-audio-output", f"--disable-features={UNWANTED_FEATURES}"]
 DESKTOP = {"viewport": {"width": 760, "height": 560}, "reduced_motion": "reduce"}  # small, as painting is slow
+_running = ExitStack()
 
 
 @pytest.fixture(scope="session")
@@ -23,18 +27,25 @@ def address():
     server.task_dispatcher.shutdown()
 
 
-@pytest.fixture(scope="module")  # no longer, as Playwright holds the thread's event loop, which other tests need
+@functools.cache
 def chromium():
     playwright = pytest.importorskip("playwright.sync_api")
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("no chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        options = ["--disable-gpu", f"--disable-features={UNWANTED_FEATURES}"]
-        yield driver.chromium.launch(executable_path=program, args=options)
+    driver = _running.enter_context(playwright.sync_playwright())
+    return driver.chromium.launch(executable_path=program, args=OPTIONS)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(nextitem):
+    """One Chromium serves a run of page tests. No longer, as Playwright holds the event loop, which others need."""
+    if "visit" not in getattr(nextitem, "fixturenames", ()):
+        _running.close()
+        chromium.cache_clear()
 
 
 @pytest.fixture
-def visit(chromium, address):
+def visit(address):
     """Opens the page in a browser of its own, with `stored` in its storage, or as another tab `beside` a page.
 
     With `still`, time passes only by `page.clock`. A test that routes requests needs `routed`, as a first route
@@ -45,7 +56,7 @@ def visit(chromium, address):
     def new_context(address, stored, still, routed, device):
         items = [{"name": name, "value": value} for name, value in stored.items()]
         storage = {"cookies": [], "origins": [{"origin": address.rstrip("/"), "localStorage": items}]}
-        contexts.append(context := chromium.new_context(storage_state=storage, **DESKTOP | device))
+        contexts.append(context := chromium().new_context(storage_state=storage, **DESKTOP | device))
         context.on("weberror", lambda fault: faults.append(fault.error))
         context.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
         if routed:

@@ -82,7 +82,7 @@ def test_a_position_is_tapped_in_and_a_wrong_card_corrected(visit, device, monke
     for selector in ['.place[data-pile="S"]', key("entry", "3S")]:
         click(page, selector)
     expect(page.locator("#start-entry")).to_have_text("24 of 52")
-    expect(page.locator(key("entry", "2S"))).to_be_disabled()
+    expect(page.locator(key("entry", "4H"))).to_be_disabled()
     for selector in [*["#delete-card"] * 3, '.place[data-pile="1"]', key("entry", "9C"), "#more-down", "#fewer-down"]:
         click(page, selector)
     click(page, "#start-entry")

@@ -178,6 +178,12 @@ def test_storage_of_format_2_opens_whole(visit, address):
     assert stored(page, "game")["helped"]
     written = {key: set(stored(page, key.removeprefix("yukon."))) for key in sample(2)}
     assert written == {key: set(json.loads(item)) for key, item in sample(2).items()}
+    click(page, "#open-deal")
+    expect(page.get_by_text("Deal 6 · practice")).to_be_visible()
+    page.get_by_text("Entered position · 1 move").click()
+    expect(page.locator('[data-card="QS"]')).to_have_attribute("data-pile", "2")
+    from_menu(page, "#open-statistics")
+    expect(page.locator("#graded-statistics td:last-child")).to_have_text(["2", "1 (50%)", "6:40", "110", "1", "1"])
 
 
 def test_a_deal_opens_by_number(visit):

@@ -32,7 +32,7 @@ def test_a_review_shows_the_better_move_and_plays_again_from_there(visit, device
     from_menu(page, "#open-review")
     expect(page.locator("#verdict")).to_contain_text(f"sees every card, proves that move {FATAL} lost it")
     expect(page.locator("#remarks")).to_contain_text(f"Move {FATAL}:")
-    expect(page.locator("#remarks")).to_contain_text("A mistake")
+    expect(page.locator("#remarks")).to_contain_text("better by")
     expect(page.locator("#arrows .played")).to_have_count(1)
     [[arrow], [queen], [king]] = [boxes(page, one) for one in ("#arrows .advised:last-child", card("QS"), card("KH"))]
     assert arrow["left"] < min(queen["right"], king["right"]) and arrow["right"] > max(queen["left"], king["left"])

@@ -46,6 +46,7 @@ export class Advice {
       const { signal } = (this.#asking = new AbortController());
       const asked = { start: game.startKey, moves: game.record.moves.map(withoutColumn) };
       try {
+        await game.inTurn(() => {}); // moves that are on their way would make the question stale
         this.#known = { ...asked, ...(await ask("advice", about(game.record), signal)) };
       } catch ({ message }) {
         if (!signal.aborted) this.#draw(message, [make("button", { onclick: () => this.show() }, "Try again")]);

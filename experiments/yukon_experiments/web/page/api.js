@@ -39,6 +39,7 @@ async function lastLine(response, onProgress) {
 
 /** Once `signal` is aborted it throws an AbortError, even if the answer has come, and the server stops its work. */
 export async function ask(question, body, signal, onProgress) {
+  signal?.throwIfAborted();
   const request = new AbortController();
   const abort = () => request.abort();
   const timers = [setTimeout(abort, PATIENCE[question] ?? PATIENCE.other)];

@@ -60,10 +60,12 @@ export class Game {
     if (stored && samePlay(stored, this.record) && seconds > stored.seconds) saved.amend(stored.id, { seconds });
   }
 
-  noteHelp({ id, deal, helped } = this.record) {
+  /** Help after a win takes nothing from that win. */
+  noteHelp({ id, deal, helped, won } = this.record) {
     if (helped) return;
-    if (id === this.record.id) this.record.helped = true;
     saved.noteHelp(deal);
+    if (won) return;
+    if (id === this.record.id) this.record.helped = true;
     saved.amend(id, { helped: true });
   }
 
@@ -83,7 +85,8 @@ export class Game {
   #commit(before, position, cause) {
     const begins = !before.counted && before.moves.length > 0;
     const wins = !before.won && position.ending === "won";
-    const record = { ...before, helped: before.helped || saved.wasHelped(before.deal), won: before.won || wins };
+    const helped = before.helped || (!before.won && saved.wasHelped(before.deal));
+    const record = { ...before, helped, won: before.won || wins };
     if (record.board !== null) Object.assign(record, { board: position.board, turned: position.turned });
     if (begins) Object.assign(record, { counted: true, order: saved.nextOrder() });
     // The game goes first: a tab that finds it uncounted then finds the old figures too, and so counts it no further.

@@ -4,6 +4,8 @@ const WIDEST_CARD = 120; // pixels, as are the next two
 const WIDEST_STRIP = 36;
 const NARROW_BACK = 4;
 
+const heightOf = (element) => element.getBoundingClientRect().height;
+
 /** Sets the sizes that the style sheet needs, and gives the place of each pile. */
 export function measure(table) {
   // On a low screen the foundations stand beside the columns, which leaves those the whole height.
@@ -13,7 +15,7 @@ export function measure(table) {
   const apart = sideways ? 2 * gap : 0; // further room between foundations and columns
 
   // The notice is left out of the cards' size, or they would all shift whenever it came or went.
-  const fullHeight = table.clientHeight + document.getElementById("notice").offsetHeight;
+  const fullHeight = Math.round(heightOf(table) + heightOf(document.getElementById("notice")));
   const byHeight = sideways ? fullHeight / 5.6 : Math.max(48, fullHeight / 7.4);
   const width = Math.floor(Math.min((table.clientWidth - (across + 1) * gap - apart) / across, byHeight, WIDEST_CARD));
   const height = Math.round((sideways ? 1.2 : 1.4) * width);
