@@ -19,8 +19,7 @@ function line(tag, lead, kind, text) {
 }
 
 const left = (column) => CARD.margin + column * CARD.pitch;
-const bottomOf = (view) => Math.max(...view.columns.map((cards, n) => view.down[n] * CARD.downStrip + cards.length * CARD.strip));
-const tableHeight = CARD.top + CARD.height + views.reduce((most, view) => Math.max(most, bottomOf(view)), 0) - CARD.margin;
+const longest = (view) => Math.max(...view.columns.map((cards, n) => view.down[n] * CARD.downStrip + cards.length * CARD.strip));
 
 function drawCard(x, y, card) {
   const frame = { x, y, width: CARD.width, height: CARD.height, rx: 6 };
@@ -37,10 +36,12 @@ function drawCard(x, y, card) {
 function drawTable(view) {
   const places = {};
   byId("table").replaceChildren();
-  byId("table").setAttribute("viewBox", `0 0 ${left(7) + 4} ${tableHeight}`);
+  byId("table").setAttribute("viewBox", `0 0 ${left(7) + 4} ${CARD.top + CARD.height + Math.max(longest(view), 8 * CARD.strip)}`);
   view.home.forEach((height, suit) => {
     const place = (places[`F${"CDHS"[suit]}`] = [left(3 + suit), CARD.margin]);
     drawCard(...place, height ? 4 * height + suit - 4 : "place");
+    const middle = { x: place[0] + CARD.width / 2, y: CARD.margin + 56, "text-anchor": "middle", "font-size": 40 };
+    if (!height) shape(byId("table"), "text", { ...middle, fill: "#fff4" }, `${SUITS[suit]}\ufe0e`);
     for (let rank = 0; rank < height; rank++) places[names[4 * rank + suit]] = place;
   });
   view.columns.forEach((cards, column) => {
@@ -61,7 +62,7 @@ function drawPlan(plan, places, kind) {
     const inset = kind === "better" ? -4 : 0; // both plans may move one card
     shape(byId("table"), "rect", { ...ink, x: x + inset, y: y + inset, width: CARD.width - 2 * inset, height: CARD.strip - 2 * inset, rx: 6 });
     if (index < plan.length - 1 || !end) return;
-    const [fromX, fromY, toX, toY] = [x + CARD.width / 2, y + CARD.strip / 2, end[0] + CARD.width / 2, end[1] + CARD.height / 2];
+    const [fromX, fromY, toX, toY] = [x + CARD.width * 0.58, y + CARD.strip / 2, end[0] + CARD.width / 2, end[1] + CARD.strip / 2];
     const barb = (turn) => {
       const angle = Math.atan2(fromY - toY, fromX - toX) + turn;
       return `M${toX} ${toY}l${18 * Math.cos(angle)} ${18 * Math.sin(angle)}`;

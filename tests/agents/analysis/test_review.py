@@ -55,8 +55,8 @@ def test_without_the_solver_nothing_depends_on_a_card_that_stayed_face_down(slop
 
 
 def test_a_move_costs_the_same_whatever_card_it_turns():
-    other = Game.from_observation(Game(1).observe(), np.random.default_rng(0)).text()
-    first, second = (review(played(start, "AC>2H 3C>4D"), solver=False).moves[-1] for start in (1, other))
+    other = Game.from_observation(Game(3).observe(), np.random.default_rng(0)).text()
+    first, second = (review(played(start, "4H>5C"), solver=False).moves[-1] for start in (3, other))
     assert first.cost == second.cost > 0 and first.turned != second.turned and first.luck != second.luck
 
 
