@@ -1,6 +1,7 @@
 """Fixtures for the tests of the page, which run in Chromium against a real server."""
 
 import functools
+import json
 import shutil
 import threading
 from contextlib import ExitStack
@@ -54,9 +55,10 @@ def visit(address):
     contexts, faults = [], []
 
     def new_context(address, stored, still, routed, device):
-        items = [{"name": name, "value": value} for name, value in stored.items()]
-        storage = {"cookies": [], "origins": [{"origin": address.rstrip("/"), "localStorage": items}]}
-        contexts.append(context := chromium().new_context(storage_state=storage, **DESKTOP | device))
+        contexts.append(context := chromium().new_context(**DESKTOP | device))
+        if stored:  # Playwright's `storage_state` would cost a page of its own
+            fill = f"Object.assign(localStorage, {json.dumps(stored)})"
+            context.add_init_script(f"if (location.port && !localStorage.length) {fill}")
         context.on("weberror", lambda fault: faults.append(fault.error))
         context.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
         if routed:
