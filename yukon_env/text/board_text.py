@@ -124,7 +124,7 @@ def parse_columns(text: str, unknown: bool = False) -> tuple[Any, ...]:
                 lines.append(_Line(number, int(label[label.lastindex]) if label and label.lastindex else None, cards))
             else:
                 skipped = f"; line {number}, {excerpt(typed.strip())}, was taken for a title or note"
-    columns = []
+    columns = list[tuple[tuple[int, ...], int]]()
     for number, column, cards in _without_bars(lines):
         with _at_line(number, f" (column {len(columns) + 1 if column is None else column})"):
             columns.append(_parse_column(_words(cards), numbers))

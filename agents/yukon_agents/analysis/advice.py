@@ -74,7 +74,7 @@ def advise(
     The agent picks and ranks the plans, and rollouts of `ppo` give their chances. A `Game` brings its own return rule.
     """
     if isinstance(position, Game):
-        position, foundation_return = position.view(), position.foundation_return
+        foundation_return, position = position.foundation_return, position.view()
     game = blind(View.of(position), flag("foundation_return", foundation_return))
     adviser = agent_of(ADVISER if agent is None else agent)
     if game.won or game.hopeless():

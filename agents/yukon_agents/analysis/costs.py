@@ -44,7 +44,7 @@ class Referee:
     def line(self, game: Game, plan: Plan) -> Line:
         return Line(self._values(game, plan, 0, whole_sets(self._worlds, game)), glance(game, plan))
 
-    def _rivals(self, game: Game) -> list[tuple[float, Plan]]:
+    def _rivals(self, game: Game) -> list[tuple[float, list[int]]]:
         self._tick()
         if self._agent:
             plans = [list(plan) for plan in plans_of(self._agent, game)][:MOST_PLANS]
@@ -64,6 +64,6 @@ class Referee:
                 continue
             values = np.append(values, self._values(game, plan, early, len(played.values)))
             if values.mean() > best.values.mean():
-                best, better = Line(values, at_a_glance), list(plan)
+                best, better = Line(values, at_a_glance), plan
         cost, error = mean_and_error(best.values - played.values)
         return Judgement(best, better, cost, cost >= max(_MISTAKE, _SURE * error))
