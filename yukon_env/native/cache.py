@@ -21,6 +21,10 @@ from numba.core import caching, serialize
 PACKAGES = ("yukon_env", "yukon_agents", "yukon_experiments")  # a kernel may call those of earlier ones
 
 
+def is_ours(function: Any) -> bool:
+    return str(getattr(function, "__module__", "")).partition(".")[0] in PACKAGES
+
+
 def fingerprint(*folders: Path) -> str:
     files = (file for folder in folders for file in sorted(folder.rglob("*.py")))
     return hashlib.sha256(b"\0".join(map(Path.read_bytes, files))).hexdigest()[:20]
@@ -79,3 +83,11 @@ class KernelCache(caching.FunctionCache):
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # a full or read-only disk only costs the next run some time
             super().save_overload(signature, compiled)
+
+    def load_callee(self, arguments: Any, generator: Any) -> Any:
+        return self._cache_file.load(("callee", self._index_key(arguments, generator)))
+
+    def save_callee(self, arguments: Any, generator: Any, callee: Any) -> None:
+        with suppress(OSError):
+            self._impl.locator.ensure_cache_path()
+            self._cache_file.save(("callee", self._index_key(arguments, generator)), callee)

@@ -8,13 +8,10 @@ import numba
 from numba.core import event
 
 from yukon_env.errors import YukonError
-from yukon_env.native.cache import PACKAGES, KernelCache
+from yukon_env.native.cache import is_ours
+from yukon_env.native.linking import Kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def _is_ours(function: Any) -> bool:
-    return str(getattr(function, "__module__", "")).partition(".")[0] in PACKAGES
 
 
 def _needs_compiler(*_: Any) -> NoReturn:
@@ -24,10 +21,7 @@ def _needs_compiler(*_: Any) -> NoReturn:
 def _compile(function: Function, **options: Any) -> Function:
     if numba.config.DISABLE_JIT:
         return cast(Function, _needs_compiler)
-    kernel = numba.njit(error_model="numpy", **options)(function)
-    if _is_ours(function):
-        kernel._cache = KernelCache(function)  # noqa: SLF001  (what `cache=True` sets, for which there is no hook)
-    return cast(Function, kernel)
+    return cast(Function, Kernel(function, {}, {"error_model": "numpy", **options}))
 
 
 def jit(function: Function) -> Function:
@@ -59,7 +53,7 @@ class _CompileNotice(event.Listener):
     said = False
 
     def on_start(self, compilation: Any) -> None:
-        if not self.said and _is_ours(getattr(compilation.data["dispatcher"], "py_func", None)):
+        if not self.said and is_ours(getattr(compilation.data["dispatcher"], "py_func", None)):
             self.said = True
             print("yukon: compiling on first use; later runs start from the cache", file=sys.stderr)
 
