@@ -1,12 +1,24 @@
 """`Game`: the rules with checks, without Gymnasium."""
 
+import struct
 from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, COLUMNS, DECK, HOME
+from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, COLUMNS, DECK, HOME, MOST_MOVES
 from yukon_env.core.plans import ACTION_SETS, find_choices, plan_actions
-from yukon_env.core.rules import LEFTMOST, POSITION, Array, Position, contains, fill_mask, legal, move_unchecked
+from yukon_env.core.rules import (
+    LEFTMOST,
+    POSITION,
+    Array,
+    Position,
+    contains,
+    fill_mask,
+    legal,
+    move_unchecked,
+    movers,
+    pop,
+)
 from yukon_env.core.state import GameState
 from yukon_env.core.stuck import circle_scratch, is_stuck
 from yukon_env.errors import IllegalMoveError, YukonError, flag, one_of
@@ -22,6 +34,8 @@ from yukon_env.text.view import View
 
 _BELOW = slice(start := POSITION.fields["below"][1], start + 52)  # type: ignore[index]
 _UP = slice(start := POSITION.fields["up"][1], start + 8)  # type: ignore[index]
+_HOME_AND_BAD = struct.Struct(f"={POSITION.fields['home'][1]}xqq")  # type: ignore[index]  # quicker than by field
+_CIRCLE_SCRATCH = circle_scratch()  # one serves all threads: no other runs while `_stuck` does
 
 
 @jit
@@ -36,6 +50,15 @@ def _try_move(positions: Array, action: int, column: int) -> bool:
 @jit
 def _legal_mask(positions: Array, mask: Array) -> None:
     fill_mask(legal(positions[0]), mask)
+
+
+@jit
+def _list_legal(positions: Array, actions: bytearray) -> int:
+    moves, listed = legal(positions[0]), 0
+    while movers(moves):
+        actions[listed], moves = pop(moves)
+        listed += 1
+    return listed
 
 
 @jit
@@ -87,17 +110,17 @@ class Game:
 
     @property
     def won(self) -> bool:
-        return bool(self.position["home"] == DECK)
+        return _HOME_AND_BAD.unpack_from(self.state.buffer)[0] == DECK
 
     @property
     def stuck(self) -> bool:
         """Whether the environment would end the game as stuck."""
-        return _stuck(self.state.positions, circle_scratch())
+        return _stuck(self.state.positions, _CIRCLE_SCRATCH)
 
     @property
     def bad_links(self) -> int:
         """How many cards still have to leave what they rest on. With none, sending cards home wins."""
-        return int(self.position["bad"]).bit_count()
+        return _HOME_AND_BAD.unpack_from(self.state.buffer)[1].bit_count()
 
     @property
     def face_down(self) -> int:
@@ -109,12 +132,13 @@ class Game:
         return [ACTION_NAMES[entry & 255] + (str(entry >> 8) if entry > 255 else "") for entry in self.state.log]
 
     def action_mask(self) -> Array:
-        mask = np.empty(ACTIONS, np.int8)
+        mask = np.empty(ACTIONS, np.bool_)
         _legal_mask(self.state.positions, mask)
-        return mask.view(np.bool_)
+        return mask
 
     def legal_actions(self) -> list[int]:
-        return self.action_mask().nonzero()[0].tolist()
+        actions = bytearray(MOST_MOVES)
+        return [*actions[: _list_legal(self.state.positions, actions)]]
 
     def legal_moves(self) -> list[str]:
         return [ACTION_NAMES[action] for action in self.legal_actions()]
@@ -133,11 +157,16 @@ class Game:
 
     def play(self, move: str | int) -> None:
         """Play a move text or an action number. An illegal one raises, and changes nothing."""
-        action, column = parse_move(move) if isinstance(move, str) else (checked_action(move), LEFTMOST)
-        if not _try_move(self.state.positions, action, column):
+        if type(move) is int and 0 <= move < ACTIONS:
+            action, column = move, LEFTMOST
+        else:
+            action, column = parse_move(move) if isinstance(move, str) else (checked_action(move), LEFTMOST)
+        state = self.state
+        before = bytes(state.buffer)
+        if not _try_move(state.positions, action, column):
             raise IllegalMoveError(f"{ACTION_NAMES[action]} is illegal: {why_illegal(self.position, action, column)}")
-        self.state.log.append(action + 256 * (column + 1))
-        self.state.touched = True
+        state.earlier[len(state.log)], state.touched = before, True
+        state.log.append(action + 256 * (column + 1))
 
     def undo(self) -> None:
         """Take back the last move; a card that it turned lies face down again."""

@@ -1,6 +1,5 @@
 """What an agent is, and what ours have in common."""
 
-import functools
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,12 +8,17 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from yukon_env.core.cards import ACTION_CARD, ACTIONS, CARDS
-from yukon_env.core.rules import Array, layout_after
+from yukon_env.core.rules import POSITION, Array, fill_mask, including, layout_after, legal, movers, pop
+from yukon_env.core.state import GameState
 from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_env.game import Game
+from yukon_env.native.jit import jit
+from yukon_env.observations.reading import read_observation
 from yukon_env.text.board import Board
 from yukon_env.text.notation import ACTION_NAMES
-from yukon_env.text.view import View
+
+Place = tuple[int, int]  # bad links and layout: they tell the positions of one game apart, by what is visible alone
+_BLANK = bytes(POSITION.itemsize)
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,30 @@ class Decision(NamedTuple):
         return cls(plan, lambda: ranked([plan], [1.0], win_chance, [(win_chance, None)]))
 
 
+@jit
+def _narrow(positions: Array, mask: Array) -> tuple[int, int, int]:
+    """Take the illegal moves out of the mask. Gives the first that is left, or ACTIONS; the bad links; the layout."""
+    moves, kept = legal(positions[0]), (0, 0, 0)
+    while movers(moves):
+        action, moves = pop(moves)
+        if mask[action]:
+            kept = including(kept, action)
+    fill_mask(kept, mask)
+    return pop(kept)[0] if movers(kept) else ACTIONS, positions[0].bad, positions[0].layout
+
+
+@jit
+def _list_places(positions: Array, mask: bytes, places: Array) -> int:
+    """For each action of the mask: the action, and the bad links and the layout after it. Gives their number."""
+    position, listed = positions[0], 0
+    for action in range(ACTIONS):
+        if mask[action]:
+            places[listed, 0], places[listed, 1] = action, position.bad & ~(1 << ACTION_CARD[action])
+            places[listed, 2] = layout_after(position, action)
+            listed += 1
+    return listed
+
+
 class FairAgent:
     """Rebuilds the game from each observation, remembers where it has been, and sends the last cards home.
 
@@ -91,10 +119,14 @@ class FairAgent:
             raise YukonError(f"rules must be like yukon_agents.Rules(foundation_return=True), not {excerpt(rules)}")
         self.seed, self._rules = whole_number("seed", seed, 0), rules or Rules()
         self.rng = np.random.default_rng(self.seed)
-        self.visits: Counter[tuple[int, int]] = Counter()  # by bad links and layout
+        self.visits: Counter[Place] = Counter()
         self._plan: list[int] = []  # what is left of a run of moves that was decided on
-        self._expected: tuple[int, int] | None = None  # the position in which that goes on
-        self._decided: tuple[bytes, Decision] | None = None
+        self._expected: Place | None = None  # the position in which that goes on
+        self._acts = 0
+        self._question: Any = None  # what `decide` was last asked, with its answer and, once asked for, its reasons
+        self._decision: Decision
+        self._analysis: Analysis | None = None
+        self._places = np.empty((ACTIONS, 3), np.int64)
 
     def decide(self, game: Game, mask: Array) -> Decision:
         """The game's face-down cards are a made-up filling."""
@@ -103,43 +135,55 @@ class FairAgent:
     def rehearse(self, game: Game) -> None:
         self.act(game.observe(), game.action_mask())
 
-    def freshest(self, game: Game, mask: Array) -> Array:
-        """The part of the mask that leads to new positions; if there is none, to the least visited."""
-        visits, position = np.full(ACTIONS, np.inf), game.position
-        bad = int(position["bad"])
-        for action in mask.nonzero()[0].tolist():
-            visits[action] = self.visits[bad & ~(1 << int(ACTION_CARD[action])), layout_after(position, action)]
-        return visits == visits.min()
+    def freshest_actions(self, game: Game, mask: Array) -> list[int]:
+        """The actions of the mask that lead to new positions; if there are none, to the least visited."""
+        flags = np.asarray(mask, np.bool_).tobytes()
+        if len(flags) != ACTIONS:
+            raise YukonError(f"the action mask must have {ACTIONS} entries")
+        places = self._places[: _list_places(game.state.positions, flags, self._places)].tolist()
+        if new := [action for action, bad, layout in places if (bad, layout) not in self.visits]:
+            return new
+        fewest = min((self.visits[bad, layout] for _, bad, layout in places), default=0)
+        return [action for action, bad, layout in places if self.visits[bad, layout] == fewest]
 
-    def _consider(self, observation: Any, action_mask: Array) -> tuple[Game, Decision]:
-        mask = np.asarray(action_mask) != 0
-        game = Game(View.of(observation).filled(), self._rules.foundation_return)
-        if mask.shape != (ACTIONS,) or not (mask := mask & game.action_mask()).any():
+    def freshest(self, game: Game, mask: Array) -> Array:
+        """Those actions as a mask."""
+        fresh = np.zeros(ACTIONS, np.bool_)
+        fresh[self.freshest_actions(game, mask)] = True
+        return fresh
+
+    def _explain(self) -> Analysis:
+        self._analysis = self._analysis or self._decision[1]()
+        return self._analysis
+
+    def _consider(self, observation: Any, action_mask: Array) -> tuple[bytes, Place, list[int], Callable[[], Analysis]]:
+        """Gives the position as it is imagined, its place, and the plan with its explanation."""
+        state, mask = GameState(_BLANK), np.asarray(action_mask).astype(np.bool_)
+        read_observation(observation, self._rules.foundation_return, state.positions)
+        first, bad, layout = _narrow(state.positions, mask) if mask.shape == (ACTIONS,) else (ACTIONS, 0, 0)
+        if first == ACTIONS:
             raise YukonError(f"the action mask must have {ACTIONS} entries, and offer a legal move")
-        if self._decided and self._plan and self._expected == _place(game) and mask[self._plan[0]]:
-            rest, whole = self._plan, self._decided[1]
-            return game, Decision(rest, lambda: Decision.only(rest, whole.explain().win_chance).explain())
-        if not game.bad_links and mask[:CARDS].any():
-            return game, Decision.only([int(mask.argmax())], 1.0)
-        question = game.position.tobytes() + mask.tobytes() + b"%d" % self.visits.total()
-        if self._decided is None or self._decided[0] != question:
-            plan, explain = self.decide(game.copy(), mask)
-            self._decided = question, Decision(plan, functools.cache(explain))
-        return game, self._decided[1]
+        position = state.start = bytes(state.buffer)
+        place, rest = (bad, layout), self._plan
+        if rest and self._expected == place and mask[rest[0]]:
+            return position, place, rest, lambda: Decision.only(rest, self._explain().win_chance).explain()
+        if not bad and first < CARDS:
+            return position, place, *Decision.only([first], 1.0)
+        if (question := (position, mask.tobytes(), self._acts)) != self._question:
+            self._decision = self.decide(Game(state), mask)
+            self._question, self._analysis = question, None
+        return position, place, self._decision[0], self._explain
 
     def analyse(self, observation: Any, action_mask: Array) -> Analysis:
         """What `act` would do here, and why. Asking changes no later move."""
-        return self._consider(observation, action_mask)[1].explain()
+        return self._consider(observation, action_mask)[-1]()
 
     def act(self, observation: Any, action_mask: Array) -> int:
-        game, ((action, *self._plan), _) = self._consider(observation, action_mask)
-        self.visits[_place(game)] += 1
+        position, place, (action, *self._plan), _ = self._consider(observation, action_mask)
+        self.visits[place] = self.visits.get(place, 0) + 1
+        self._acts += 1
         if self._plan:
+            game = Game(GameState(position))
             game.play(action)
-            self._expected = _place(game)
+            self._expected = int(game.position["bad"]), int(game.position["layout"])
         return action
-
-
-def _place(game: Game) -> tuple[int, int]:
-    """Tells the positions of one game apart, by what is visible alone."""
-    return int(game.position["bad"]), int(game.position["layout"])

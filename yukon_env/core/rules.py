@@ -78,6 +78,16 @@ def lay(position: Position, column: int, card: int, face_up: bool) -> None:
         position.down[column] += 1
 
 
+@inline
+def send_rest_home(position: Position) -> None:
+    """Finish a position that is being set up: the cards that were not laid are home."""
+    cards = position.home = DECK & ~(position.up | position.bad)
+    while cards:
+        position.below[lowest(cards)] = HOME
+        position.layout ^= _HOME_STEP[lowest(cards)]
+        cards &= cards - 1
+
+
 @jit
 def arrange(position: Position, cards: Array, sizes: Array, down: Array, returns: bool) -> None:
     """Set up a position from its columns, laid end to end in `cards`. The other cards are home."""
@@ -87,11 +97,7 @@ def arrange(position: Position, cards: Array, sizes: Array, down: Array, returns
         for depth in range(sizes[column]):
             lay(position, column, cards[laid], depth >= down[column])
             laid += 1
-    position.home = DECK & ~(position.up | position.bad)
-    for card in range(CARDS):
-        if has(position.home, card):
-            position.below[card] = HOME
-            position.layout ^= _HOME_STEP[card]
+    send_rest_home(position)
 
 
 @jit

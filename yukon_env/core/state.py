@@ -11,38 +11,45 @@ from yukon_env.native.jit import jit
 
 
 @jit
-def _replay(positions: Array, log: Any) -> None:
-    for entry in log:
-        move_unchecked(positions[0], entry & 255, (entry >> 8) - 1)
+def _replay(line: Array, log: Any) -> None:
+    for move in range(len(log)):
+        line[move + 1] = line[move]
+        move_unchecked(line[move + 1], log[move] & 255, (log[move] >> 8) - 1)
+
+
+def _line(start: bytes, log: "array[int]") -> Array:
+    """The first position, and that after each move."""
+    line = np.empty(len(log) + 1, POSITION)
+    line[:1] = np.frombuffer(start, POSITION)
+    _replay(line, log)
+    return line
 
 
 class GameState:
-    __slots__ = ("buffer", "log", "positions", "start", "touched")
+    __slots__ = ("buffer", "earlier", "log", "positions", "start", "touched")
 
     def __init__(self, now: bytes, start: bytes | None = None, log: Iterable[int] = (), touched: bool = False) -> None:
         self.buffer, self.start = bytearray(now), start or now
         self.positions = np.frombuffer(self.buffer, POSITION)  # of one element
         self.log = array("H", log)  # a move is its action, plus 256 * (1 + the column that it names)
         self.touched = touched  # tells an environment that its game was played on from outside
+        # Positions to go back to, in rising order of the number of moves. A copy or a step leaves gaps.
+        self.earlier: dict[int, bytes] = {}
 
     def after(self, moves: int) -> "GameState":
         """The state after the first few moves."""
-        earlier = GameState(self.start, self.start, self.log[:moves])
-        _replay(earlier.positions, earlier.log)
-        return earlier
+        return GameState(_line(self.start, self.log[:moves])[-1].tobytes(), self.start, self.log[:moves])
 
     def undo(self) -> None:
         self.log.pop()
-        self.buffer[:] = self.start
-        _replay(self.positions, self.log)
+        if (moves := len(self.log)) not in self.earlier:
+            known = next(reversed(self.earlier), 0)
+            line = _line(self.earlier.get(known, self.start), self.log[known:])
+            self.earlier.update(enumerate(line.view(f"V{POSITION.itemsize}").tolist(), known))
+        self.buffer[:] = self.earlier.pop(moves)
         self.touched = True
 
     def earlier_layouts(self) -> list[int]:
         """The layouts of the earlier positions that have the same bad links."""
-        earlier, layouts = self.after(len(self.log)), []
-        while earlier.log:
-            earlier.undo()
-            if earlier.positions["bad"] != self.positions["bad"]:
-                break
-            layouts.append(int(earlier.positions["layout"][0]))
-        return layouts
+        line = _line(self.start, self.log)[:-1]
+        return line["layout"][line["bad"] == self.positions["bad"]].tolist()

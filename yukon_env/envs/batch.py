@@ -14,8 +14,10 @@ from yukon_env.core.plans import PLANS, find_choices, last_actions
 from yukon_env.core.rules import POSITION, Array, contains, legal
 from yukon_env.envs.episode import EPISODE, SETTINGS, fill_masks, redraw, reset_games, step_games
 from yukon_env.envs.options import Options
+from yukon_env.envs.recycling import Recycler
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt
 from yukon_env.game import why_illegal
+from yukon_env.observations.board import BOARD
 from yukon_env.observations.registry import blank, encode, part, registered
 from yukon_env.text.board import Board
 from yukon_env.text.board_text import parse_board
@@ -24,6 +26,11 @@ from yukon_env.text.deals import deal as dealt
 from yukon_env.text.notation import ACTION_NAMES
 
 MOST_THREADS = 256
+# Roughly, in nanoseconds. Waking a thread and waiting for it takes a third of the least share that is worth it.
+LEAST_SHARE = 250_000
+_STEP_COST, _PLAN_COST = 60, 1000  # for a game
+_BOARD_COST, _CARDS_COST, _ROWS_COST = 60, 500, 15_000
+_MANY_GAMES = 256  # the arrays of fewer come cheaply from `malloc`
 
 
 @functools.cache
@@ -93,8 +100,16 @@ class Batch:
             deal and not board,
         )
 
-    def _share_out(self, work: Callable[[int, slice], object]) -> None:
-        threads, games = len(self.settings), len(self.episodes)
+    @functools.cached_property
+    def _empty(self) -> Callable[..., Array]:
+        return Recycler().empty if len(self.episodes) >= _MANY_GAMES else np.empty
+
+    def _threads_for(self, cost: int) -> int:
+        """How many pay off, for work that takes so long a game."""
+        return max(1, min(len(self.settings), len(self.episodes) * cost // LEAST_SHARE))
+
+    def _share_out(self, work: Callable[[int, slice], object], threads: int) -> None:
+        games = len(self.episodes)
         first, *shares = (slice(*ends) for ends in pairwise(games * n // threads for n in range(threads + 1)))
         others = [_helpers(os.getpid()).submit(work, thread, share) for thread, share in enumerate(shares, 1)]
         try:
@@ -104,20 +119,20 @@ class Batch:
                 other.result()
 
     def step(self, actions: Array) -> tuple[Array, ...]:
-        """Gives tableaus, foundations, masks, rewards, and which games terminated, were truncated, or refused."""
+        """Gives tableaus, foundations, masks, rewards, outcomes, and the games terminated, truncated and refused."""
         games = len(actions)
         if self.with_trails:
             self.lengthen_trails()
         results = (
-            *(np.empty((games, COLUMNS, CARDS), np.int8), np.empty((games, 4), np.int8)),
-            *(np.empty((games, ACTIONS), np.int8), np.empty(games)),
+            *(self._empty((games, COLUMNS, CARDS), np.int8), np.empty((games, 4), np.int8)),
+            *(self._empty((games, ACTIONS), np.int8), np.empty(games), np.empty(games, np.uint8)),
             *(np.empty(games, np.bool_), np.empty(games, np.bool_), np.empty(games, np.bool_)),
         )
-        arrays = self.positions, self.episodes, self.trails, self.plans, actions, *results
-        if len(self.settings) == 1:
-            step_games(self.settings, self.starts, *arrays)
+        settings, arrays = self.settings, (self.positions, self.episodes, self.trails, self.plans, actions, *results)
+        if (threads := self._threads_for(_PLAN_COST if self.with_plans else _STEP_COST)) == 1:
+            step_games(settings, self.starts, *arrays)
         else:
-            self._share_out(lambda n, share: step_games(self.settings[n:], self.starts, *(a[share] for a in arrays)))
+            self._share_out(lambda n, s: step_games(settings[n:], self.starts, *(a[s] for a in arrays)), threads)
         return results
 
     @property
@@ -126,10 +141,13 @@ class Batch:
 
     def observe(self) -> Any:
         name, known = self.options.observation, self._rows_known
-        if len(self.settings) == 1:
-            return encode(name, self.positions, None, self.plans if known else None)
-        seen = blank(name, len(self.episodes))
-        self._share_out(lambda _, s: encode(name, self.positions[s], part(seen, s), self.plans[s] if known else None))
+        seen = blank(name, len(self.episodes), self._empty)
+        cost = _ROWS_COST if registered(name).rows else _BOARD_COST if name == BOARD else _CARDS_COST
+        if (threads := self._threads_for(cost)) == 1:
+            return encode(name, self.positions, seen, self.plans if known else None)
+        self._share_out(
+            lambda _, s: encode(name, self.positions[s], part(seen, s), self.plans[s] if known else None), threads
+        )
         return seen
 
     def row_actions(self) -> Array:
@@ -148,7 +166,7 @@ class Batch:
             self.trails = np.hstack([self.trails, np.zeros_like(self.trails)])
 
     def masks(self, dtype: type = np.int8) -> Array:
-        masks = np.empty((len(self.episodes), ACTIONS), np.int8)
+        masks = self._empty((len(self.episodes), ACTIONS), np.int8)
         fill_masks(self.episodes, masks)
         return masks.view(dtype)
 

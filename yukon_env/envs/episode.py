@@ -214,6 +214,7 @@ def step_games(
     foundations: Array,
     masks: Array,
     rewards: Array,
+    outcomes: Array,
     terminated: Array,
     truncated: Array,
     illegal: Array,
@@ -232,6 +233,7 @@ def step_games(
             episode.steps += 1
             terminated[game], truncated[game] = episode.outcome != PLAYING, episode.steps >= settings.max_steps
             episode.ended = terminated[game] | truncated[game]
+        outcomes[game] = episode.outcome
         copy_bytes(episode.tableau, tableaus[game], COLUMNS * CARDS)
         draw_foundations(position, foundations[game])
         fill_mask(_offered(episode), masks[game])

@@ -83,9 +83,9 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         """The games' POSITION records, face-down cards included."""
         return self._batch.positions
 
-    def _info(self, masks: Array, illegal: Array, about: Array | None = None) -> dict[str, Any]:
+    def _info(self, masks: Array, codes: Array, illegal: Array, about: Array | None = None) -> dict[str, Any]:
         """The info of all games, or of those marked in `about`."""
-        codes, present = self._batch.episodes["outcome"].copy(), self._everywhere.copy()
+        present = self._everywhere.copy()
         if about is not None:
             masks, illegal, codes, present = masks * about[:, None], illegal & about, codes * about, present & about
         if self.options.numeric_info:
@@ -131,7 +131,8 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         self._dealt = True
         if self.options.render_mode == "human":
             self.render()
-        return self._batch.observe(), self._info(self._batch.masks(), np.zeros_like(which), which)
+        info = self._info(self._batch.masks(), self._batch.episodes["outcome"], np.zeros_like(which), which)
+        return self._batch.observe(), info
 
     def _checked(self, actions: Any) -> Array:
         self._require_games()
@@ -140,7 +141,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
             raise YukonError(f"actions must be {self.num_envs} whole numbers, not {excerpt(actions)}")
         if self.autoreset_mode is AutoresetMode.DISABLED and (ended := self._batch.episodes["ended"]).any():
             raise gym.error.ResetNeeded(f'game {ended.argmax()} has ended: reset it with options={{"reset_mask": ...}}')
-        numbers = np.require(actions, np.int64, ["C", "W"])
+        numbers = actions.astype(np.int64)
         game = first_fault(self._batch.episodes, numbers, self.options.strict)
         if game >= 0:
             action = whole_number(f"the action of game {game}", int(actions[game]), 0, ACTIONS - 1)
@@ -148,22 +149,23 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         return numbers
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
-        tableaus, foundations, masks, rewards, terminated, truncated, illegal = self._batch.step(self._checked(actions))
+        results = self._batch.step(self._checked(actions))
+        tableaus, foundations, masks, rewards, outcomes, terminated, truncated, illegal = results
         self.end_early(terminated)
         info = {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
-            info = self._deal_again(ended, masks, illegal)
-            masks, illegal = self._batch.masks(), illegal & ~ended
+            info = self._deal_again(ended, self._info(masks, outcomes, illegal, ended))
+            masks, outcomes, illegal = self._batch.masks(), self._batch.episodes["outcome"], illegal & ~ended
         if self.options.render_mode == "human":
             self.render()
         boards = {"tableau": tableaus, "foundations": foundations}
         observations = boards if self.options.observation == BOARD and not info else self._batch.observe()
-        return observations, rewards, terminated, truncated, info | self._info(masks, illegal)
+        return observations, rewards, terminated, truncated, info | self._info(masks, outcomes, illegal)
 
     def end_early(self, terminated: Array) -> None:
         """A subclass with same-step autoreset may mark more games as ended here, before anything is observed."""
 
-    def _deal_again(self, ended: Array, masks: Array, illegal: Array) -> dict[str, Any]:
+    def _deal_again(self, ended: Array, final_info: dict[str, Any]) -> dict[str, Any]:
         """Same-step autoreset. Gives the info about the games that ended."""
         batch, encoding, games = self._batch, self.options.observation, ended.nonzero()[0]
         last, final = encode(encoding, batch.positions[games]), np.empty(self.num_envs, object)
@@ -172,9 +174,8 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         else:
             for index, game in enumerate(games):
                 final[game] = part(last, index)
-        info = {"final_obs": final, "_final_obs": ended, "final_info": self._info(masks, illegal, ended)}
         batch.start(games)
-        return info | {"_final_info": ended.copy()}
+        return {"final_obs": final, "_final_obs": ended, "final_info": final_info, "_final_info": ended.copy()}
 
     def _require_games(self) -> None:
         if not self._dealt:

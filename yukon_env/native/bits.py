@@ -32,6 +32,16 @@ def lowest(_: Any, cards: Any = None) -> Any:
 
 
 @intrinsic
+def highest(_: Any, cards: Any = None) -> Any:
+    """The number of the highest set bit; -1 if there is none."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sub(values[0].type(63), builder.ctlz(values[0], ir.Constant(ir.IntType(1), 0)))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
 def spread(_: Any, cards: Any = None, target: Any = None, start: Any = None, width: Any = None) -> Any:
     """Write the lowest `width` bits, a byte each, into a contiguous array. LLVM does this without branches."""
     if not isinstance(width, types.IntegerLiteral):

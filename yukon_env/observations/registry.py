@@ -61,11 +61,11 @@ def observation_space(encoding: str) -> spaces.Space[Any]:
     return spaces.Dict(dict(space)) if isinstance(space, dict) else space
 
 
-def blank(encoding: str, games: int) -> Any:
+def blank(encoding: str, games: int, empty: Callable[..., Array] = np.empty) -> Any:
     """Uninitialised observations of several games."""
     if isinstance(space := registered(encoding).space, dict):
-        return {name: np.empty((games, *box.shape), box.dtype) for name, box in space.items()}
-    return np.empty((games, *space.shape), space.dtype)
+        return {name: empty((games, *box.shape), box.dtype) for name, box in space.items()}
+    return empty((games, *space.shape), space.dtype)
 
 
 def part(observations: Any, games: int | slice) -> Any:

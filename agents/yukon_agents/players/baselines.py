@@ -4,16 +4,23 @@ import numpy as np
 
 from yukon_agents.agent import Decision, FairAgent, ranked, softmax
 from yukon_agents.players.registry import built_in
-from yukon_env.core.rules import Array
-from yukon_env.game import Game
-from yukon_env.observations.moves import MOVE_FEATURES, MOVES_V1
-from yukon_env.observations.outlook.guesses import FEWEST_GUESSES
-
-_USED = (
-    "safe to_foundation returns turns turned_pile mends empties children_bad children_unseen target_next_home "
-    "after_waiting_kings after_turns after_mends"
+from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, BASE, HOME, KINGS, children_of, next_home, safe_home
+from yukon_env.core.rules import (
+    LEFTMOST,
+    POSITION,
+    Array,
+    Position,
+    legal,
+    movers,
+    shift_unchecked,
+    uncovers_face_down,
+    unseen,
 )
-_COLUMNS = {name: MOVE_FEATURES.index(name) for name in _USED.split()}
+from yukon_env.game import Game
+from yukon_env.native.bits import count, has, lowest
+from yukon_env.native.jit import inline, jit
+
+_SCRATCH = np.empty(1, POSITION)  # one serves all threads: no other runs while `_rate` does
 
 
 @built_in("random", version=1)
@@ -21,8 +28,56 @@ class RandomAgent(FairAgent):
     """Any move to a position that it has not seen, until no bad link is left."""
 
     def decide(self, game: Game, mask: Array) -> Decision:
-        actions = self.rng.permutation(self.freshest(game, mask).nonzero()[0])
+        actions = self.rng.permutation(self.freshest_actions(game, mask))
         return Decision([int(actions[0])], lambda: ranked(actions.tolist(), np.full(len(actions), 1 / len(actions))))
+
+
+@inline
+def _share(part: int, whole: int) -> np.float32:
+    return np.float32(min(part / whole, 1.0))
+
+
+@inline
+def _score(after: Position, action: int) -> float:
+    """Makes the move, but turns no card. Rounding settles ties, so version 1 depends on each float32 and on the order.
+
+    The terms are features of the "moves" observation.
+    """
+    card, target = ACTION_CARD[action], ACTION_TARGET[action]
+    mends, returns, safe = has(after.bad, card), has(after.home, card), has(safe_home(after.home), card)
+    goes_home, empties = target == HOME, after.below[card] == BASE
+    source = shift_unchecked(after, action, LEFTMOST)[0]
+    turns, turned_pile = uncovers_face_down(after, source), np.float32(0)
+    if turns:
+        after.top[source], turned_pile = HOME, _share(after.down[source], 6)  # takes no card, and is no empty column
+    bad, movable = after.bad & after.up, movers(legal(after))
+    next_turns, candidates = 0, movable & after.up
+    while candidates:
+        next_turns += has(unseen(after), after.below[lowest(candidates)])
+        candidates &= candidates - 1
+    progress = np.float32(8 * safe * (goes_home - returns) + 3 * turns)  # Aces, Twos and the like go home
+    progress = progress + np.float32(2) * turned_pile + np.float32(3 * mends)  # the deepest pile first
+    return (
+        progress
+        + empties * (1.5 if bad & KINGS else -1.5)
+        - goes_home * (1 + 1.5 * count(children_of(1 << card) & after.bad))  # still needed
+        - 2 * returns
+        - has(after.up & next_home(after.home), target)  # buries a card that could go home
+        + np.float32(2) * _share(next_turns, 3)  # what it uncovers, less what it buries
+        + np.float32(3) * _share(count(movable & bad), 6)
+    )
+
+
+@jit
+def _rate(positions: Array, actions: bytes, scratch: Array, scores: Array) -> int:
+    """Score the actions. Gives the first of the best."""
+    best = 0
+    for index in range(len(actions)):
+        scratch[0] = positions[0]
+        scores[index] = _score(scratch[0], actions[index])
+        if scores[index] > scores[best]:
+            best = index
+    return actions[best]
 
 
 @built_in("greedy", version=1)
@@ -30,22 +85,7 @@ class GreedyAgent(FairAgent):
     """The usual advice, one move at a time."""
 
     def decide(self, game: Game, mask: Array) -> Decision:
-        rows = game.observe(MOVES_V1, guesses=FEWEST_GUESSES)  # it has no use for the outlook
-        actions = game.action_mask().nonzero()[0]
-        fresh = self.freshest(game, mask)[actions]
-        rows, actions = rows[: len(actions)][fresh], actions[fresh].tolist()
-        move = {name: rows[:, column] for name, column in _COLUMNS.items()}
-        king_ready = move["after_waiting_kings"] > 0
-        scores = (
-            8 * move["safe"] * (move["to_foundation"] - move["returns"])  # Aces, Twos and the like go home
-            + 3 * move["turns"]
-            + 2 * move["turned_pile"]  # the deepest pile first
-            + 3 * move["mends"]
-            + move["empties"] * np.where(king_ready, 1.5, -1.5)
-            - move["to_foundation"] * (1 + 3 * (move["children_bad"] + move["children_unseen"]))  # still needed
-            - 2 * move["returns"]
-            - move["target_next_home"]  # buries a card that could go home
-            + 2 * move["after_turns"]  # what it uncovers, less what it buries
-            + 3 * move["after_mends"]
-        )
-        return Decision([actions[scores.argmax()]], lambda: ranked(actions, softmax(scores)))
+        actions = self.freshest_actions(game, mask)
+        scores = np.empty(len(actions))
+        best = _rate(game.state.positions, bytes(actions), _SCRATCH, scores)
+        return Decision([best], lambda: ranked(actions, softmax(scores)))

@@ -1,16 +1,22 @@
-"""Steps a second, for Yukon-v0 and CartPole-v1 by the same method."""
+"""Steps a second, for Yukon-v0 and CartPole-v1 by the same method; and the paths beside the step."""
 
+import itertools
 import time
+import timeit
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
+from yukon_agents import load
+from yukon_env import Game
 from yukon_env.observations import registry
+from yukon_experiments.games.playing import play_game
 
 OBSERVATIONS = tuple(name.removesuffix("-v1") for name in registry.OBSERVATIONS)
 _REPEATS, _FEWEST_STEPS = 3, 2
+DEPTH = 60  # moves played before `undo` is timed
 
 
 class Speed(NamedTuple):
@@ -60,3 +66,28 @@ def measure(sizes: list[int], threads: int, seconds: float) -> Iterator[Speed]:
                     "Yukon-v0", games, seconds, **options, **({"threads": used} if games else {})
                 )
             yield Speed(games, used, cartpole, rates)
+
+
+def undos_a_second(seconds: float) -> float:
+    """Rounds of `play`, `legal_actions` and `undo`, as a search makes them: the best of three."""
+    game = Game(3)
+    for move in play_game(load("greedy"), game).moves[:DEPTH]:
+        game.play(move)
+    action = game.legal_actions()[0]
+
+    def look_ahead() -> None:
+        game.play(action)
+        game.legal_actions()
+        game.undo()
+
+    rounds = 1 + int(seconds / min(timeit.repeat(look_ahead, number=1, repeat=100)))
+    return rounds / min(timeit.repeat(look_ahead, number=rounds, repeat=_REPEATS))
+
+
+def moves_a_second(name: str, seconds: float) -> float:
+    """Of the time that a benchmark charges to an agent, on the first deals."""
+    agent, moves, spent, deals = load(name), 0, 0.0, itertools.count(1)
+    while spent < seconds:
+        played = play_game(agent, Game(next(deals)))
+        moves, spent = moves + len(played.moves), spent + played.seconds
+    return moves / spent

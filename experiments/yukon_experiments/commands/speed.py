@@ -1,13 +1,16 @@
 import json
 import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from yukon_env.envs.batch import MOST_THREADS
 from yukon_env.errors import YukonError, excerpt, whole_number
-from yukon_experiments.benchmark.speed import OBSERVATIONS, measure
+from yukon_experiments.benchmark.speed import DEPTH, OBSERVATIONS, Speed, measure, moves_a_second, undos_a_second
 from yukon_experiments.support.typed import split_list
 
 _MOST_GAMES, _MOST_SECONDS = 65_536, 60
+_WORK_WIDTH = 42
+_PATHS = {"undo": f"play, legal_actions and undo at move {DEPTH}", "greedy": "greedy's moves"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,6 +24,25 @@ def _row(*cells: str) -> str:
     return "| " + " | ".join(cell.rjust(11) for cell in cells) + " |"
 
 
+def _rounded(rate: float) -> str:
+    return f"{float(f'{rate:.3g}'):,.0f}"
+
+
+def _comparisons(speeds: list[Speed], paths: dict[str, float]) -> Iterator[tuple[str, float, str, float]]:
+    """Each work and its rate, with a baseline and its rate."""
+    single, *vectors = speeds
+    alone = {speed.games: speed.yukon["board"] for speed in vectors if speed.games and speed.threads == 1}
+    if len(alone) > 1:
+        *_, fewer, most = sorted(alone)
+        yield f"board, {most:,} games", alone[most], f"{fewer:,} games", alone[fewer]
+    shared = [(s.yukon["board"], alone[s.games], s) for s in vectors if s.games and s.threads > 1]
+    if shared:
+        rate, baseline, worst = min(shared, key=lambda row: row[0] / row[1])
+        yield f"board, {worst.threads} threads, at worst ({worst.games:,} games)", rate, "1 thread", baseline
+    for name, rate in paths.items():
+        yield _PATHS[name], rate, "CartPole-v1", single.cartpole
+
+
 def run(arguments: Namespace) -> None:
     words = split_list(arguments.games, "games")
     sizes = [whole_number("games", int(w) if w.isdecimal() and len(w) < 20 else w, 1, _MOST_GAMES) for w in words]
@@ -30,8 +52,16 @@ def run(arguments: Namespace) -> None:
     if not arguments.json:
         header = ("Games", "Threads", "CartPole-v1", "board/Cart.", *OBSERVATIONS)
         print("Steps a second\n", _row(*header), _row(*["----------:"] * len(header)), sep="\n")
+    speeds = []
+    paths = {"undo": undos_a_second(arguments.seconds), "greedy": moves_a_second("greedy", arguments.seconds)}
     for speed in measure(sizes, threads, arguments.seconds):
         games, ratio = f"{speed.games:,}" if speed.games else "single", speed.yukon["board"] / speed.cartpole
-        cartpole, *ours = (f"{float(f'{rate:.3g}'):,.0f}" for rate in (speed.cartpole, *speed.yukon.values()))
-        row = _row(games, str(speed.threads), cartpole, f"{ratio:.2f}", *ours)
-        print(json.dumps(speed._asdict()) if arguments.json else row, flush=True)
+        ours = map(_rounded, speed.yukon.values())
+        row = _row(games, str(speed.threads), _rounded(speed.cartpole), f"{ratio:.2f}", *ours)
+        print(json.dumps(speed._asdict() | ({} if speed.games else paths)) if arguments.json else row, flush=True)
+        speeds.append(speed)
+    if not arguments.json:
+        rule = _row("-" * _WORK_WIDTH, *["----------:"] * 4)
+        print("", _row("Work".ljust(_WORK_WIDTH), "A second", "Baseline", "A second", "Ratio"), rule, sep="\n")
+        for work, rate, baseline, theirs in _comparisons(speeds, paths):
+            print(_row(work.ljust(_WORK_WIDTH), _rounded(rate), baseline, _rounded(theirs), f"{rate / theirs:.2f}"))

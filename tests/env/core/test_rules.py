@@ -14,6 +14,7 @@ from helpers import CIRCLE, NEARLY_WON, assert_same
 from plain import DECK, Plain, small_position
 from yukon_env import Game, IllegalMoveError, NotationError, YukonError, action_name, parse_action
 from yukon_env.core.stuck import CIRCLE_BOUND
+from yukon_env.envs.single import YukonEnv
 
 seeds = st.integers(0, 2**32)
 
@@ -136,6 +137,27 @@ def test_a_copy_is_independent_and_can_undo(duplicate):
     assert twin.text() == Game(2).text() and game.moves == ["AS>F"] and game.text() != twin.text()
     with pytest.raises(YukonError, match="no move to undo"):
         twin.undo()
+
+
+@given(seeds)
+def test_undo_goes_back_through_plays_steps_and_copies(seed):
+    env, rng = YukonEnv(), random.Random(seed)
+    env.reset(seed=seed)
+    texts = [env.game.text()]
+    for _ in range(80):
+        what, actions = rng.choice(["play", "step", "undo", "copy"]), env.game.legal_actions()
+        if what == "copy":
+            env = copy.deepcopy(env) if rng.random() < 0.1 else env
+        elif what == "undo" and len(texts) > 1:
+            env.game.undo()
+            texts.pop()
+        elif actions:
+            (env.step if what == "step" else env.game.play)(rng.choice(actions))
+            texts.append(env.game.text())
+        assert env.game.text() == texts[-1]
+    for text in reversed(texts[:-1]):
+        env.game.undo()
+        assert env.game.text() == text
 
 
 @given(seeds)

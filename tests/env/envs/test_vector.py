@@ -13,6 +13,11 @@ from helpers import NEARLY_WON, assert_same, random_actions
 from yukon_env import IllegalMoveError, YukonError
 
 
+@pytest.fixture(autouse=True)
+def threads_for_any_work(monkeypatch):
+    monkeypatch.setattr("yukon_env.envs.batch.LEAST_SHARE", 1)
+
+
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 @pytest.mark.parametrize(
     "options",
@@ -65,6 +70,31 @@ def test_actions_for_games_being_reset_are_ignored():
     env.reset(options={"deal": 6955})
     assert env.step([0, 0])[2].all()
     assert not env.step([-1, 999])[2].any()
+
+
+@pytest.mark.parametrize("observation", ["board", "cards"])
+@pytest.mark.parametrize("hold", [lambda a: a, lambda a: a[3:].T, torch.from_numpy, torch.from_dlpack, memoryview])
+def test_what_a_step_handed_out_never_changes_while_it_is_held(hold, observation):
+    env = gym.make_vec("Yukon-v0", 300, observation=observation)
+    mask, held, places = env.reset(seed=0)[1]["action_mask"], [], set()
+    for step in range(30):
+        seen, *_, info = env.step(mask.argmax(1))
+        seen, mask = seen["tableau"] if observation == "board" else seen, info["action_mask"]
+        places.add(seen.ctypes.data)
+        if step % 5 == 0:
+            held += [(hold(array), np.asarray(hold(array)).copy()) for array in (seen, mask)]
+    assert all(np.array_equal(np.asarray(kept), was) for kept, was in held)
+    assert len(places) < 15  # the memory of the rest was used again
+
+
+def test_threads_are_woken_only_for_enough_work(monkeypatch):
+    monkeypatch.undo()
+    shared = []
+    monkeypatch.setattr("yukon_env.envs.batch.Batch._share_out", lambda batch, work, threads: shared.append(threads))
+    for games in 1024, 16384:
+        env = gym.make_vec("Yukon-v0", games, threads=2)
+        env.unwrapped._batch.observe()
+    assert shared == [2]
 
 
 def threaded_step():

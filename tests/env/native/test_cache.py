@@ -1,5 +1,6 @@
 """The compile cache, and what our use of Numba means for other code."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -7,7 +8,9 @@ import sys
 
 import numba
 import numba.experimental
+import numpy as np
 import pytest
+from numba.core import event
 
 from helpers import PROJECT, YUKON
 from yukon_env.native import cache
@@ -60,6 +63,16 @@ def test_a_full_disk_only_costs_time(cached, monkeypatch):
 
     monkeypatch.setattr("os.replace", refuse)
     assert [cached(), cached()] == [False, False]
+
+
+def test_a_callee_is_compiled_once_for_all_integers_and_callers(cached):
+    def compiled(caller):
+        callee = jit(add_one)
+        with event.install_recorder("numba:compile") as recorder:
+            assert caller(lambda small: callee(small) + callee(1) + callee(2))(np.uint8(255)) == 261
+        return sum(seen.is_start and seen.data["dispatcher"] is callee for _, seen in recorder.buffer)
+
+    assert [compiled(jit), compiled(jit), compiled(numba.njit)] == [1, 0, 0] and gc.isenabled()
 
 
 def test_an_edit_anywhere_in_the_package_shows(tmp_path):

@@ -1,0 +1,64 @@
+"""From a "board" observation back to a position. `View` does the same slowly, and says what is wrong with a board."""
+
+from typing import Any
+
+import numpy as np
+
+from yukon_env.core.cards import CARDS, COLUMNS, DECK
+from yukon_env.core.rules import Array, clear, lay, send_rest_home
+from yukon_env.native.bits import count, has, highest
+from yukon_env.native.jit import jit
+from yukon_env.text.view import FACE_DOWN, NO_CARD, View
+
+_INT8, _SUIT = np.dtype(np.int8), 0x1111111111111
+_FOUNDATIONS = COLUMNS * CARDS  # where they start among the codes
+
+
+@jit
+def _read(codes: bytes, returns: bool, positions: Array) -> bool:
+    """Gives whether the codes are a possible board."""
+    position, home, shown, laid = positions[0], 0, 0, 0
+    for suit in range(4):
+        height = codes[_FOUNDATIONS + suit]
+        if height > 13:
+            return False
+        home |= _SUIT << suit & ((1 << 4 * height) - 1)
+    for start in range(0, _FOUNDATIONS, CARDS):
+        for place in range(start, start + CARDS):
+            if not NO_CARD < codes[place] <= FACE_DOWN:
+                break
+            shown, laid = shown | 1 << (codes[place] - 1), laid + 1
+    unseen, filled = DECK & ~shown & ~home, 0
+    for place in range(_FOUNDATIONS):
+        filled += codes[place] != NO_CARD
+    if filled != laid or laid + count(home) != CARDS or shown & home:
+        return False
+    clear(position, returns)
+    for column in range(COLUMNS):
+        for place in range(column * CARDS, (column + 1) * CARDS):
+            if codes[place] == NO_CARD:
+                break
+            face_up = codes[place] != FACE_DOWN
+            if not face_up and (position.pile[column] or not unseen):
+                return False
+            card = codes[place] - 1 if face_up else highest(unseen)
+            unseen &= ~(1 << card)
+            lay(position, column, card, face_up)
+        if position.down[column] and not has(position.up, position.top[column]):
+            return False
+    send_rest_home(position)
+    return not unseen  # or else a card was shown twice
+
+
+def read_observation(observation: Any, returns: bool, positions: Array) -> None:
+    """Set up the first position as `View.of(observation).filled()`, whose unseen cards lie in order."""
+    if type(observation) is dict:
+        tableau, foundations = observation.get("tableau"), observation.get("foundations")
+        if (
+            type(tableau) is type(foundations) is np.ndarray
+            and tableau.dtype is foundations.dtype is _INT8
+            and (tableau.shape, foundations.shape) == ((COLUMNS, CARDS), (4,))
+            and _read(tableau.tobytes() + foundations.tobytes(), returns, positions)
+        ):
+            return
+    View.of(observation).filled().set_up(positions[0], returns)
