@@ -56,26 +56,23 @@ _HOME_STEP = np.array([(c // 4 ^ (c // 4 + 1)) << (48 + 4 * (c % 4)) for c in ra
 
 @inline
 def clear(position: Position, returns: bool) -> None:
-    for column in range(COLUMNS):
-        position.pile[column], position.top[column], position.down[column] = 0, BASE, 0
     position.up = position.home = position.bad = position.layout = 0
     position.returns, position.alive = returns, False
 
 
 @inline
-def lay(position: Position, column: int, card: int, face_up: bool) -> None:
-    """Add a card to a column of a position that is being set up."""
-    under, bit = position.top[column], 1 << card
-    position.below[card], position.top[column] = under, card
-    if face_up:
-        supported = bit if under == BASE or has(position.up, under) else 0
-        position.bad |= bit & ~(CHILDREN[under] & supported)
-        position.layout |= SECOND_CHILD[under] & supported
-        position.pile[column] |= bit
-        position.up |= bit
-    else:
-        position.bad |= bit
-        position.down[column] += 1
+def lay(position: Position, column: int, cards: Array, down: int) -> None:
+    """Fill a column of a position that is being set up, deepest card first. The first `down` lie face down."""
+    under, pile, bad, layout = BASE, 0, 0, 0
+    for depth in range(len(cards)):
+        card = cards[depth]
+        position.below[card], bit = under, 1 << card
+        supported = bit * ((depth > down) | (down == 0))  # it lies face up, and on no face-down card
+        bad |= bit & ~(CHILDREN[under] & supported)
+        layout |= SECOND_CHILD[under] & supported
+        under, pile = card, pile | bit * (depth >= down)
+    position.pile[column], position.top[column], position.down[column] = pile, under, down
+    position.up, position.bad, position.layout = position.up | pile, position.bad | bad, position.layout | layout
 
 
 @inline
@@ -94,9 +91,8 @@ def arrange(position: Position, cards: Array, sizes: Array, down: Array, returns
     clear(position, returns)
     laid = 0
     for column in range(COLUMNS):
-        for depth in range(sizes[column]):
-            lay(position, column, cards[laid], depth >= down[column])
-            laid += 1
+        lay(position, column, cards[laid : laid + sizes[column]], down[column])
+        laid += sizes[column]
     send_rest_home(position)
 
 
@@ -108,9 +104,8 @@ def deal_shuffled(position: Position, deck: Array, stream: Array, face_down: int
     clear(position, returns)
     laid = 0
     for column in range(COLUMNS):
-        for depth in range(_DEALT_SIZES[column]):
-            lay(position, column, deck[laid], depth >= min(column, face_down))
-            laid += 1
+        lay(position, column, deck[laid : laid + _DEALT_SIZES[column]], min(column, face_down))
+        laid += _DEALT_SIZES[column]
 
 
 @inline
@@ -209,8 +204,7 @@ def shift_unchecked(position: Position, action: int, column: int) -> tuple[int, 
     """Move the cards, but turn none up. Gives the columns they left and joined; a foundation is NO_COLUMN."""
     card, target = ACTION_CARD[action], ACTION_TARGET[action]
     bit = 1 << card
-    if position.bad & bit or (target == HOME and not position.returns):
-        position.alive = False
+    position.alive &= (position.bad & bit == 0) & ((target != HOME) | position.returns)
     position.layout = layout_after(position, action)
     position.bad &= ~bit
     source, group, last = column_of(position, card), bit, card

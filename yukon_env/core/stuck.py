@@ -43,6 +43,7 @@ def is_stuck(position: Position, moves: Moves, scratch: Array) -> bool:
 
     Positions that reversible moves connect share the answer, so a "no" is kept in `alive`.
     """
+    position.alive |= (movers(moves) & position.bad != 0) | (position.bad == 0)
     if not position.alive:
-        position.alive = movers(moves) & position.bad != 0 or position.bad == 0 or not _only_circles(position, scratch)
+        position.alive = not _only_circles(position, scratch)
     return not position.alive

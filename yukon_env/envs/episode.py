@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import ACTIONS, CARDS, COLUMNS, DECK
+from yukon_env.core.cards import ACTION_TARGET, ACTIONS, CARDS, COLUMNS, DECK
 from yukon_env.core.plans import PLAN_SCRATCH, find_plans, find_plans_v2, prepare
 from yukon_env.core.rules import (
-    LEFTMOST,
     NO_COLUMN,
     POSITION,
     Array,
     Moves,
     Position,
+    column_under,
     contains,
     deal_shuffled,
     fill_mask,
@@ -25,7 +25,7 @@ from yukon_env.core.rules import (
     unseen,
 )
 from yukon_env.core.stuck import CIRCLE_BOUND, is_stuck
-from yukon_env.native.bits import copy_bytes, count, draw
+from yukon_env.native.bits import copy_bytes, count, draw, prefetch
 from yukon_env.native.jit import inline, jit, jit_free
 from yukon_env.observations.board import column_size, draw_foundations, draw_tableau
 from yukon_env.text.view import NO_CARD
@@ -34,6 +34,8 @@ PLAYING, WON, STUCK, REPEATS, NO_PLAN = range(5)
 OUTCOMES = (None, "won", "stuck", "repeats", "no-plan")  # `numeric_info` gives the index
 MOVED, REFUSED, IGNORED = range(3)  # what became of an action
 TURN_REWARD, MEND_REWARD = 0.03, 0.005
+_RUN = 16  # places that are redrawn at a stroke; a loop over the cards would end where the processor cannot foresee
+_NO_CARDS = np.full(_RUN, NO_CARD, np.int8)
 
 # The options, and scratch space for one thread.
 SETTINGS = np.dtype(
@@ -61,6 +63,8 @@ EPISODE = np.dtype(
     ],
     align=True,
 )
+_POSITION_SIZE, _EPISODE_SIZE, _TABLEAU_SIZE = POSITION.itemsize, EPISODE.itemsize, COLUMNS * CARDS
+_AHEAD = 6  # games; a large batch does not fit the caches, so its memory is asked for early
 
 
 @inline
@@ -138,20 +142,20 @@ def _deal(settings: Any, positions: Array, episode: Any, starts: Array, game: in
 @inline
 def _move_and_draw(position: Position, episode: Any, action: int) -> None:
     """Play a move, and redraw only the cards that it touched."""
-    source, destination = move_unchecked(position, action, LEFTMOST)
+    column = min(column_under(position, ACTION_TARGET[action]), COLUMNS - 1)  # for a move home, any will do
+    landing = column_size(position, column)
+    source, destination = move_unchecked(position, action, column)
     if source == NO_COLUMN:
-        episode.tableau[destination, column_size(position, destination) - 1] = position.top[destination] + 1
+        episode.tableau[destination, landing] = position.top[destination] + 1
         return
     left = column_size(position, source)
     if destination == NO_COLUMN:
         episode.tableau[source, left] = NO_CARD
+    elif max(left, landing) + _RUN < CARDS and not episode.tableau[source, left + _RUN]:
+        copy_bytes(episode.tableau[source, left:], episode.tableau[destination, landing:], _RUN)
+        copy_bytes(_NO_CARDS, episode.tableau[source, left:], _RUN)
     else:
-        card, size, carried = position.top[destination], column_size(position, destination), 0
-        while left + carried < CARDS and episode.tableau[source, left + carried]:
-            episode.tableau[source, left + carried] = NO_CARD
-            carried += 1
-            episode.tableau[destination, size - carried] = card + 1
-            card = position.below[card]
+        draw_tableau(position, episode.tableau)
     if left:
         episode.tableau[source, left - 1] = position.top[source] + 1
 
@@ -168,8 +172,7 @@ def _advance(
                 prepare(position, plans[game], index)
         draw_tableau(position, episode.tableau)
     _move_and_draw(position, episode, action)
-    if position.bad != bad:
-        episode.trail = 0
+    episode.trail *= position.bad == bad
     _update(settings, position, episode, trails, plans, game, True)
     reward = 1.0 * (episode.outcome == WON)
     if settings.shaped:
@@ -222,6 +225,10 @@ def step_games(
     """Step every game, or deal again where the step before ended it."""
     settings = all_settings[0]
     for game in range(len(episodes)):
+        prefetch(positions, game + _AHEAD, _POSITION_SIZE)
+        prefetch(episodes, game + _AHEAD, _EPISODE_SIZE)
+        prefetch(tableaus, game + _AHEAD, _TABLEAU_SIZE)
+        prefetch(masks, game + _AHEAD, ACTIONS)
         position, episode = positions[game], episodes[game]
         if episode.ended:
             _deal(settings, positions, episode, starts, game)
@@ -234,7 +241,7 @@ def step_games(
             terminated[game], truncated[game] = episode.outcome != PLAYING, episode.steps >= settings.max_steps
             episode.ended = terminated[game] | truncated[game]
         outcomes[game] = episode.outcome
-        copy_bytes(episode.tableau, tableaus[game], COLUMNS * CARDS)
+        copy_bytes(episode.tableau, tableaus[game], _TABLEAU_SIZE)
         draw_foundations(position, foundations[game])
         fill_mask(_offered(episode), masks[game])
 

@@ -12,6 +12,7 @@ from numba.extending import intrinsic
 
 from yukon_env.native.jit import inline
 
+CACHE_LINE = 64  # bytes
 wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # a flag or a byte as a 64-bit number
 
 
@@ -68,6 +69,21 @@ def copy_bytes(_: Any, source: Any = None, target: Any = None, size: Any = None)
     return types.void(source, target, types.int64), generate
 
 
+@intrinsic
+def prefetch(_: Any, array: Any = None, index: Any = None, size: Any = None) -> Any:
+    """Have the processor fetch one element or row, of `size` bytes, of a contiguous array. It may lie past the end."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        number, data = ir.IntType(32), context.make_array(array)(context, builder, values[0]).data
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        start = cgutils.pointer_add(builder, data, builder.mul(values[1], values[2]), cgutils.voidptr_t)
+        for offset in range(0, size.literal_value, CACHE_LINE):
+            builder.call(fetch, [cgutils.pointer_add(builder, start, offset), number(0), number(3), number(1)])
+
+    return (types.void(array, types.int64, size), generate) if isinstance(size, types.IntegerLiteral) else None
+
+
 @inline
 def has(cards: int, card: int) -> int:
     return (cards >> card) & 1
@@ -83,17 +99,25 @@ def scramble(value: Any) -> Any:
 
 
 @inline
+def _next(state: Any, bound: int) -> tuple[Any, int]:
+    state += np.uint64(0x9E3779B97F4A7C15)
+    return state, ((scramble(state) & 0xFFFFFFFFFF) * bound) >> 40
+
+
+@inline
 def draw(stream: Any, bound: int) -> int:
     """A number below `bound`. `stream` is a uint64 array of one element, and moves on."""
-    stream[0] += np.uint64(0x9E3779B97F4A7C15)
-    return ((scramble(stream[0]) & 0xFFFFFFFFFF) * bound) >> 40
+    stream[0], number = _next(stream[0], bound)
+    return number
 
 
 @inline
 def shuffle(cards: Any, length: int, stream: Any) -> None:
+    state = stream[0]  # in a register, the next draw need not wait for this swap
     for last in range(length - 1, 0, -1):
-        other = draw(stream, last + 1)
+        state, other = _next(state, last + 1)
         cards[last], cards[other] = cards[other], cards[last]
+    stream[0] = state
 
 
 def stream_start(seed: int) -> int:

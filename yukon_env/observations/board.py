@@ -5,10 +5,13 @@ from gymnasium.spaces import Box
 
 from yukon_env.core.cards import CARDS, COLUMNS
 from yukon_env.core.rules import Array, Position
-from yukon_env.native.bits import count
+from yukon_env.native.bits import copy_bytes, count
 from yukon_env.native.jit import inline, jit, jit_long
 from yukon_env.observations.registry import Observation, register_observation
 from yukon_env.text.view import FACE_DOWN, NO_CARD
+
+# By the number of face-down cards.
+_BARE_COLUMNS = np.where(np.tri(CARDS, k=-1), FACE_DOWN, NO_CARD).astype(np.int8)
 
 
 @inline
@@ -19,12 +22,12 @@ def column_size(position: Position, column: int) -> int:
 @jit
 def draw_tableau(position: Position, tableau: Array) -> None:
     for column in range(COLUMNS):
-        for depth in range(CARDS):
-            tableau[column, depth] = FACE_DOWN if depth < position.down[column] else NO_CARD
-        card, size = position.top[column], column_size(position, column)
-        for depth in range(size - 1, position.down[column] - 1, -1):
-            tableau[column, depth] = card + 1
-            card = position.below[card]
+        row, card = tableau[column], position.top[column]
+        down, depth = position.down[column], column_size(position, column)
+        copy_bytes(_BARE_COLUMNS[down], row, CARDS)
+        while depth > down:
+            depth -= 1
+            row[depth], card = card + 1, position.below[card]
 
 
 @inline

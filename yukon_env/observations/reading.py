@@ -6,16 +6,17 @@ import numpy as np
 
 from yukon_env.core.cards import CARDS, COLUMNS, DECK
 from yukon_env.core.rules import Array, clear, lay, send_rest_home
-from yukon_env.native.bits import count, has, highest
+from yukon_env.native.bits import count, highest
 from yukon_env.native.jit import jit
 from yukon_env.text.view import FACE_DOWN, NO_CARD, View
 
 _INT8, _SUIT = np.dtype(np.int8), 0x1111111111111
 _FOUNDATIONS = COLUMNS * CARDS  # where they start among the codes
+_SCRATCH = np.empty(CARDS, np.uint8)  # one serves all threads: no other runs while `_read` does
 
 
 @jit
-def _read(codes: bytes, returns: bool, positions: Array) -> bool:
+def _read(codes: bytes, returns: bool, positions: Array, cards: Array) -> bool:
     """Gives whether the codes are a possible board."""
     position, home, shown, laid = positions[0], 0, 0, 0
     for suit in range(4):
@@ -35,17 +36,15 @@ def _read(codes: bytes, returns: bool, positions: Array) -> bool:
         return False
     clear(position, returns)
     for column in range(COLUMNS):
-        for place in range(column * CARDS, (column + 1) * CARDS):
-            if codes[place] == NO_CARD:
-                break
-            face_up = codes[place] != FACE_DOWN
-            if not face_up and (position.pile[column] or not unseen):
+        size = down = 0
+        while size < CARDS and (code := codes[column * CARDS + size]) != NO_CARD:
+            if code == FACE_DOWN and (down < size or not unseen):
                 return False
-            card = codes[place] - 1 if face_up else highest(unseen)
-            unseen &= ~(1 << card)
-            lay(position, column, card, face_up)
-        if position.down[column] and not has(position.up, position.top[column]):
+            cards[size] = highest(unseen) if code == FACE_DOWN else code - 1
+            unseen, size, down = unseen & ~(1 << cards[size]), size + 1, down + (code == FACE_DOWN)
+        if 0 < size == down:
             return False
+        lay(position, column, cards[:size], down)
     send_rest_home(position)
     return not unseen  # or else a card was shown twice
 
@@ -58,7 +57,7 @@ def read_observation(observation: Any, returns: bool, positions: Array) -> None:
             type(tableau) is type(foundations) is np.ndarray
             and tableau.dtype is foundations.dtype is _INT8
             and (tableau.shape, foundations.shape) == ((COLUMNS, CARDS), (4,))
-            and _read(tableau.tobytes() + foundations.tobytes(), returns, positions)
+            and _read(tableau.tobytes() + foundations.tobytes(), returns, positions, _SCRATCH)
         ):
             return
     View.of(observation).filled().set_up(positions[0], returns)
