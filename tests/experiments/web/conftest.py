@@ -37,16 +37,21 @@ def chromium():
     return driver.chromium.launch(executable_path=program, args=OPTIONS)
 
 
+@pytest.fixture
+def browser():
+    return chromium()
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_teardown(nextitem):
     """One Chromium serves a run of page tests. No longer, as Playwright holds the event loop, which others need."""
-    if "visit" not in getattr(nextitem, "fixturenames", ()):
+    if "browser" not in getattr(nextitem, "fixturenames", ()):
         _running.close()
         chromium.cache_clear()
 
 
 @pytest.fixture
-def visit(address):
+def visit(address, browser):
     """Opens the page in a browser of its own, with `stored` in its storage, or as another tab `beside` a page.
 
     With `still`, time passes only by `page.clock`. A test that routes requests needs `routed`, as a first route
@@ -55,7 +60,7 @@ def visit(address):
     contexts, faults = [], []
 
     def new_context(address, stored, still, routed, device):
-        contexts.append(context := chromium().new_context(**DESKTOP | device))
+        contexts.append(context := browser.new_context(**DESKTOP | device))
         if stored:  # Playwright's `storage_state` would cost a page of its own
             fill = f"Object.assign(localStorage, {json.dumps(stored)})"
             context.add_init_script(f"if (location.port && !localStorage.length) {fill}")

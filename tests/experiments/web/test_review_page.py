@@ -8,11 +8,11 @@ MOVES = "7C>8D 3D>4S 9S>TH TC>JH 6S>7D 9H>TS 4S>5D"
 ODD = "</script><b id=odd>{{ 1 }}"
 
 
-def test_the_page_steps_through_the_game_on_a_desktop_and_a_phone(chromium, yukon, here):
+def test_the_page_steps_through_the_game_on_a_desktop_and_a_phone(browser, yukon, here):
     (here / "games.jsonl").write_text(json.dumps({"agent": ODD, "deal": 2, "moves": MOVES.split()}) + "\n")
     yukon("review --replay . --html page.html")
     for width in 1100, 360:
-        with chromium.new_page(viewport={"width": width, "height": 700}) as page:
+        with browser.new_page(viewport={"width": width, "height": 700}) as page:
             page.on("pageerror", lambda error: pytest.fail(str(error)))
             page.goto((here / "page.html").absolute().as_uri())
             move, face_down = page.locator("#move"), page.locator('#table [fill="#26488c"]')
