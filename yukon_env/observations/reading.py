@@ -37,7 +37,8 @@ def _read(codes: bytes, returns: bool, positions: Array, cards: Array) -> bool:
     clear(position, returns)
     for column in range(COLUMNS):
         size = down = 0
-        while size < CARDS and (code := codes[column * CARDS + size]) != NO_CARD:
+        while size < CARDS and codes[column * CARDS + size] != NO_CARD:
+            code = codes[column * CARDS + size]
             if code == FACE_DOWN and (down < size or not unseen):
                 return False
             cards[size] = highest(unseen) if code == FACE_DOWN else code - 1
