@@ -7,7 +7,7 @@ from yukon_agents.loading import load, load_evaluator
 from yukon_agents.networks.evaluator import Evaluator
 from yukon_agents.players.policy import EvaluatorAgent, PolicyAgent
 from yukon_agents.players.searching import SearchAgent
-from yukon_agents.solver.restarts import Solution, solve
+from yukon_agents.solver.solution import Solution, solve
 from yukon_agents.solver.verdicts import winnable
 
 __all__ = [

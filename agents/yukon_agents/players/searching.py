@@ -12,7 +12,7 @@ from yukon_agents.players.registry import built_in
 from yukon_agents.search.batched import roll_out_batch
 from yukon_agents.search.race import BATCH, race
 from yukon_agents.search.rollouts import CompiledRollouts
-from yukon_agents.solver.restarts import solve, warm_up
+from yukon_agents.solver import solve, warm_up
 from yukon_env.core.cards import CARDS
 from yukon_env.core.rules import Array
 from yukon_env.errors import whole_number
@@ -27,7 +27,7 @@ MOST_ROLLOUTS = 1_000_000
 def _winning_start(world: Game, nodes: int) -> tuple[int, ...]:
     """The solver's win in a made-up game, as far as the first card that it turns; nothing if it finds none."""
     face_down, actions = world.face_down, []
-    for move in solve(world, nodes).moves:
+    for move in solve(world, nodes, version=1).moves:
         if world.face_down == face_down and world.bad_links:
             world.play(move)
             actions.append(parse_action(move))
@@ -62,7 +62,7 @@ class SearchAgent(EvaluatorAgent):
             CompiledRollouts(self.evaluator) if compiled else functools.partial(roll_out_batch, self.evaluator)
         )
         self._roll_out(game, game.plans()[:1], 0, 1)
-        warm_up()
+        warm_up(1)
 
     def _roll_out(self, game: Game, plans: list[list[int]], first_world: int, worlds: int) -> Array:
         padded = np.full((len(plans), max(map(len, plans))), -1)

@@ -3,17 +3,17 @@
 import numpy as np
 
 from yukon_env.core.cards import ACTION_CARD, CARDS, DECK
-from yukon_env.core.rules import Array, Position, contains, legal, play_unchecked
+from yukon_env.core.rules import POSITION, Array, Position, contains, legal, play_unchecked
 from yukon_env.native.bits import lowest
 from yukon_env.native.jit import jit, jit_long
 
 
 @jit
-def _play_out(position: Position, line: Array, skip: int, also_skip: int, played: Array) -> int:
+def _play_out(position: Position, line: Array, also_skip: int, played: Array) -> int:
     """Play what is still legal of a line, then send cards home. Gives the length of the win, or -1."""
     length = 0
     for index in range(len(line)):
-        if index != skip and index != also_skip and contains(legal(position), line[index]):
+        if index != also_skip and contains(legal(position), line[index]):
             played[length] = line[index]
             play_unchecked(position, line[index])
             length += 1
@@ -24,27 +24,37 @@ def _play_out(position: Position, line: Array, skip: int, also_skip: int, played
     return length if position.home == DECK else -1
 
 
+@jit
+def _adopt(played: Array, line: Array, before: Array) -> None:
+    """Copy the moves into the line, and note the position before each."""
+    for index in range(len(played)):
+        line[index], before[index + 1] = played[index], before[index]
+        play_unchecked(before[index + 1], played[index])
+
+
 @jit_long
-def shorten(start: Array, line: Array) -> int:
+def shorten(start: Array, line: Array, start_over: bool) -> int:
     """Complete and shorten a line that leaves no bad link, in place. Its last 52 places are spare. Gives its length.
 
-    A move is dropped, alone or with the same card's next move, wherever the rest still wins.
+    From the end back, a move is dropped, alone or with the same card's next move, wherever the rest still wins. That
+    is repeated until nothing is dropped: at once after each drop with `start_over`, as version 1 of the solver has it.
     """
-    length = len(line) - CARDS
-    trial, played = start.copy(), np.empty(len(line) + CARDS, np.int64)
-    length = _play_out(trial[0], line[:length].copy(), -1, -1, line)
-    index = length - 1
-    while index >= 0:
-        again = index + 1
-        while again < length and ACTION_CARD[line[again]] != ACTION_CARD[line[index]]:
-            again += 1
-        for also_skip in (-1, again):
-            trial[0] = start[0]
-            shorter = _play_out(trial[0], line[:length], index, also_skip, played)
-            if 0 <= shorter < length:
-                for move in range(shorter):
-                    line[move] = played[move]
-                index = length = shorter
-                break
-        index -= 1
+    trial, before, played = start.copy(), np.empty(len(line) + 1, POSITION), np.empty(len(line) + CARDS, np.int64)
+    before[0], length = start[0], _play_out(trial[0], line[: len(line) - CARDS], -1, played)
+    _adopt(played[:length], line, before)
+    earlier = length + 1
+    while length < earlier:
+        earlier, index = length, length - 1
+        while index >= 0 and not (start_over and length < earlier):
+            rest, again = line[index + 1 : length], 0
+            while again < len(rest) and ACTION_CARD[rest[again]] != ACTION_CARD[line[index]]:
+                again += 1
+            for also_skip in (-1, again):
+                trial[0] = before[index]
+                shorter = _play_out(trial[0], rest, also_skip, played)
+                if 0 <= shorter <= len(rest):
+                    _adopt(played[:shorter], line[index:], before[index:])
+                    length = index + shorter
+                    break
+            index -= 1
     return length

@@ -62,7 +62,7 @@ class Entrant:
         _made.clear()
         os.chdir(_first_folder())
         if self.name == SOLVER:
-            warm_up()
+            warm_up((SOLVER_DEFAULTS | self.options)["version"])
             _made[self.label] = None
             return SOLVER_DEFAULTS, None
         self.code.install()

@@ -3,14 +3,16 @@
 import functools
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
-from yukon_agents.loading import BUILT_IN
+from yukon_agents.loading import BUILT_IN, split_options
 from yukon_env.errors import YukonError, excerpt
 from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.entrants import MOST_ENTRANTS, Entrant, as_json
 from yukon_experiments.games.deal_lists import Deal, checked_deals, deals_text
 from yukon_experiments.games.playing import FAULTS
 from yukon_experiments.games.records import Record
+from yukon_experiments.games.solving import SOLVER
 from yukon_experiments.support.workers import Spread, in_this_process
 
 _MOST_REPLAYS, _FEWEST_REPLAYS, _REPLAY_SECONDS = 24, 3, 5.0  # of each agent
@@ -23,6 +25,17 @@ def _refusal(home: Path, cause: str) -> YukonError:
 def _united(*lists: list[Deal]) -> str | list[str]:
     games = list(dict.fromkeys(game for games in lists for game in games))
     return [*map(str, games)] if isinstance(games[0], str) else deals_text(checked_deals(map(int, games)))
+
+
+def in_stored_versions(home: Path, agents: dict[str, Any]) -> dict[str, Any]:
+    """A shipped agent that is named without a version goes on in the one that played the stored games."""
+    pinned = dict(agents)
+    for label, before in folder.read_plan(home).agents.items():
+        if isinstance(spec := agents.get(label), str) and before.name in (SOLVER, *BUILT_IN):
+            name, options = split_options(spec)
+            if name == before.name and "version" in before.options.keys() - options.keys():
+                pinned[label] = f"{spec}@version={before.options['version']}"
+    return pinned
 
 
 def extended(home: Path, asked: folder.Plan, entrants: list[Entrant]) -> folder.Plan:

@@ -16,7 +16,7 @@ from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.entrants import Entrant, enter, labelled
 from yukon_experiments.benchmark.judging import checked_luck, judge_games
 from yukon_experiments.benchmark.report import write_report
-from yukon_experiments.benchmark.resuming import already_played, extended
+from yukon_experiments.benchmark.resuming import already_played, extended, in_stored_versions
 from yukon_experiments.benchmark.summary import Summary
 from yukon_experiments.games.deal_lists import MOST_DEALS, Deal, checked_boards, checked_deals, deals_text
 from yukon_experiments.games.playing import FAULTS
@@ -93,6 +93,8 @@ def bench(
         raise YukonError(f"too many games: the limit is {MOST_GAMES:,}")
     with ExitStack() as stack:
         home = user_path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
+        if not is_unused(home):  # before it is claimed, so that no lock file is left in a folder that is not ours
+            agents = in_stored_versions(home, agents)
         spread = stack.enter_context(spread_over(workers))
         entrants = enter(agents, None if scheduler else spread)
         if scheduler is not None:
@@ -101,8 +103,6 @@ def bench(
             )
         games = plan.deals or list(plan.boards or ())
         plan.agents = {entrant.label: folder.Player(**entrant.description(), games=games) for entrant in entrants}
-        if not is_unused(home):
-            folder.read_plan(home)  # so that no lock file is left in a folder that is not ours
         stack.enter_context(claimed(home))
         played: dict[str, set[Deal]] = {}
         if not is_unused(home):

@@ -5,12 +5,11 @@ from collections import Counter
 
 from tqdm import tqdm
 
-from yukon_agents.solver.restarts import DEFAULT_MEGABYTES, DEFAULT_NODES
-from yukon_env.errors import whole_number
+from yukon_agents.solver.solution import DEFAULT_MEGABYTES, DEFAULT_NODES, NEWEST_VERSION
 from yukon_experiments.commands import add_rule_argument, add_worker_arguments
 from yukon_experiments.games.deal_lists import Deal, checked_boards, checked_deals
 from yukon_experiments.games.records import Record, identity
-from yukon_experiments.games.solving import solve_game, solve_in_order
+from yukon_experiments.games.solving import solve_game, solve_in_order, solver_options
 from yukon_experiments.support.intervals import rate_text
 from yukon_experiments.support.workers import spread_over
 
@@ -23,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     budget = "give up beyond this (default: %(default)s)"
     parser.add_argument("--nodes", type=int, default=DEFAULT_NODES, metavar="N", help=f"positions; {budget}")
     parser.add_argument("--megabytes", type=int, default=DEFAULT_MEGABYTES, metavar="N", help=f"of table; {budget}")
+    parser.add_argument("--version", type=int, default=NEWEST_VERSION, help="of the solver (default: %(default)s)")
     add_rule_argument(parser)
     add_worker_arguments(parser)
 
@@ -34,7 +34,7 @@ def _in_words(solved: Record, with_moves: bool) -> str:
 
 
 def run(arguments: Namespace) -> None:
-    budget = {name: whole_number(name, getattr(arguments, name), 1) for name in ("nodes", "megabytes")}
+    budget = solver_options({name: getattr(arguments, name) for name in ("nodes", "megabytes", "version")})
     boards = {} if arguments.board is None else checked_boards(arguments.board)
     deals: list[Deal] = list(boards) if boards else list(checked_deals(arguments.deals))
     games = (identity(deal, boards.get(str(deal)), arguments.foundation_return) for deal in deals)

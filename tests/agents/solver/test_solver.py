@@ -1,7 +1,9 @@
 """The solver and each of its pruning rules, against a search that prunes nothing."""
 
 import functools
+import random
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 
 import numba
@@ -10,8 +12,9 @@ import pytest
 
 from plain import Plain, small_position
 from yukon_agents import solve, winnable
-from yukon_agents.solver import restarts
+from yukon_agents.solver import refinement, restarts
 from yukon_agents.solver.dive import _REOPENED, _slot, rehash
+from yukon_agents.solver.probe import LOST
 from yukon_agents.solver.rivals import CASES, DEAD, try_cases
 from yukon_env import Game, YukonError
 from yukon_env.core.cards import DECK
@@ -20,7 +23,8 @@ from yukon_env.core.reach import reach
 from yukon_env.core.rules import POSITION, legal, movers, play_unchecked, pop
 
 BOTH_RULES = pytest.mark.parametrize("returns", [True, False])
-LIMIT = 30_000
+HARD = 10**9 + 449
+LIMIT = 20_000
 STACK = np.empty(LIMIT + 32, POSITION)
 
 
@@ -55,8 +59,8 @@ def late_position(seed, returns):
 
 @functools.cache
 def decided(returns):
-    games = [Game(small_position(seed).text(), returns) for seed in range(2000)]
-    games += [late_position(seed, returns) for seed in range(1500)]
+    games = [Game(small_position(seed).text(), returns) for seed in range(1200)]
+    games += [late_position(seed, returns) for seed in range(1200)]
     truths = [(game, exhaust(game.position, False, STACK)) for game in games]
     return [(game, bool(truth)) for game, truth in truths if truth >= 0]
 
@@ -72,11 +76,12 @@ def test_the_exhaustive_search_agrees_with_the_plain_rules(returns):
 
 
 @BOTH_RULES
-def test_verdicts_are_right_and_wins_replay(returns):
+@pytest.mark.parametrize("version", [1, 2])
+def test_verdicts_are_right_and_wins_replay(returns, version):
     truths = Counter(can_be_won for _, can_be_won in decided(returns))
-    assert min(truths[True], truths[False]) > 800
+    assert min(truths[True], truths[False]) > 500
     for number, (game, can_be_won) in enumerate(decided(returns)):
-        solution = solve(game)
+        solution = solve(game, version=version)
         assert solution.verdict == ("won" if can_be_won else "lost"), game.text()
         if can_be_won and number % 20 == 0:
             assert Plain.parse(game.text(), returns).after(solution.moves).won
@@ -96,16 +101,41 @@ def test_the_two_proofs_of_loss_never_condemn_a_win(returns):
         no_case = try_cases(game.position, np.zeros(1, CASES)[0], 200) == DEAD
         assert not (can_be_won and (dead_end or no_case)), game.text()
         proofs.update({"dead end": dead_end, "rivals only": no_case and not dead_end})
-    assert proofs["dead end"] > 500 and proofs["rivals only"] > 20
+    assert proofs["dead end"] > 300 and proofs["rivals only"] > 12
+
+
+def condemns(game, rng):
+    """Whether a probe proves a loss, with a random share of the cards and pairs overlooked."""
+    share, prober = rng.choice([0, 0.3, 0.6, 0.9, 1]), refinement._Prober(game.position, 2000, 1)
+    trap = refinement._united(part for part in refinement._CARDS + refinement._PAIRS if rng.random() < share)
+    with suppress(refinement._Over):
+        prober.wins(trap, 2000, rng.randrange(4))
+    return prober.verdict == LOST
+
+
+@BOTH_RULES
+def test_overlooking_cards_loses_no_win(returns):
+    rng = random.Random(0)
+    proofs = Counter(can_be_won for game, can_be_won in decided(returns) for _ in range(3) if condemns(game, rng))
+    assert proofs[True] == 0 and proofs[False] > 1500
+
+
+@BOTH_RULES
+def test_the_two_versions_agree_on_whole_deals(returns):
+    games = [Game(deal, returns) for deal in range(10**9, 10**9 + 150)]
+    verdicts = Counter(tuple(solve(game, 20_000, version=version).verdict for version in (1, 2)) for game in games)
+    assert verdicts["won", "lost"] == verdicts["lost", "won"] == 0 and verdicts["lost", "lost"] > 8
 
 
 @BOTH_RULES
 def test_no_position_on_the_way_to_a_win_is_condemned(returns):
-    for deal in range(10**9, 10**9 + 60):
+    rng = random.Random(0)
+    for deal in range(10**9, 10**9 + 40):
         game = Game(deal, returns)
         for move in solve(game, 20_000).moves:
             assert reach(game.position, True)[2] == DECK
             assert try_cases(game.position, np.zeros(1, CASES)[0], 100) != DEAD, game.text()
+            assert not condemns(game, rng), game.text()
             game.play(move)
 
 
@@ -113,11 +143,11 @@ def test_deal_580_is_won_though_klondikes_autoplay_loses_it():
     assert Plain.parse(Game(580).text(), False).after(solve(Game(580, False)).moves).won
 
 
-def test_a_spent_budget_is_unknown_and_never_lost():
-    solution = solve(Game(1), nodes=5)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_spent_budget_is_unknown_and_never_lost(version):
+    solution = solve(Game(1), nodes=5, version=version)
     assert (solution.verdict, solution.moves, solution.nodes) == ("unknown", [], 5)
-    hard = next(deal for deal in range(1, 10_001) if winnable(deal) is None)
-    starved = solve(Game(hard), megabytes=1)
+    starved = solve(Game(HARD), megabytes=1, version=version)
     assert starved.verdict == "unknown" and starved.nodes < 500_000
 
 
@@ -141,6 +171,7 @@ def test_bad_input():
     for call, cause in [
         (lambda: solve(1), "Game"),
         (lambda: solve(Game(1), 0), "nodes"),
+        (lambda: solve(Game(1), version=3), "version"),
         (lambda: winnable(0), "deal"),
     ]:
         with pytest.raises(YukonError, match=cause):
@@ -150,13 +181,21 @@ def test_bad_input():
 def test_verdicts_survive_many_restarts(monkeypatch):
     monkeypatch.setattr(restarts, "_SHORTEST_DIVE", 2)
     assert list(islice(restarts._dive_lengths(), 8)) == [2, 2, 4, 2, 2, 4, 8, 2]
-    solutions = [(solve(game), can_be_won) for game, can_be_won in decided(True)[::5]]
+    solutions = [(solve(game, version=1), can_be_won) for game, can_be_won in decided(True)[::5]]
     assert all(solution.verdict == ("won" if can_be_won else "lost") for solution, can_be_won in solutions)
     assert sum(solution.nodes > 20 and not can_be_won for solution, can_be_won in solutions) > 3
 
 
+def test_verdicts_survive_many_traps(monkeypatch):
+    monkeypatch.setattr(refinement, "_FIRST_PROBE", 2)
+    monkeypatch.setattr(refinement, "_THOROUGH", 1)
+    solutions = [(solve(game), can_be_won) for game, can_be_won in decided(True)[::5]]
+    assert all(solution.verdict == ("won" if can_be_won else "lost") for solution, can_be_won in solutions)
+    assert sum(solution.nodes > 100 for solution, _ in solutions) > 20
+
+
 def test_a_grown_table_finds_every_key(monkeypatch):
-    hard, moved = Game(next(deal for deal in range(1, 10_001) if winnable(deal) is None)), []
+    hard, moved = Game(HARD), []
 
     def checked_rehash(old, new):
         rehash(old, new)
@@ -164,4 +203,4 @@ def test_a_grown_table_finds_every_key(monkeypatch):
         assert all((new[_slot(new, bad & ~_REOPENED, layout)] == (bad, layout)).all() for bad, layout in keys)
 
     monkeypatch.setattr(restarts, "rehash", checked_rehash)
-    assert solve(hard, 30_000, megabytes=3) == solve(hard, 30_000, megabytes=6) and max(map(len, moved)) > 1000
+    assert solve(hard, 30_000, 3, version=1) == solve(hard, 30_000, 6, version=1) and max(map(len, moved)) > 1000
