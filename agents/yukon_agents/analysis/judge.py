@@ -13,13 +13,13 @@ import numpy as np
 from yukon_agents.analysis.luck import every_turn
 from yukon_agents.networks.runs import SHIPPED, Run
 from yukon_agents.networks.scorer import Network
-from yukon_agents.search.rollouts import CompiledRollouts, consult
+from yukon_agents.search.next_card import NO_TURN, play_to_turn
+from yukon_agents.search.rollouts import CompiledRollouts
 from yukon_agents.worlds import World, imagine, live_share
-from yukon_env.core.cards import ACTION_CARD
-from yukon_env.core.plans import find_plans_v2, prepare
-from yukon_env.core.rules import Array, Position, play_unchecked, unseen
+from yukon_env.core.plans import prepare
+from yukon_env.core.rules import Array, Position, unseen
 from yukon_env.game import Game
-from yukon_env.native.bits import count, has
+from yukon_env.native.bits import count
 from yukon_env.native.jit import jit
 
 # By depth. The many positions at the end are valued cheaply; the few before them follow the very moves of `ppo`.
@@ -43,23 +43,14 @@ def _live_chance(position: Position, world: World) -> float:
 def _play_to_turns(
     network: Network, positions: Array, guesses: int, scratch: Any, memo: Array, turns: Array, values: Array
 ) -> None:
-    """Follow the network up to its next move that turns a card. Writes that move, or -1 at an end, and the value."""
-    plans = scratch.plans
+    """Writes each position's next move that turns a card, or NO_TURN at an end, and its value."""
     for game in range(len(positions)):
-        position, turns[game], values[game] = positions[game], -1, 1.0
-        while position.bad and turns[game] < 0:
-            find_plans_v2(position, plans, scratch.plan_scratch)
-            if plans.count == 0:
-                values[game] = 0.0
-                break
-            choice = consult(network, position, guesses, scratch, memo).choice if plans.count > 1 else 0
-            action = plans.action[choice]
-            if has(unseen(position), position.below[ACTION_CARD[action]]):
-                turns[game], values[game] = action, consult(network, position, guesses, scratch, memo).value
-                values[game] *= _live_chance(position, scratch.world)
-            prepare(position, plans, choice)
-            if turns[game] < 0:
-                play_unchecked(position, action)
+        position, turns[game] = positions[game], NO_TURN
+        choice, values[game] = play_to_turn(network, position, guesses, scratch, memo)
+        if choice != NO_TURN:
+            values[game] *= _live_chance(position, scratch.world)
+            turns[game] = scratch.plans.action[choice]
+            prepare(position, scratch.plans, choice)
 
 
 @functools.cache

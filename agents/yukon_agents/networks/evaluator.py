@@ -78,9 +78,9 @@ class Evaluator:
         plans = find_choices(positions, self.actions) if plans is None else plans
         return self(encode(self.observation, positions, None, plans, self.guesses), masks, last_actions(plans))
 
-    def evaluate(self, game: Game, first_moves: Array | None = None) -> Choices:
+    def evaluate(self, game: Game, first_moves: Array | None = None, found: Array | None = None) -> Choices:
         """A game's choices, or those that start with a move in this mask. No face-down card is looked at."""
-        found = find_choices(game.state.positions, self.actions)
+        found = find_choices(game.state.positions, self.actions) if found is None else found
         plans = [plan_actions(found[0], index) for index in range(found["count"][0])]
         if not (plans := [plan for plan in plans if first_moves is None or first_moves[plan[0]]]):
             return Choices([], np.empty(0), None)

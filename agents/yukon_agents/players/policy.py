@@ -9,9 +9,11 @@ from yukon_agents.agent import Agent, Decision, FairAgent, ranked, softmax
 from yukon_agents.networks.evaluator import Choices, Evaluator
 from yukon_agents.networks.runs import SHIPPED, Run
 from yukon_agents.players.registry import built_in
+from yukon_agents.search.far_plans import add_far_plans, warm_up_far_plans
 from yukon_env.core.cards import ACTIONS
+from yukon_env.core.plans import find_choices
 from yukon_env.core.rules import Array
-from yukon_env.errors import YukonError, excerpt
+from yukon_env.errors import YukonError, excerpt, flag
 from yukon_env.game import Game
 from yukon_env.observations.outlook.guesses import GUESSES, MOST_GUESSES
 from yukon_env.observations.registry import part
@@ -19,23 +21,34 @@ from yukon_env.text.notation import checked_action
 
 
 class EvaluatorAgent(FairAgent):
-    """One evaluation for each decision. `guesses` applies to a run."""
+    """One evaluation for each decision. `guesses` applies to a run; `far_plans` looks further for plans."""
 
-    def __init__(self, evaluator: Evaluator | Run, guesses: int = GUESSES) -> None:
+    def __init__(self, evaluator: Evaluator | Run, guesses: int = GUESSES, far_plans: bool = False) -> None:
         if not isinstance(evaluator, Evaluator | Run):
             raise YukonError(f"a yukon_agents.Evaluator is needed, not {excerpt(evaluator)}")
         self.evaluator = evaluator.evaluator(guesses) if isinstance(evaluator, Run) else evaluator
         self.observation, self.guesses = self.evaluator.observation, self.evaluator.guesses
-        self.mask_repeats = self.evaluator.mask_repeats
+        self.mask_repeats, self.far_plans = self.evaluator.mask_repeats, flag("far_plans", far_plans)
+        if far_plans and self.evaluator.actions == "moves":
+            raise YukonError("far_plans is for a network that chooses among plans, and this one chooses moves")
         super().__init__()
 
     def rehearse(self, game: Game) -> None:
         game.observe(self.observation)  # a user's function is called in games alone
         game.plans()
+        if self.far_plans:
+            warm_up_far_plans()
+
+    def _choices(self, game: Game, mask: Array) -> Choices:
+        if self.far_plans:
+            found = find_choices(game.state.positions, self.evaluator.actions)
+            add_far_plans(game.state.positions, found[0])
+            return self.evaluator.evaluate(game, mask, found)
+        may_repeat = self.mask_repeats and self.evaluator.actions == "moves"  # plans always make progress
+        return self.evaluator.evaluate(game, self.freshest(game, mask) if may_repeat else mask)
 
     def decide(self, game: Game, mask: Array) -> Decision:
-        may_repeat = self.mask_repeats and self.evaluator.actions == "moves"  # plans always make progress
-        choices = self.evaluator.evaluate(game, self.freshest(game, mask) if may_repeat else mask)
+        choices = self._choices(game, mask)
         if not choices.plans:  # the game is as good as lost
             return Decision.only([int(self.freshest(game, mask).argmax())], 0.0)
         return self.choose(game, choices)

@@ -34,7 +34,14 @@ def _winning_start(world: Game, nodes: int) -> tuple[int, ...]:
     return tuple(actions)
 
 
-def _decision(plans: list[list[int]], preferences: Array, rollouts: list[Array]) -> Decision:
+def padded(plans: list[list[int]]) -> Array:
+    rows = np.full((len(plans), max(map(len, plans))), -1)
+    for row, plan in zip(rows, plans, strict=True):
+        row[: len(plan)] = plan
+    return rows
+
+
+def raced_decision(plans: list[list[int]], preferences: Array, rollouts: list[Array]) -> Decision:
     best = preferences.argmax()
     estimates = [(float(v.mean()), float(v.std(ddof=1) / len(v) ** 0.5) if len(v) > 1 else None) for v in rollouts]
     return Decision(plans[best], lambda: ranked(plans, preferences, estimates[best][0], estimates))
@@ -65,11 +72,8 @@ class SearchAgent(EvaluatorAgent):
         warm_up(1)
 
     def _roll_out(self, game: Game, plans: list[list[int]], first_world: int, worlds: int) -> Array:
-        padded = np.full((len(plans), max(map(len, plans))), -1)
-        for row, plan in zip(padded, plans, strict=True):
-            row[: len(plan)] = plan
         values, seed = np.empty((len(plans), worlds)), stream_start(self.seed) >> 1
-        self._rollouts(game.position, padded, seed, first_world, game.face_down - self.horizon, values)
+        self._rollouts(game.position, padded(plans), seed, first_world, game.face_down - self.horizon, values)
         return values
 
     def choose(self, game: Game, choices: Choices) -> Decision:
@@ -80,7 +84,7 @@ class SearchAgent(EvaluatorAgent):
             return self._roll_out(game, [plans[rival] for rival in rivals], first_world, worlds)
 
         budget = self.budget if game.face_down > 1 else len(plans)  # one unseen card makes one world
-        return _decision(plans, *race(roll_out, choices.scores[likeliest].clip(-1e30, 1e30), budget))
+        return raced_decision(plans, *race(roll_out, choices.scores[likeliest].clip(-1e30, 1e30), budget))
 
     def _ways_out(self, game: Game, mask: Array) -> list[list[int]]:
         bad = int(game.position["bad"])
@@ -98,7 +102,7 @@ class SearchAgent(EvaluatorAgent):
         plans = [*ways, raced.plan]  # a tie goes to the solver's line, which is known to win somewhere
         values = self._roll_out(game, plans, 0, 2 * BATCH)
         best = values.mean(1).argmax()
-        return _decision([plans[best]], np.ones(1), [values[best]])
+        return raced_decision([plans[best]], np.ones(1), [values[best]])
 
 
 @built_in("search", version=1, weights=SHIPPED / "linear")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from yukon_agents.solver.counted import SETUP, STATE, set_up
 from yukon_agents.solver.hops import with_hops
+from yukon_agents.solver.lines import setups_of
 from yukon_agents.solver.lookalikes import Lookalikes
 from yukon_agents.solver.probe import STEP, WON
 from yukon_agents.solver.refinement import Prober
@@ -21,6 +21,7 @@ MOST_UNSEEN = 7  # 5,040 orders
 DEFAULT_EFFORT = 200_000
 _MEGABYTES, _NODES = 100, 10_000_000
 _PATIENCE, _EFFORT_A_SETBACK = 12, 30
+_NO_PATH = np.zeros(0, STEP)
 
 
 @dataclass(frozen=True)
@@ -61,16 +62,9 @@ class _Improver(Trapper):
 
     def path(self) -> Array:
         """STEP records of the best play."""
-        if not self.best.line:
-            self.prober.decide(self.setups[self.best.game], _NODES)
-            return self.prober.last_win() if self.prober.verdict == WON else np.zeros(0, STEP)
-        lines = [self.best.line]
-        while lines[0].before:
-            lines.insert(0, lines[0].before)
-        path = np.zeros(len(lines), STEP)
-        path["state"] = np.frombuffer(b"".join(line.state for line in lines), STATE)
-        path["action"][:-1] = [line.action for line in lines[1:]]
-        return path
+        if self.best.line:
+            return self.best.line.path()
+        return self.prober.last_win() if self.prober.decide(self.setups[self.best.game], _NODES) == WON else _NO_PATH
 
 
 def worlds_of(game: Game, worlds: int | None = None, seed: int = 0) -> Array:
@@ -102,10 +96,7 @@ def best_play(game: Game, effort: int = DEFAULT_EFFORT, worlds: int | None = Non
     if worlds is not None:
         worlds = whole_number("worlds", worlds, 1, math.factorial(MOST_UNSEEN))
     positions = worlds_of(game, worlds, whole_number("seed", seed, 0))
-    setups = np.zeros(len(positions), SETUP)
-    for setup, position in zip(setups, positions, strict=True):
-        set_up(setup, position)
-    improver = _Improver(setups, whole_number("effort", effort, 1))
+    improver = _Improver(setups_of(positions), whole_number("effort", effort, 1))
     while not improver.done():
         improver.refine(EVERYTHING, _PATIENCE)
     best, played = improver.best, game.copy()

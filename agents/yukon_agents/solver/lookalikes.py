@@ -7,31 +7,21 @@ asking is safe in every game at once, so it costs a fair player nothing, and ove
 
 import heapq
 import itertools
-import struct
 from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from yukon_agents.solver.counted import STATE, moves_in, play, settle
+from yukon_agents.solver.counted import STATE
+from yukon_agents.solver.lines import NO_MOVE, CountedGames, Line, linked_and_covered
 from yukon_agents.solver.probe import LOST, WON
 from yukon_agents.solver.refinement import Prober
-from yukon_agents.solver.traps import tracked_and_paired
-from yukon_env.core.cards import ACTIONS, CARDS
-from yukon_env.core.rules import Array, movers, pop
-from yukon_env.native.bits import has
-from yukon_env.native.jit import jit
+from yukon_env.core.cards import CARDS
+from yukon_env.core.rules import Array
 
 _NODES = 50_000  # for each question to the solver
-_NO_MOVE = -1
-_LINKED_AND_COVERED = struct.Struct("=qq")
+_NODES_AN_EFFORT = 100
 Group = tuple[bytes, list[int]]  # a STATE, and the games that are in it and look alike
-
-
-class Line(NamedTuple):
-    state: bytes
-    action: int = _NO_MOVE  # the one that led here
-    before: "Line | None" = None
 
 
 class Bounds(NamedTuple):
@@ -41,72 +31,40 @@ class Bounds(NamedTuple):
     game: int = 0  # one in which it can be followed
 
 
-@jit
-def _step(setups: Array, game: int, states: Array, row: int, action: int) -> int:
-    """Play and settle `states[row]`. Gives -1 if the move is impossible, or else whether settling gained something."""
-    if action != _NO_MOVE and not play(setups[game], states[row], action):
-        return -1
-    return settle(setups[game], states[row], setups[game].tracked)
-
-
-@jit
-def _successors(setups: Array, game: int, state: Array, states: Array, actions: Array) -> int:
-    moves, found = moves_in(setups[game], state[0]), 0
-    while movers(moves):
-        action, moves = pop(moves)
-        states[found], actions[found] = state[0], action
-        gained = _step(setups, game, states, found, action)
-        if gained > 0 and setups[game].returns and not has(state[0].linked, action % CARDS):
-            states[0], actions[0] = states[found], action  # as in a probe, no other move can be better
-            return 1
-        found += gained >= 0
-    return found
-
-
-class Lookalikes:
+class Lookalikes(CountedGames):
     """One search, with the cards outside `trap` overlooked.
 
-    `effort` is the most states and questions to the solver. After `patience` setbacks, it settles for a game less.
+    `effort` counts states, and questions to the solver. After `patience` setbacks, it settles for a game less.
     """
 
     def __init__(self, setups: Array, trap: int, prober: Prober, effort: int, patience: int) -> None:
-        self.setups, self.trap, self.prober = setups.copy(), trap, prober
+        super().__init__(setups, trap)
+        self.trap, self.prober, self.face_down = trap, prober, int(setups["face_down"][0])
         self.effort, self.patience, self.spent = effort, patience, 0
-        self.setups["tracked"], self.setups["paired"] = tracked_and_paired(trap)
-        self.setups["start"]["second"] &= self.setups["paired"]
-        self.start, self.face_down = self.setups["start"][0].tobytes(), int(setups["face_down"][0])
+        self.winnable = len(setups)
         self.verdicts: dict[tuple[int, bytes], int | None] = {}
         self.exact: dict[tuple[bytes, tuple[int, ...]], Bounds] = {}
         self.blame = [0] * CARDS
-        self.states, self.actions = np.empty(ACTIONS, STATE), np.empty(ACTIONS, np.int64)
 
     def _verdict(self, game: int, state: bytes) -> int | None:
         if (game, state) not in self.verdicts:
-            self.spent += 1
             self.setups["start"][game] = np.frombuffer(state, STATE)[0]
             self.verdicts[game, state] = self.prober.decide(self.setups[game], _NODES, self.trap)
+            self.spent += 1 + int(self.prober.search["nodes"]) // _NODES_AN_EFFORT
         return self.verdicts[game, state]
 
     def _hidden(self, state: bytes) -> int:
-        return _LINKED_AND_COVERED.unpack_from(state)[1] & self.face_down
-
-    def _after(self, game: int, state: bytes, action: int) -> bytes:
-        _step(self.setups, game, states := np.frombuffer(state, STATE).copy(), 0, action)
-        return states.tobytes()
+        return linked_and_covered(state)[1] & self.face_down
 
     def _split(self, state: bytes, action: int, games: list[int]) -> list[Group]:
         """The games that may still be won after the move."""
         groups = defaultdict[tuple[bytes, bytes], list[int]](list)
         for game in games:
-            if self._verdict(game, after := self._after(game, state, action)) != LOST:
+            if self._verdict(game, after := self.after(game, state, action)) != LOST:
                 below = self.setups["below"][game].astype(np.int64)
                 turned = np.where((self.face_down & ~self._hidden(after)) >> below & 1, below, CARDS)
                 groups[after, turned.tobytes()].append(game)
         return [(after, group) for (after, _), group in groups.items()]
-
-    def _moves(self, line: Line, game: int) -> list[Line]:
-        found = _successors(self.setups, game, np.frombuffer(line.state, STATE).copy(), self.states, self.actions)
-        return [Line(self.states[row].tobytes(), int(self.actions[row]), line) for row in range(found)]
 
     def _total(self, groups: list[Group], needed: int) -> tuple[int, int]:
         least, most = 0, sum(len(games) for _, games in groups)
@@ -131,7 +89,7 @@ class Lookalikes:
         seen, fragile = {state}, set[int]()  # between turns, only games that some line has lost are put to the solver
 
         def put(line: Line, alive: list[int]) -> None:
-            links = _LINKED_AND_COVERED.unpack_from(line.state)[0].bit_count()
+            links = linked_and_covered(line.state)[0].bit_count()
             heapq.heappush(queues[len(alive)], (self._hidden(line.state) == hidden, links, next(order), line, alive))
 
         put(Line(state), games)
@@ -150,7 +108,7 @@ class Lookalikes:
                     fragile, setbacks = fragile | set(hoped) - set(alive), setbacks + 1
                     put(line, alive)
                 elif waits:
-                    for child in self._moves(line, games[0]):
+                    for child in self.longer(games[0], line):
                         if self._hidden(child.state) != hidden or child.state not in seen:
                             seen.add(child.state)
                             put(child, alive)
@@ -163,8 +121,8 @@ class Lookalikes:
 
     def bounds(self, needed: int) -> Bounds:
         """A play that wins fewer than `needed` games may be missed."""
-        groups = self._split(self.start, _NO_MOVE, list(range(len(self.setups))))
+        groups = self._split(self.start, NO_MOVE, list(range(len(self.setups))))
         self.winnable = sum(len(games) for _, games in groups)
         if len(groups) == 1 and self._hidden(groups[0][0]) == self.face_down:
             return self._value(*groups[0], needed)
-        return Bounds(*self._total(groups, needed), Line(self._after(0, self.start, _NO_MOVE)))
+        return Bounds(*self._total(groups, needed), Line(self.after(0, self.start)))
