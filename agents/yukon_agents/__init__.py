@@ -7,6 +7,7 @@ from yukon_agents.loading import load, load_evaluator
 from yukon_agents.networks.evaluator import Evaluator
 from yukon_agents.players.policy import EvaluatorAgent, PolicyAgent
 from yukon_agents.players.searching import SearchAgent
+from yukon_agents.solver.fair import FairPlay, best_play
 from yukon_agents.solver.solution import Solution, solve
 from yukon_agents.solver.verdicts import winnable
 
@@ -18,6 +19,7 @@ __all__ = [
     "Evaluator",
     "EvaluatorAgent",
     "FairAgent",
+    "FairPlay",
     "PolicyAgent",
     "Review",
     "ReviewedMove",
@@ -25,6 +27,7 @@ __all__ = [
     "SearchAgent",
     "Solution",
     "advise",
+    "best_play",
     "in_words",
     "load",
     "load_evaluator",

@@ -15,7 +15,7 @@ from yukon_env.game import Game
 from yukon_env.text.notation import ACTION_NAMES, action_name, parse_move
 from yukon_env.text.view import View
 
-ADVISER = "ppo-search@budget=600"
+ADVISER = "ppo-search@version=1@budget=600"  # version 2 names only one plan in an ending
 MOST_PLANS = 4
 _WORLDS = 126  # for each plan's chance, whose standard error is then about two points
 

@@ -96,3 +96,8 @@ class PolicyAgent(EvaluatorAgent):
 @built_in("ppo", version=1, weights=SHIPPED / "ppo")
 def _ppo(guesses: int = MOST_GUESSES) -> Agent:
     return EvaluatorAgent(Run.read(SHIPPED / "ppo"), guesses)
+
+
+@built_in("ppo", version=2, weights=SHIPPED / "ppo")
+def _ppo_with_far_plans(guesses: int = MOST_GUESSES) -> Agent:
+    return EvaluatorAgent(Run.read(SHIPPED / "ppo"), guesses, far_plans=True)

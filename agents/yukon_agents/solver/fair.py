@@ -46,13 +46,16 @@ class _Improver(Trapper):
 
     def wins(self, trap: int, length: int, shaken: bool = False) -> bool:
         effort, least = min(self.effort, self.first_effort + _EFFORT_A_SETBACK * length), self.best.least
-        self.last = Lookalikes(self.setups, trap, self.prober, effort, length)
+        self.last = Lookalikes(self.setups, trap, self.prober, effort, length, shaken)
         found, self.effort = self.last.bounds(least + 1), self.effort - self.last.spent
         improved = trap == EVERYTHING and found.least > least
         self.best = (found if improved else self.best)._replace(most=min(self.best.most, found.most))
         if improved or self.done():
             raise Over
         return found.least > least
+
+    def wins_soon(self, trap: int, length: int) -> bool:
+        return self.wins(trap, length) or self.wins(trap, length, shaken=True)
 
     def blame(self) -> list[int]:
         return self.last.blame

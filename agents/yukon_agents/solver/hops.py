@@ -1,5 +1,7 @@
 """Turning a win of the counted game into moves, by putting its hops back in."""
 
+from typing import Any
+
 import numpy as np
 
 from yukon_env.core.cards import CARDS, COLUMNS, KINGS, twins_of
@@ -19,6 +21,7 @@ from yukon_env.core.rules import (
 from yukon_env.native.jit import jit
 
 _MOST_ARRANGEMENTS = 2**COLUMNS  # a card that can hop has an exposed card to itself
+_NONE: Any = np.int64(0)  # a plain 0 would be a type of its own, and compile a second copy
 ARRANGEMENT = np.dtype([("position", POSITION), ("moves", np.int64), ("path", np.uint8, 2 * COLUMNS)], align=True)
 
 
@@ -58,11 +61,11 @@ def _put_hops_in(path: Array, found: Array, line: Array) -> int:
         state, action = path[depth].state, path[depth].action
         while state.home & ~found[0].position.home:
             going = state.home & ~found[0].position.home
-            length = _hop_and_play(found, (going, np.int64(0), np.int64(0)), line, length)
+            length = _hop_and_play(found, (going, _NONE, _NONE), line, length)
         if depth + 1 < len(path):
-            card, none = 1 << action % CARDS, np.int64(0)
+            card = 1 << action % CARDS
             either_way = card & ~twins_of(state.seated & ~KINGS)
-            goal = (card, none, none) if action < CARDS else (none, either_way, either_way)
+            goal = (card, _NONE, _NONE) if action < CARDS else (_NONE, either_way, either_way)
             length = _hop_and_play(found, including(goal, action), line, length)
     return length
 

@@ -35,13 +35,16 @@ class Lookalikes(CountedGames):
     """One search, with the cards outside `trap` overlooked.
 
     `effort` counts states, and questions to the solver. After `patience` setbacks, it settles for a game less.
+    It follows the lines that have mended the most links first or, if `wary`, the fewest.
     """
 
-    def __init__(self, setups: Array, trap: int, prober: Prober, effort: int, patience: int) -> None:
+    def __init__(
+        self, setups: Array, trap: int, prober: Prober, effort: int, patience: int, wary: bool = False
+    ) -> None:
         super().__init__(setups, trap)
         self.trap, self.prober, self.face_down = trap, prober, int(setups["face_down"][0])
         self.effort, self.patience, self.spent = effort, patience, 0
-        self.winnable = len(setups)
+        self.winnable, self.link_cost = len(setups), -1 if wary else 1
         self.verdicts: dict[tuple[int, bytes], int | None] = {}
         self.exact: dict[tuple[bytes, tuple[int, ...]], Bounds] = {}
         self.blame = [0] * CARDS
@@ -83,13 +86,13 @@ class Lookalikes(CountedGames):
         return bounds
 
     def _search(self, state: bytes, games: list[int], needed: int) -> Bounds:
-        """Lines wait by the number of games that they may win. Of equals, a turn comes first, and then the furthest."""
+        """Lines wait by the number of games that they may win. Of equals, one that turns a card comes first."""
         best, most, hidden = Bounds(0, 0), 0, self._hidden(state)
         queues, order = defaultdict[int, list[tuple[bool, int, int, Line, list[int]]]](list), itertools.count()
         seen, fragile = {state}, set[int]()  # between turns, only games that some line has lost are put to the solver
 
         def put(line: Line, alive: list[int]) -> None:
-            links = linked_and_covered(line.state)[0].bit_count()
+            links = linked_and_covered(line.state)[0].bit_count() * self.link_cost
             heapq.heappush(queues[len(alive)], (self._hidden(line.state) == hidden, links, next(order), line, alive))
 
         put(Line(state), games)

@@ -66,7 +66,7 @@ def _is_new(search: Search, table: Array, state: State) -> bool:
 @inline
 def _is_dead_end(search: Search, state: State) -> bool:
     search.scratch = state
-    settle(search.setup, search.scratch, np.int64(0))
+    settle(search.setup, search.scratch, np.int64(0))  # type: ignore[arg-type]  # 0 would compile a copy
     return bad_links(search.setup, search.scratch) != 0
 
 

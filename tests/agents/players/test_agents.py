@@ -152,7 +152,7 @@ def test_a_users_module_in_the_current_folder(here):
         ("", "no agent"),
         ("search@budget=0", "budget"),
         ("greedy@depth=2", "depth"),
-        ("ppo@version=9", "no version 9, only 1"),
+        ("ppo@version=9", "no version 9, only 1, 2"),
         ("search@budget=" + "9" * 300, "budget"),
         ("x" * 300, "no agent"),
         (".", "no config.json"),

@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 
 from yukon_agents import load, load_evaluator
+from yukon_agents.analysis.chances import after, glance
 from yukon_agents.search.batched import roll_out_batch
+from yukon_agents.search.far_plans import add_far_plans
 from yukon_agents.search.race import race
 from yukon_agents.search.rollouts import CompiledRollouts
 from yukon_agents.worlds import WORLD, imagine, live_chance, live_share, play_in
 from yukon_env import Game
+from yukon_env.core.plans import find_choices, plan_actions
 from yukon_env.core.reach import is_dead_end
 from yukon_env.core.rules import unseen
 from yukon_env.text.board import Board
@@ -86,12 +89,45 @@ def test_the_chance_of_no_dead_end_is_that_of_plain_shuffles():
     assert live_chance(game.position, 200, np.zeros(1, WORLD)[0]) == pytest.approx(plain, abs=0.03)
 
 
-@pytest.mark.parametrize("name", ["search@budget=12", "ppo-search@budget=12"])
+@pytest.mark.parametrize("name", ["search@budget=12", "ppo-search@version=1@budget=12"])
 def test_the_solver_finds_a_way_out_when_every_plan_loses(name, monkeypatch):
     agent = load(name)
     assert play_game(agent, Game(TRAP)).outcome == "won"
     monkeypatch.setattr(agent, "_ways_out", lambda game, mask: [])
     assert play_game(agent, Game(TRAP)).outcome == "hopeless"
+
+
+@pytest.mark.parametrize("name", ["ppo", "ppo-search@budget=0"])
+def test_far_plans_find_that_way_out(name):
+    assert play_game(load(name), Game(TRAP)).outcome == "won"
+    assert play_game(load("ppo", version=1), Game(TRAP)).outcome == "hopeless"
+
+
+@pytest.mark.parametrize("returns", [True, False])
+def test_far_plans_are_quiet_moves_and_then_progress_whatever_lies_face_down(returns):
+    agent, rng, added = load("ppo"), np.random.default_rng(0), 0
+    for deal in range(10**9, 10**9 + 8):
+        game = Game(deal, returns)
+        for move in play_game(agent, game).moves[:80]:
+            offered = []
+            for world in (game, Game.from_observation(game.observe(), rng, returns)) if game.bad_links else ():
+                add_far_plans(world.state.positions, plans := find_choices(world.state.positions, "plans-v2")[0])
+                offered.append([plan_actions(plans, row) for row in range(plans["count"])])
+            assert offered[:1] == offered[1:]
+            for plan in offered[0][len(game.plans("plans-v2")) :] if offered else ():
+                assert after(game, plan[:-1]).bad_links == game.bad_links > after(game, plan).bad_links
+                added += 1
+            game.play(move)
+    assert added > 3
+
+
+def test_the_look_over_the_next_card_agrees_with_the_judges():
+    """They sample dead ends apart, so they differ a little."""
+    agent = load("ppo-search@budget=0")
+    games = [Game(deal) for deal in range(2, 8)]
+    looks = np.concatenate([agent._look(game, game.plans()) for game in games])
+    assert looks == pytest.approx([glance(game, plan) for game in games for plan in game.plans()], abs=0.03)
+    assert looks.std() > 0.1
 
 
 @pytest.fixture

@@ -14,8 +14,10 @@ from plain import Plain, small_position
 from yukon_agents import solve, winnable
 from yukon_agents.solver import refinement, restarts
 from yukon_agents.solver.dive import _REOPENED, _slot, rehash
+from yukon_agents.solver.lines import setups_of
 from yukon_agents.solver.probe import LOST
 from yukon_agents.solver.rivals import CASES, DEAD, try_cases
+from yukon_agents.solver.traps import PARTS, Over, united
 from yukon_env import Game, YukonError
 from yukon_env.core.cards import DECK
 from yukon_env.core.plans import worthwhile
@@ -106,10 +108,10 @@ def test_the_two_proofs_of_loss_never_condemn_a_win(returns):
 
 def condemns(game, rng):
     """Whether a probe proves a loss, with a random share of the cards and pairs overlooked."""
-    share, prober = rng.choice([0, 0.3, 0.6, 0.9, 1]), refinement._Prober(game.position, 2000, 1)
-    trap = refinement._united(part for part in refinement._CARDS + refinement._PAIRS if rng.random() < share)
-    with suppress(refinement._Over):
-        prober.wins(trap, 2000, rng.randrange(4))
+    share, prober = rng.choice([0, 0.3, 0.6, 0.9, 1]), refinement.Prober(1)
+    prober.search["setup"], prober.budget = setups_of(game.state.positions)[0], 2000
+    with suppress(Over):
+        prober.wins(united(part for part in PARTS if rng.random() < share), 2000, rng.random() < 0.7)
     return prober.verdict == LOST
 
 
@@ -188,7 +190,7 @@ def test_verdicts_survive_many_restarts(monkeypatch):
 
 def test_verdicts_survive_many_traps(monkeypatch):
     monkeypatch.setattr(refinement, "_FIRST_PROBE", 2)
-    monkeypatch.setattr(refinement, "_THOROUGH", 1)
+    monkeypatch.setattr(refinement.Prober, "THOROUGH", 1)
     solutions = [(solve(game), can_be_won) for game, can_be_won in decided(True)[::5]]
     assert all(solution.verdict == ("won" if can_be_won else "lost") for solution, can_be_won in solutions)
     assert sum(solution.nodes > 100 for solution, _ in solutions) > 20
