@@ -8,7 +8,7 @@ from typing import Any
 
 from yukon_agents.networks.scorer import Network
 from yukon_agents.search.rollouts import consult
-from yukon_agents.worlds import imagine, live_share, play_in
+from yukon_agents.worlds import imagine, live_chance, play_in
 from yukon_env.core.cards import ACTION_CARD
 from yukon_env.core.plans import find_plans_v2, prepare
 from yukon_env.core.rules import Array, Position, play_unchecked, unseen
@@ -17,6 +17,7 @@ from yukon_env.native.jit import inline, jit, jit_free
 from yukon_env.observations.outlook.guesses import FEWEST_GUESSES, MOST_GUESSES
 
 NO_TURN = -1
+_LIVE_WORLDS = 6  # they cost little beside the network, and one is too noisy
 
 
 @inline
@@ -66,4 +67,6 @@ def over_next_card(network: Network, positions: Array, plans: Array, scratch: An
             scratch.position = position
             play_in(scratch.world, scratch.position, turn)
             later, value = play_to_turn(network, scratch.position, FEWEST_GUESSES, scratch, memo)
-            values[plan] += value * (1.0 if later == NO_TURN else live_share(scratch.world, scratch.position)) / cards
+            if later != NO_TURN:
+                value *= live_chance(scratch.position, _LIVE_WORLDS, scratch.world)
+            values[plan] += value / cards

@@ -106,5 +106,5 @@ def best_play(game: Game, effort: int = DEFAULT_EFFORT, worlds: int | None = Non
     for action in with_hops(positions[best.game], improver.path()).tolist() if best.least else ():
         if played.face_down == game.face_down:
             played.play(action)
-    shares = (games / len(positions) for games in (best.least, best.most, improver.seeing))
-    return FairPlay(*shares, tuple(played.moves[len(game.moves) :]))
+    least, most, seeing = (games / len(positions) for games in (best.least, best.most, improver.seeing))
+    return FairPlay(least, most, seeing, tuple(played.moves[len(game.moves) :]))
