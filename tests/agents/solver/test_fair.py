@@ -22,14 +22,14 @@ BOTH_RULES = pytest.mark.parametrize("returns", [True, False])
 # Deals whose few openings force a guess between WORLDS games. Endings hardly ever do.
 GUESSES, WORLDS = (55104, 57275, 73667, 75601, 86050), 6
 OPEN_ENDING = """\
-Foundations: C-4 D-2 H-3
-KC QD JC TH 9C 8H 7S 6D 5S 4D 8D
-KD QC JH 7C 6H 5C 4H 3S
-KS QH JS
-KH
+Foundations: C-2 D-2 H-A
+KH QS 5H 4S 3H
+KD
 AS
-<QS> TS 9D 8S 7D 6C 5H
-<9S> <TD> JD TC 9H 8C 7H 6S 5D 4S 3D 2S
+KC QD JS TD 9S 8D 7S 6H 8C 7H 6C 5S 4H
+<9D> JD TC 9H 8S 7D 6S 5D 4C 3D 2S
+KS QH JC TH 9C 8H 7C 6D 5C 4D 3C 2H
+<3S> <QC> <JH> TS
 """
 
 
