@@ -5,7 +5,7 @@ WORKERS ?= 2
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/installed
 
-.PHONY: train test lint wheel-test headline calibration judges observations verdicts
+.PHONY: train test lint wheel-test headline budgets calibration fair-bounds judges parts verdicts
 
 train: $(READY)
 	$(BIN)/yukon train --out $(OUT) $(ARGS)
@@ -22,28 +22,29 @@ lint: $(READY)
 wheel-test: $(READY)
 	$(BIN)/python scripts/try_wheel.py
 
-# The figures of docs/results.md. Each target resumes where it was stopped.
+# The figures of docs/results.md. Those that fill a folder resume where they were stopped.
 headline: $(READY)
-	$(BIN)/yukon bench --agents random,greedy --deals 1-800 --luck quick --out results/baselines --workers $(WORKERS)
-	$(BIN)/yukon bench --agents ppo,search,ppo-search,solver --deals 1-800 --luck deep --out results/strong --workers $(WORKERS)
+	$(BIN)/yukon bench --agents random,greedy --deals 1-600 --luck quick --out results/baselines --workers $(WORKERS)
+	$(BIN)/yukon bench --agents ppo-search,ppo,search,ppo-board,solver --deals 1-600 --luck deep --out results/strong \
+		--workers $(WORKERS)
 	$(BIN)/yukon report results/baselines results/strong --out results/headline
 	cp results/headline/plot.png docs/headline.png
 
 calibration: $(READY)
 	$(BIN)/python scripts/calibrate_advice.py --workers $(WORKERS)
 
+fair-bounds: $(READY)
+	$(BIN)/python scripts/fair_bounds.py --workers $(WORKERS)
+
 judges: $(READY)
 	$(BIN)/python scripts/judge_means.py
 
-observations: $(READY)
-	$(BIN)/yukon sweep --vary observation=board,cards,moves,plans,plans-v2 --steps 400000 --games 128 --evaluations 4 \
-		--evaluation-games 100 --deals 1-500 --out results/observations --workers $(WORKERS)
+parts: $(READY)
+	$(BIN)/yukon sweep --vary policy=mlp,card-net,scorer actions=moves,plans-v2 --minutes 1 --threads 1 --seeds 3 \
+		--evaluations 2 --evaluation-games 100 --deals 1-200 --out results/parts --workers $(WORKERS)
 
 verdicts: $(READY)
-	mkdir -p results
-	$(BIN)/yukon solve --deals 1-10000 --json --workers $(WORKERS) > results/with-returns.jsonl
-	$(BIN)/yukon solve --deals 1-10000 --json --workers $(WORKERS) --no-return > results/without-returns.jsonl
-	$(BIN)/python scripts/ship_verdicts.py results/with-returns.jsonl results/without-returns.jsonl
+	$(BIN)/python scripts/settle_deals.py --workers $(WORKERS)
 
 $(READY): pyproject.toml constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv

@@ -1,0 +1,89 @@
+"""How much is left to gain? Prints the figures of "The best fair play" in docs/results.md, from fresh shuffles.
+
+All agents play on from the same endings: those that version 1 of `ppo` reaches.
+"""
+
+import argparse
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from yukon_agents import best_play, load
+from yukon_env import Game
+from yukon_env.core.cards import CARDS, COLUMNS
+from yukon_env.text.board import Board
+from yukon_experiments.games.playing import play_game
+from yukon_experiments.support.intervals import mean_interval, points_text
+from yukon_experiments.support.tabulating import Table, as_markdown
+from yukon_experiments.support.workers import isolated, spread_over
+
+AGENTS = ("ppo@version=1", "ppo", "ppo-board", "search", "ppo-search")
+UNSEEN, SEED, BATCH = (5, 4, 3, 2), 15, 20
+ENDING_EFFORT, OPENING_EFFORT, OPENING_WORLDS = 30_000, 5_000, 12
+OPEN_GAMES = 6  # for an ending that is won under some orders and lost under others
+agent = functools.cache(load)
+
+
+def shuffled(rng: np.random.Generator) -> Game:
+    columns = np.split(rng.permutation(CARDS), np.cumsum([1, 6, 7, 8, 9, 10]))
+    return Game(Board(tuple(tuple(cards.tolist()) for cards in columns), tuple(range(COLUMNS))))
+
+
+def endings(number: int) -> np.ndarray:
+    """By UNSEEN: whether the game got there; `best_play`'s three shares; and the share that each agent wins."""
+    rng, rows = np.random.default_rng([SEED, number]), np.zeros((len(UNSEEN), 4 + len(AGENTS)))
+    game = shuffled(rng)
+    for move in play_game(agent(AGENTS[0]), game).moves:
+        unseen_before = game.face_down
+        game.play(move)
+        if game.face_down < unseen_before and game.face_down in UNSEEN:
+            best, row = best_play(game, ENDING_EFFORT), rows[UNSEEN.index(game.face_down)]
+            row[:4] = 1, best.least, best.most, best.seeing
+            for _ in range(games := 1 if best.least == 1 else OPEN_GAMES * (best.most > 0)):
+                world = Game.from_observation(game.observe(), rng)
+                row[4:] += [(play_game(agent(name), world).outcome == "won") / games for name in AGENTS]
+    return rows
+
+
+def opening(number: int) -> float:
+    """What a fair player is proved to lose against one who sees every card, by the first cards turned."""
+    best = best_play(shuffled(np.random.default_rng([SEED, number])), OPENING_EFFORT, OPENING_WORLDS, number)
+    return best.seeing - best.most
+
+
+def _batch(trial: Callable[[int], Any], numbers: range) -> list[Any]:
+    return [trial(number) for number in numbers]
+
+
+def trials(trial: Callable[[int], Any], games: int, workers: int) -> np.ndarray:
+    batches = [range(games)[first : first + BATCH] for first in range(0, games, BATCH)]
+    with spread_over(workers) as spread:
+        done = spread(isolated(functools.partial(_batch, trial, numbers)) for numbers in batches)
+        return np.array([row for rows in tqdm(done, total=len(batches), mininterval=10) for row in rows])
+
+
+def points(differences: np.ndarray) -> str:
+    return points_text(differences.mean(), mean_interval(differences))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=1000)
+    parser.add_argument("--workers", type=int, default=1)
+    arguments, rows = parser.parse_args(), []
+    for unseen, found in zip(UNSEEN, trials(endings, arguments.games, arguments.workers).swapaxes(0, 1), strict=True):
+        reached, least, most, seeing, *won = found.T
+        shares = (f"{share.sum() / reached.sum():.1%}" for share in (reached * (least == most), least, most, seeing))
+        rows.append((str(unseen), f"{reached.sum():.0f}", *shares, *(points(least - wins) for wins in won)))
+    header = "Unseen", "Endings", "Exact", "Best, at least", "At most", "Seeing", *AGENTS
+    print(as_markdown([Table("Endings", header, rows)]), flush=True)
+    print(
+        "Seeing every card, over any fair play, at least:", points(trials(opening, arguments.games, arguments.workers))
+    )
+
+
+if __name__ == "__main__":
+    main()
