@@ -84,5 +84,5 @@ class ExpectimaxAgent(EvaluatorAgent):
 
 
 @built_in("ppo-search", version=2, weights=SHIPPED / "ppo")
-def _ppo_search(budget: int = 400, horizon: int = 5) -> Agent:
+def _ppo_search(budget: int = 320, horizon: int = 5) -> Agent:
     return ExpectimaxAgent(Run.read(SHIPPED / "ppo"), budget, horizon)
