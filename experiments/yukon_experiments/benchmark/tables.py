@@ -10,7 +10,8 @@ from yukon_experiments.support.tabulating import Table, as_markdown, printable, 
 
 
 def _share_of_losses(cause: dict[str, Any], in_full: bool) -> str:
-    return f"{cause['share']:.0%}" + " ({:.0%} to {:.0%})".format(*cause["interval"]) * in_full
+    low, high = cause["interval"]
+    return f"{cause['share']:.0%}" + f" ({low:.0%} to {high:.0%})" * (in_full and low < high)
 
 
 def tables(summary: Figures) -> list[Table]:

@@ -57,11 +57,13 @@ function drawTable(view) {
 
 function drawPlan(plan, places, kind) {
   const ink = { class: kind, style: "stroke: var(--glow)", fill: "none", "stroke-width": 4, "stroke-linecap": "round" };
+  const now = { ...places }; // a later move may land on a card that an earlier one has moved
   plan.forEach((move, index) => {
-    const [card, target] = move.split(">"), [x, y] = places[card], end = places[target === "F" ? `F${card[1]}` : target];
+    const [card, target] = move.split(">"), [x, y] = places[card], end = now[target === "F" ? `F${card[1]}` : target];
+    if (end) now[card] = [end[0], end[1] + CARD.strip * names.includes(target)];
     const inset = kind === "better" ? -4 : 0; // both plans may move one card
     shape(byId("table"), "rect", { ...ink, x: x + inset, y: y + inset, width: CARD.width - 2 * inset, height: CARD.strip - 2 * inset, rx: 6 });
-    if (index < plan.length - 1 || !end) return;
+    if ((index && index < plan.length - 1) || !end) return; // arrows for the first move and the last
     const [fromX, fromY, toX, toY] = [x + CARD.width * 0.58, y + CARD.strip / 2, end[0] + CARD.width / 2, end[1] + CARD.strip / 2];
     const barb = (turn) => {
       const angle = Math.atan2(fromY - toY, fromX - toX) + turn;

@@ -20,7 +20,8 @@ def test_the_page_steps_through_the_game_on_a_desktop_and_a_phone(browser, yukon
             assert all(
                 words in move.inner_text() for words in ("Move 4: TC>JH", "A mistake", "lost the game", "Instead")
             )
-            assert page.locator("#table path.better").count() == page.locator("#table path.played").count() == 1
+            assert page.locator("#table path.better").count() == min(page.locator("#table rect.better").count(), 2) > 0
+            assert page.locator("#table path.played").count() == 1
             assert page.evaluate("document.documentElement.scrollWidth") <= width and face_down.count() == 21
             page.keyboard.press("ArrowRight")
             assert "Move 5" in move.inner_text()
