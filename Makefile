@@ -24,8 +24,8 @@ wheel-test: $(READY)
 
 # The figures of docs/results.md. Those that fill a folder resume where they were stopped.
 headline: $(READY)
-	$(BIN)/yukon bench --agents random,greedy --deals 1-600 --luck quick --out results/baselines --workers $(WORKERS)
-	$(BIN)/yukon bench --agents ppo-search,ppo,search,ppo-board,solver --deals 1-600 --luck deep --out results/strong \
+	$(BIN)/yukon bench --agents random,greedy,ppo-board --deals 1-500 --luck quick --out results/baselines --workers $(WORKERS)
+	$(BIN)/yukon bench --agents ppo-search,ppo,search,solver --deals 1-500 --luck deep --out results/strong \
 		--workers $(WORKERS)
 	$(BIN)/yukon report results/baselines results/strong --out results/headline
 	cp results/headline/plot.png docs/headline.png

@@ -22,6 +22,7 @@ from yukon_experiments.games.playing import play_game
 FORMATS = PROJECT / "tests/formats"
 PINNED = json.loads((FORMATS / "pinned.json").read_text())
 GAMES = json.loads((FORMATS / "games-1.json").read_text())  # the start of deal 3
+GAMES_2 = json.loads((FORMATS / "games-2.json").read_text())  # a deal on which far plans matter
 
 
 def shuffle(seed):
@@ -56,6 +57,11 @@ def test_dynamics_and_observations(observation):
 @pytest.mark.parametrize("name", GAMES)
 def test_version_1_of_each_agent_plays_the_same_games(name):
     assert play_game(load(name, version=1), Game(3)).moves[:60] == GAMES[name].split()
+
+
+@pytest.mark.parametrize("name", GAMES_2["moves"])
+def test_version_2_of_each_agent_plays_the_same_games(name):
+    assert play_game(load(name, version=2), Game(GAMES_2["deal"])).moves == GAMES_2["moves"][name].split()
 
 
 def test_the_judges_are_frozen():

@@ -32,7 +32,7 @@ MODULES = {
     "yukon_env.tables": "envs.batch envs.options observations.registry",
     "yukon_env.rendering": "render.modes",
     "yukon_agents.network": "networks.scorer",
-    "yukon_agents.learned": "players.policy players.searching",
+    "yukon_agents.learned": "players.policy players.searching players.racing",
     "yukon_experiments.spreading": "support.workers",
 } | {
     f"{folder.partition('.')[0]}.{name}": f"{folder.partition('.')[2]}.{name}"

@@ -5,18 +5,13 @@ import numpy as np
 from yukon_agents.agent import Agent, Decision, ranked, softmax
 from yukon_agents.networks.evaluator import Choices
 from yukon_agents.networks.runs import SHIPPED, Run
-from yukon_agents.players.policy import EvaluatorAgent
+from yukon_agents.players.racing import RacingAgent, padded
 from yukon_agents.players.registry import built_in
-from yukon_agents.players.searching import MOST_ROLLOUTS, padded, raced_decision
 from yukon_agents.search.next_card import over_next_card
-from yukon_agents.search.race import SCORE_WORTH, race
-from yukon_agents.search.rollouts import CompiledRollouts
+from yukon_agents.search.race import SCORE_WORTH
 from yukon_agents.solver.fair import best_play
-from yukon_env.core.cards import CARDS
 from yukon_env.core.rules import Array
-from yukon_env.errors import whole_number
 from yukon_env.game import Game
-from yukon_env.native.bits import stream_start
 from yukon_env.observations.outlook.guesses import MOST_GUESSES
 from yukon_env.text.notation import parse_action
 
@@ -25,34 +20,22 @@ from yukon_env.text.notation import parse_action
 _LOOK_WORTH, _SCORE_BESIDE_A_LOOK, _SCORE_ALONE, _SPREAD = 0.65, 0.0006, 0.0022, 0.014
 _TEMPERATURE = 0.005  # of preferences without a race
 _MOST_PLANS, _WIDEST_GAP = 6, 9.0  # of those that are looked at, and below the favourite's score
-_EXACT_UNSEEN, _EFFORT_A_ROLLOUT = 5, 25
+_EXACT_UNSEEN, _EFFORT_A_ROLLOUT, _LEAST_EFFORT = 5, 25, 5000
 
 
-class ExpectimaxAgent(EvaluatorAgent):
-    """`budget` is the most rollouts for one race; with 0 it only looks at the next card."""
-
-    def __init__(self, run: Run, budget: int, horizon: int) -> None:
-        self.budget = whole_number("budget", budget, 0, MOST_ROLLOUTS)
-        self.horizon = whole_number("horizon", horizon, 1, CARDS)
-        super().__init__(run, MOST_GUESSES, far_plans=True)
+class ExpectimaxAgent(RacingAgent):
+    FEWEST_ROLLOUTS = 0  # it then only looks at the next card
 
     def rehearse(self, game: Game) -> None:
         super().rehearse(game)
-        self._rollouts = CompiledRollouts(self.evaluator)
         self._look(game, game.plans()[:1])
         if self.budget:
-            self._roll_out(game, game.plans()[:1], 0, 1)
             best_play(game, effort=10, worlds=2)
 
     def _look(self, game: Game, plans: list[list[int]]) -> Array:
         shared, values = self._rollouts, np.empty(len(plans))
         positions = game.state.positions.repeat(len(plans))
         over_next_card(shared.network, positions, padded(plans), shared.scratch[0], shared.memo, values)
-        return values
-
-    def _roll_out(self, game: Game, plans: list[list[int]], first_world: int, worlds: int) -> Array:
-        values, seed = np.empty((len(plans), worlds)), stream_start(self.seed) >> 1
-        self._rollouts(game.position, padded(plans), seed, first_world, game.face_down - self.horizon, values)
         return values
 
     def choose(self, game: Game, choices: Choices) -> Decision:
@@ -65,18 +48,11 @@ class ExpectimaxAgent(EvaluatorAgent):
             preferences, best = softmax(gains / _TEMPERATURE), gains.argmax()
             estimates = [(look, None) for look in looks.tolist()] + [(None, None)] * (len(plans) - len(looks))
             return Decision(plans[best], lambda: ranked(plans, preferences, estimates[best][0], estimates))
-        order = np.argsort(-gains, kind="stable")[: self.budget]
-        plans = [plans[row] for row in order]
-
-        def roll_out(rivals: Array, first_world: int, worlds: int) -> Array:
-            return self._roll_out(game, [plans[rival] for rival in rivals], first_world, worlds)
-
-        budget = self.budget if game.face_down > 1 else len(plans)  # one unseen card makes one world
-        return raced_decision(plans, *race(roll_out, gains[order] / SCORE_WORTH, budget, _SPREAD))
+        return self._race(game, plans, gains / SCORE_WORTH, _SPREAD)
 
     def decide(self, game: Game, mask: Array) -> Decision:
         if self.budget and game.face_down <= _EXACT_UNSEEN:
-            best = best_play(game, _EFFORT_A_ROLLOUT * max(self.budget, 200))
+            best = best_play(game, max(_EFFORT_A_ROLLOUT * self.budget, _LEAST_EFFORT))
             plan = list(map(parse_action, best.moves))
             if plan and mask[plan[0]] and best.least == best.most:
                 return Decision.only(plan, best.least)
@@ -85,4 +61,4 @@ class ExpectimaxAgent(EvaluatorAgent):
 
 @built_in("ppo-search", version=2, weights=SHIPPED / "ppo")
 def _ppo_search(budget: int = 320, horizon: int = 5) -> Agent:
-    return ExpectimaxAgent(Run.read(SHIPPED / "ppo"), budget, horizon)
+    return ExpectimaxAgent(Run.read(SHIPPED / "ppo"), budget, horizon, MOST_GUESSES, far_plans=True)

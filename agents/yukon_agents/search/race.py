@@ -10,7 +10,7 @@ from yukon_env.core.rules import Array
 BATCH = 12  # worlds between two looks at the standings, at least
 # In chances of winning. These are set by hand, not fitted; version 1 of the searching agents depends on them.
 SCORE_WORTH = 0.001  # of a unit of score
-_SPREAD = 0.025  # of a plan's true gain around what its score suggests
+SPREAD = 0.025  # of a plan's true gain around what its score suggests
 _UNSEEN_SWING = 0.01  # variance allowed for a difference too rare to have shown yet
 # A plan is dropped once _DOUBT deviations would not lift its gain above _NEGLIGIBLE.
 _DOUBT, _NEGLIGIBLE = 1.7, 0.003
@@ -26,7 +26,7 @@ def _lead_over(leader: int, values: Array, scores: Array, spread: float) -> tupl
 
 
 def race(
-    roll_out: Callable[[Array, int, int], Array], scores: Array, budget: int, spread: float = _SPREAD
+    roll_out: Callable[[Array, int, int], Array], scores: Array, budget: int, spread: float = SPREAD
 ) -> tuple[Array, list[Array]]:
     """The preference for each plan, and its rollouts' values. `scores` start with the highest.
 
@@ -46,5 +46,5 @@ def race(
         keep = gain + _DOUBT * doubt > _NEGLIGIBLE
         keep[leader] = keep[gain.argmax()] = True
         if not 1 < keep.sum() <= budget:
-            return softmax(-behind / _SPREAD * 4), played
+            return softmax(-behind / SPREAD * 4), played
         rivals, values = rivals[keep], values[keep]
