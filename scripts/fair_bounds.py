@@ -71,7 +71,7 @@ def points(differences: np.ndarray) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=1000)
+    parser.add_argument("--games", type=int, default=600)
     parser.add_argument("--workers", type=int, default=1)
     arguments, rows = parser.parse_args(), []
     for unseen, found in zip(UNSEEN, trials(endings, arguments.games, arguments.workers).swapaxes(0, 1), strict=True):
