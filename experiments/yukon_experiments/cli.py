@@ -76,6 +76,8 @@ def main(words: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 0
     if own_process:
+        # Torch's idle threads spin 30 times as long by default, which is ruinous as soon as a core is taken.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
         _enforce_interrupts(words[0])
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
