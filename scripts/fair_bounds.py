@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from yukon_agents import best_play, load
+from yukon_agents import Agent, best_play, load
 from yukon_env import Game
 from yukon_env.core.cards import CARDS, COLUMNS
 from yukon_env.text.board import Board
@@ -21,10 +21,9 @@ from yukon_experiments.support.tabulating import Table, as_markdown
 from yukon_experiments.support.workers import isolated, spread_over
 
 AGENTS = ("ppo@version=1", "ppo", "ppo-board", "search", "ppo-search")
-UNSEEN, SEED, BATCH = (5, 4, 3, 2), 15, 20
+UNSEEN, SEED, BATCH = (5, 4, 3, 2), 15, 50
 ENDING_EFFORT, OPENING_EFFORT, OPENING_WORLDS = 30_000, 5_000, 12
 OPEN_GAMES = 6  # for an ending that is won under some orders and lost under others
-agent = functools.cache(load)
 
 
 def shuffled(rng: np.random.Generator) -> Game:
@@ -32,11 +31,11 @@ def shuffled(rng: np.random.Generator) -> Game:
     return Game(Board(tuple(tuple(cards.tolist()) for cards in columns), tuple(range(COLUMNS))))
 
 
-def endings(number: int) -> np.ndarray:
+def ending_rows(number: int, agents: list[Agent]) -> np.ndarray:
     """By UNSEEN: whether the game got there; `best_play`'s three shares; and the share that each agent wins."""
     rng, rows = np.random.default_rng([SEED, number]), np.zeros((len(UNSEEN), 4 + len(AGENTS)))
     game = shuffled(rng)
-    for move in play_game(agent(AGENTS[0]), game).moves:
+    for move in play_game(agents[0], game).moves:
         unseen_before = game.face_down
         game.play(move)
         if game.face_down < unseen_before and game.face_down in UNSEEN:
@@ -44,24 +43,25 @@ def endings(number: int) -> np.ndarray:
             row[:4] = 1, best.least, best.most, best.seeing
             for _ in range(games := 1 if best.least == 1 else OPEN_GAMES * (best.most > 0)):
                 world = Game.from_observation(game.observe(), rng)
-                row[4:] += [(play_game(agent(name), world).outcome == "won") / games for name in AGENTS]
+                row[4:] += [(play_game(agent, world).outcome == "won") / games for agent in agents]
     return rows
 
 
-def opening(number: int) -> float:
+def endings(numbers: range) -> list[np.ndarray]:
+    agents = [load(name) for name in AGENTS]
+    return [ending_rows(number, agents) for number in numbers]
+
+
+def openings(numbers: range) -> list[float]:
     """What a fair player is proved to lose against one who sees every card, by the first cards turned."""
-    best = best_play(shuffled(np.random.default_rng([SEED, number])), OPENING_EFFORT, OPENING_WORLDS, number)
-    return best.seeing - best.most
+    found = (best_play(shuffled(np.random.default_rng([SEED, n])), OPENING_EFFORT, OPENING_WORLDS, n) for n in numbers)
+    return [best.seeing - best.most for best in found]
 
 
-def _batch(trial: Callable[[int], Any], numbers: range) -> list[Any]:
-    return [trial(number) for number in numbers]
-
-
-def trials(trial: Callable[[int], Any], games: int, workers: int) -> np.ndarray:
+def trials(trial: Callable[[range], list[Any]], games: int, workers: int) -> np.ndarray:
     batches = [range(games)[first : first + BATCH] for first in range(0, games, BATCH)]
     with spread_over(workers) as spread:
-        done = spread(isolated(functools.partial(_batch, trial, numbers)) for numbers in batches)
+        done = spread(isolated(functools.partial(trial, numbers)) for numbers in batches)
         return np.array([row for rows in tqdm(done, total=len(batches), mininterval=10) for row in rows])
 
 
@@ -81,7 +81,7 @@ def main() -> None:
     header = "Unseen", "Endings", "Exact", "Best, at least", "At most", "Seeing", *AGENTS
     print(as_markdown([Table("Endings", header, rows)]), flush=True)
     print(
-        "Seeing every card, over any fair play, at least:", points(trials(opening, arguments.games, arguments.workers))
+        "Seeing every card, over any fair play, at least:", points(trials(openings, arguments.games, arguments.workers))
     )
 
 

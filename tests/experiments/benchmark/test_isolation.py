@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from helpers import YUKON, as_on_a_terminal, games_in, moves_in, wait_for
-from yukon_agents import load, winnable
+from yukon_agents import load
 from yukon_experiments import bench
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
@@ -80,7 +80,7 @@ def test_each_fault_costs_one_game_and_keeps_its_cause_and_moves(yukon):
 
 
 def test_the_solver_keeps_to_the_timeout(here):
-    summary = bench("solver@nodes=1000000000", [next(d for d in range(1, 999) if winnable(d) is None)], timeout=0.2)
+    summary = bench("solver@nodes=1000000000", [69972], timeout=0.2)  # a deal that it cannot decide
     assert summary.ceiling["solvers"][0]["outcomes"] == {"timeout": 1} and summary.ceiling["unknown"] == 1
 
 
