@@ -15,7 +15,7 @@ from yukon_experiments import bench
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 AGENT = """
 import asyncio, ctypes, os, re, subprocess
-from yukon_agents import load, winnable
+from yukon_agents import load
 from yukon_env import Game
 
 def hang():
