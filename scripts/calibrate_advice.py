@@ -85,7 +85,7 @@ def table_row(name: str, rows: np.ndarray) -> tuple[str, ...]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--positions", type=int, default=400)
+    parser.add_argument("--positions", type=int, default=300)
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()
     with spread_over(arguments.workers) as spread:
