@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from yukon_agents.networks.card_graph import COLUMN_TOP, NOBODY, UNDER, describe
 from yukon_agents.networks.messages import HEARD, MESSAGE, gather
@@ -22,6 +23,8 @@ def checked_width(hidden: Any) -> int:
     return hidden[0]
 
 
+# NumPy's threads gain nothing on products this small, and stall for long when a core is taken.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def card_net(tensors: dict[str, Array], hidden: list[int], boards: Any, masks: Array) -> tuple[Array, Array]:
     def linear(name: str, inputs: Array) -> Array:
         return inputs @ tensors[f"{name}.weight"].T + tensors[f"{name}.bias"]
