@@ -71,7 +71,8 @@ def points(differences: np.ndarray) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=600)
+    parser.add_argument("--games", type=int, default=600, help="for the endings")
+    parser.add_argument("--openings", type=int, default=200)
     parser.add_argument("--workers", type=int, default=1)
     arguments, rows = parser.parse_args(), []
     for unseen, found in zip(UNSEEN, trials(endings, arguments.games, arguments.workers).swapaxes(0, 1), strict=True):
@@ -81,7 +82,8 @@ def main() -> None:
     header = "Unseen", "Endings", "Exact", "Best, at least", "At most", "Seeing", *AGENTS
     print(as_markdown([Table("Endings", header, rows)]), flush=True)
     print(
-        "Seeing every card, over any fair play, at least:", points(trials(openings, arguments.games, arguments.workers))
+        "Seeing every card, over any fair play, at least:",
+        points(trials(openings, arguments.openings, arguments.workers)),
     )
 
 
