@@ -83,7 +83,7 @@ def test_shipped_agents_and_runs_resume_only_as_they_were(yukon):
     shutil.copytree(SHIPPED / "linear", "run")
     yukon("bench --agents ppo,run --deals 1 --out b")
     stored = json.loads(Path("b/bench.json").read_text())["agents"]
-    assert stored["ppo"]["options"] == {"guesses": 256, "version": 1} and stored["run"]["options"]["weights"] == "best"
+    assert stored["ppo"]["options"] == {"guesses": 256, "version": 2} and stored["run"]["options"]["weights"] == "best"
     edit_plan(lambda plan: plan["agents"]["ppo"]["options"].update(guesses=128))  # as if the default had changed
     assert "options of ppo" in yukon("bench --agents ppo --deals 1 --out b", fails=True)
     shutil.copytree(SHIPPED / "ppo", "run", dirs_exist_ok=True)
