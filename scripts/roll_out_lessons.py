@@ -11,15 +11,14 @@ import numpy as np
 from safetensors.numpy import save
 from tqdm import tqdm
 
+from yukon_agents.networks.joined import prepared_boards, rivals
 from yukon_agents.networks.runs import SHIPPED, Run
 from yukon_agents.players.racing import padded
 from yukon_agents.search.rollouts import CompiledRollouts
-from yukon_agents.worlds import WORLD, live_chance
 from yukon_env.core.cards import ACTIONS, CARDS
 from yukon_env.core.plans import find_choices, last_actions, plan_actions, prepare
 from yukon_env.core.rules import POSITION, Array, deal_shuffled, play_unchecked
 from yukon_env.native.bits import stream_start
-from yukon_env.observations.board import BOARD
 from yukon_env.observations.outlook.guesses import MOST_GUESSES
 from yukon_env.observations.registry import encode
 from yukon_experiments.support.storage import write_atomically
@@ -27,14 +26,12 @@ from yukon_experiments.support.workers import isolated, spread_over
 
 GAMES_A_FILE, SEED = 500, 15_000
 WORLDS, HORIZON = 4, 5
-MOST_PLANS, WIDEST_GAP = 6, 10
-SETTLED = 0.04  # a game whose chance is this near to 0 or 1 teaches little
 
 
 def lessons(number: int) -> dict[str, Array]:
     """A row for each plan, the favourite first; `plans` counts the rows of each position."""
     scorer = Run.read(SHIPPED / "ppo").evaluator(MOST_GUESSES)
-    roll_out, world, found = CompiledRollouts(scorer), np.zeros(1, WORLD)[0], []
+    roll_out, found = CompiledRollouts(scorer), []
     positions, deck = np.zeros(1, POSITION), np.zeros(CARDS, np.uint8)
     stream = np.array([stream_start(SEED + number)], np.uint64)
     for _ in range(GAMES_A_FILE):
@@ -44,16 +41,12 @@ def lessons(number: int) -> dict[str, Array]:
             actions = last_actions(plans)
             by_action, values = scorer(features, np.ones((1, ACTIONS), np.bool_), actions)
             scores = by_action[0, actions[0, : plans["count"][0]]]
-            rows = np.argsort(-scores)[: min(MOST_PLANS, (scores > scores.max() - WIDEST_GAP).sum())]
-            if len(rows) > 1 and SETTLED < values[0] * live_chance(position.copy(), 2, world) < 1 - SETTLED:
+            if len(rows := rivals(position, scores, values[0])) > 1:
                 results, lines = np.empty((len(rows), WORLDS)), padded([plan_actions(plans[0], row) for row in rows])
                 roll_out(position, lines, len(found), 0, int(position["down"].sum()) - HORIZON, results)
-                prepared = positions.repeat(len(rows))
-                for start, row in zip(prepared, rows, strict=True):
-                    prepare(start, plans[0], row)
                 lesson = {"features": features[0, rows].astype(np.float16), "actions": actions[0, rows]}
                 lesson |= {"scores": scores[rows], "results": results.mean(1), "values": values}
-                found.append(lesson | encode(BOARD, prepared) | {"plans": np.array([len(rows)])})
+                found.append(lesson | prepared_boards(positions, plans, rows) | {"plans": np.array([len(rows)])})
             prepare(position, plans[0], rows[0])
             play_unchecked(position, actions[0, rows[0]])
     return {name: np.concatenate([lesson[name] for lesson in found]) for name in found[0]}
@@ -65,7 +58,7 @@ def write(file: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=40_000)
+    parser.add_argument("--games", type=int, default=10_000)
     parser.add_argument("--out", type=Path, default=Path("runs/lessons"))
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()

@@ -50,14 +50,19 @@ class CardNet(nn.Module):
         weights = *self.embed.parameters(), *self.layers.parameters()
         return card_states(boards["facts"], boards["links"], *weights), boards["links"]
 
-    def judge(self, states: Tensor, links: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        games, actions = action_mask.nonzero(as_tuple=True)
+    def describe_moves(self, states: Tensor, links: Tensor, games: Tensor, actions: Tensor) -> tuple[Tensor, ...]:
+        """For an action in each of these games: the states of the cards near it, the mean of all, and its own state."""
         cards = self.move_cards[actions]
         cards = torch.cat([cards, links[games, cards[:, 0], :, 0][:, NEAR_A_MOVE]], 1)
         near = states.flatten(0, 1).index_select(0, (games[:, None] * CARDS + cards % NOBODY).ravel())
         near = (near * (cards != NOBODY).view(-1, 1)).view(len(games), self.move.in_features)
-        moves = self.move(near) + self.table(states.sum(1) / CARDS).index_select(0, games)
-        score, value = self.out(self.mix((moves + self.kind(self.move_kinds[actions])).relu()).relu()).unbind(1)
+        table = states.sum(1) / CARDS
+        moves = self.move(near) + self.table(table).index_select(0, games) + self.kind(self.move_kinds[actions])
+        return near, table.index_select(0, games), self.mix(moves.relu()).relu()
+
+    def judge(self, states: Tensor, links: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        games, actions = action_mask.nonzero(as_tuple=True)
+        score, value = self.out(self.describe_moves(states, links, games, actions)[-1]).unbind(1)
         scores = score.new_full(action_mask.shape, NEVER).index_put((games, actions), score)
         chances = scores.detach().softmax(1)[games, actions]
         return scores, value.new_zeros(len(scores)).index_add(0, games, chances * value)
