@@ -23,12 +23,24 @@ wheel-test: $(READY)
 	$(BIN)/python scripts/try_wheel.py
 
 # The figures of docs/results.md. Those that fill a folder resume where they were stopped.
+JUDGED = $(BIN)/yukon bench --luck deep --workers $(WORKERS)
+
 headline: $(READY)
 	$(BIN)/yukon bench --agents random,greedy,ppo-board --deals 1-500 --luck quick --out results/baselines --workers $(WORKERS)
-	$(BIN)/yukon bench --agents ppo-search,ppo,search,solver --deals 1-500 --luck deep --out results/strong \
-		--workers $(WORKERS)
-	$(BIN)/yukon report results/baselines results/strong --out results/headline
+	$(JUDGED) --agents ppo-search --deals 1-500 --out results/ppo-search
+	$(JUDGED) --agents ppo,search,solver --deals 1-500 --out results/strong
+	$(BIN)/yukon report results/baselines results/strong results/ppo-search --out results/headline
 	cp results/headline/plot.png docs/headline.png
+
+# Long games are few, so each budget plays as many deals as a few minutes allow.
+budgets: $(READY)
+	$(JUDGED) --agents ppo-search --deals 1-500 --out results/ppo-search
+	$(JUDGED) --agents ppo-search@budget=0 --deals 1-500 --losses 0 --out results/budgets
+	$(JUDGED) --agents ppo-search@budget=40 --deals 1-300 --losses 0 --out results/budgets
+	$(JUDGED) --agents ppo-search@budget=1300 --deals 1-80 --losses 0 --out results/budgets
+	$(JUDGED) --agents ppo-search@budget=4500 --deals 1-40 --losses 0 --out results/budgets
+	$(BIN)/yukon report results/budgets results/ppo-search --losses 0 --out results/by-budget
+	cp results/by-budget/plot.png docs/budgets.png
 
 calibration: $(READY)
 	$(BIN)/python scripts/calibrate_advice.py --workers $(WORKERS)

@@ -39,7 +39,7 @@ def positions(agent: Agent, rng: np.random.Generator) -> Iterator[Game]:
 
 def position_near(tenth: int, rng: np.random.Generator) -> View:
     """From a game of a strong, a middling or a weak player. The quick judge picks it, so that every tenth fills."""
-    player = load(str(rng.choice(["ppo", "greedy", "random"])))
+    player = load(str(rng.choice(["ppo@version=1", "greedy", "random"])))
     while True:
         games = list(positions(player, rng))
         for index in rng.permutation(len(games)):
@@ -65,7 +65,7 @@ def share_won(games: list[Game], network: Evaluator) -> float:
 
 def trial(number: int) -> list[tuple[int, float, float]]:
     """For each plan of one position: this number, the advised chance, and the share of games won."""
-    rng, ppo, rows = np.random.default_rng([SEED, number]), load_evaluator("ppo@guesses=64"), []
+    rng, ppo, rows = np.random.default_rng([SEED, number]), load_evaluator("ppo@version=1,guesses=64"), []
     for candidate in advise(view := position_near(number % TENTHS, rng)):
         games = [Game(view.filled(rng)) for _ in range(GAMES_A_PLAN)]
         for game, move in product(games, candidate.moves):

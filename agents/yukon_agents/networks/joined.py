@@ -13,6 +13,7 @@ from yukon_agents.networks.scorer import Scorer
 from yukon_agents.worlds import WORLD, live_chance
 from yukon_env.core.plans import find_choices, last_actions, prepare
 from yukon_env.core.rules import Array, Position
+from yukon_env.game import Game
 from yukon_env.observations.board import BOARD
 from yukon_env.observations.registry import encode
 
@@ -57,10 +58,11 @@ def corrections(tensors: dict[str, Array], boards: dict[str, Array], actions: Ar
 class Joined(Scorer):
     """Observations lack the board, so on those, and in compiled rollouts, it is the plain scorer."""
 
-    def __init__(self, guesses: int, tensors: dict[str, Array] | None = None) -> None:
+    def __init__(self, guesses: int) -> None:
         scorer: Any = Run.read(SHIPPED / "ppo").evaluator(guesses)
         super().__init__(scorer.network, observation=scorer.observation, guesses=guesses, wins=True)
-        self.assumes_alive, self.tensors = scorer.assumes_alive, tensors or read_tensors(JOINED_FILE)
+        self.assumes_alive, self.tensors = scorer.assumes_alive, read_tensors(JOINED_FILE)
+        self.evaluate(Game(1))  # it has rivals, so no game waits for the compiler
 
     def on_positions(self, positions: Array, masks: Array, plans: Array | None = None) -> tuple[Array, Any]:
         plans = find_choices(positions, self.actions) if plans is None else plans

@@ -4,7 +4,8 @@ import numpy as np
 
 from yukon_agents.agent import Agent, Decision, ranked, softmax
 from yukon_agents.networks.evaluator import Choices
-from yukon_agents.networks.runs import SHIPPED, Run
+from yukon_agents.networks.joined import Joined
+from yukon_agents.networks.runs import SHIPPED
 from yukon_agents.players.racing import RacingAgent, padded
 from yukon_agents.players.registry import built_in
 from yukon_agents.search.next_card import over_next_card
@@ -17,7 +18,7 @@ from yukon_env.text.notation import parse_action
 
 # In chances of winning, fitted to rollouts on fresh shuffles: what a plan gains for each unit of its value over the
 # next card and of its score; the same for a score alone; and how far the true gain then lies from that.
-_LOOK_WORTH, _SCORE_BESIDE_A_LOOK, _SCORE_ALONE, _SPREAD = 0.65, 0.0006, 0.0022, 0.014
+_LOOK_WORTH, _SCORE_BESIDE_A_LOOK, _SCORE_ALONE, _SPREAD = 0.7, 0.0005, 0.0024, 0.014
 _TEMPERATURE = 0.005  # of preferences without a race
 _MOST_PLANS, _WIDEST_GAP = 6, 9.0  # of those that are looked at, and below the favourite's score
 _EXACT_UNSEEN, _EFFORT_A_ROLLOUT, _LEAST_EFFORT = 5, 25, 5000
@@ -61,4 +62,4 @@ class ExpectimaxAgent(RacingAgent):
 
 @built_in("ppo-search", version=2, weights=SHIPPED / "ppo")
 def _ppo_search(budget: int = 320, horizon: int = 5) -> Agent:
-    return ExpectimaxAgent(Run.read(SHIPPED / "ppo"), budget, horizon, MOST_GUESSES, far_plans=True)
+    return ExpectimaxAgent(Joined(MOST_GUESSES), budget, horizon, MOST_GUESSES, far_plans=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from yukon_agents.agent import Agent, Decision, FairAgent, ranked, softmax
 from yukon_agents.networks.evaluator import Choices, Evaluator
+from yukon_agents.networks.joined import Joined
 from yukon_agents.networks.runs import SHIPPED, Run
 from yukon_agents.players.registry import built_in
 from yukon_agents.search.far_plans import add_far_plans, warm_up_far_plans
@@ -99,5 +100,5 @@ def _ppo(guesses: int = MOST_GUESSES) -> Agent:
 
 
 @built_in("ppo", version=2, weights=SHIPPED / "ppo")
-def _ppo_with_far_plans(guesses: int = MOST_GUESSES) -> Agent:
-    return EvaluatorAgent(Run.read(SHIPPED / "ppo"), guesses, far_plans=True)
+def _ppo_joined(guesses: int = MOST_GUESSES) -> Agent:
+    return EvaluatorAgent(Joined(guesses), far_plans=True)

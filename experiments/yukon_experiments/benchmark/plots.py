@@ -25,11 +25,12 @@ def plot_files(summary: Figures) -> dict[str, bytes]:
             budgets.setdefault(agent["name"], []).append((seconds, rate))
         for points in budgets.values():
             race.plot(*zip(*sorted(points), strict=True), color="0.7", zorder=1)
+        race.set_ylim(race.get_ylim())  # as the agents need it: a far ceiling would flatten a curve of budgets
         if ceiling := summary.ceiling:
             for band, line in ((rows.axvspan, rows.axvline), (race.axhspan, race.axhline)):
                 band(*ceiling["interval"], color="0.9", zorder=0)
-                line(ceiling["win_rate"], color="0.3", linestyle="--", label=f"winnable: {ceiling['win_rate']:.1%}")
-            race.legend(loc="lower right", frameon=False)
+                mark = line(ceiling["win_rate"], color="0.3", linestyle="--")
+            figure.legend([mark], [f"winnable: {ceiling['win_rate']:.1%}"], loc="outside lower center", frameon=False)
         judged = [bool(agent["adjusted"]) for agent in agents.values()]
         kind = " less luck" + " where known" * (not all(judged)) if any(judged) else ""
         rows.set_yticks(range(len(agents)), map(short, agents))
@@ -37,7 +38,7 @@ def plot_files(summary: Figures) -> dict[str, bytes]:
         rows.set(xlim=(0, 1), title=f"Games won{kind}, with 95% intervals")
         rows.xaxis.set_major_formatter(PercentFormatter(1))
         times = [max(agent["seconds"], 1e-6) for agent in agents.values()] or [1.0]
-        race.set(xscale="log", xlim=(min(times) / 4, max(times) * 4), ylim=(0, 1))
+        race.set(xscale="log", xlim=(min(times) / 4, max(times) * 4))
         race.set(xlabel="seconds a game", title="Strength against time")
         race.xaxis.set_major_formatter(FormatStrFormatter("%g"))
         race.xaxis.set_minor_formatter(NullFormatter())
