@@ -101,6 +101,15 @@ def test_agents_of_like_speed_are_told_apart_in_the_plot(stored, monkeypatch):
     assert key == points and len(set(key)) == 15 and not figures[0].axes[1].texts
 
 
+def test_close_rates_are_spread_out_against_time(stored, monkeypatch):
+    summary, figures = Summary.read([stored]), []
+    for agent in summary.agents.values():
+        agent.update(win_rate=0.6, interval=(0.58, 0.62), adjusted=None)
+    monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
+    plot(summary)
+    assert summary.ceiling and figures[0].axes[1].get_ylim() == pytest.approx((0.58, 0.62), abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
