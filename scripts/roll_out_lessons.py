@@ -31,7 +31,7 @@ WORLDS, HORIZON = 4, 5
 def lessons(number: int) -> dict[str, Array]:
     """A row for each plan, the favourite first; `plans` counts the rows of each position."""
     scorer = Run.read(SHIPPED / "ppo").evaluator(MOST_GUESSES)
-    roll_out, found = CompiledRollouts(scorer), []
+    roll_out, found = CompiledRollouts(scorer), list[dict[str, Array]]()
     positions, deck = np.zeros(1, POSITION), np.zeros(CARDS, np.uint8)
     stream = np.array([stream_start(SEED + number)], np.uint64)
     for _ in range(GAMES_A_FILE):
