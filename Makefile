@@ -33,13 +33,13 @@ headline: $(READY)
 	cp results/headline/plot.png docs/headline.png
 
 # Long games are few, so each budget plays as many deals as a few minutes allow.
-budgets: $(READY)
-	$(JUDGED) --agents ppo-search --deals 1-500 --out results/ppo-search
+budgets: headline
 	$(JUDGED) --agents ppo-search@budget=0 --deals 1-500 --losses 0 --out results/budgets
 	$(JUDGED) --agents ppo-search@budget=40 --deals 1-300 --losses 0 --out results/budgets
 	$(JUDGED) --agents ppo-search@budget=1300 --deals 1-80 --losses 0 --out results/budgets
 	$(JUDGED) --agents ppo-search@budget=4500 --deals 1-40 --losses 0 --out results/budgets
-	$(BIN)/yukon report results/budgets results/ppo-search --losses 0 --out results/by-budget
+	$(JUDGED) --agents ppo-search@budget=20000,horizon=12 --deals 1-24 --losses 0 --out results/budgets
+	$(BIN)/yukon report results/strong results/ppo-search results/budgets --losses 0 --out results/by-budget
 	cp results/by-budget/plot.png docs/budgets.png
 
 calibration: $(READY)
