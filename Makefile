@@ -38,7 +38,7 @@ budgets: headline
 	$(JUDGED) --agents ppo-search@budget=40 --deals 1-300 --losses 0 --out results/budgets
 	$(JUDGED) --agents ppo-search@budget=1300 --deals 1-80 --losses 0 --out results/budgets
 	$(JUDGED) --agents ppo-search@budget=4500 --deals 1-40 --losses 0 --out results/budgets
-	$(JUDGED) --agents ppo-search@budget=20000,horizon=12 --deals 1-24 --losses 0 --out results/budgets
+	$(JUDGED) --agents ppo-search@budget=4500,horizon=10 --deals 1-24 --losses 0 --out results/budgets
 	$(BIN)/yukon report results/strong results/ppo-search results/budgets --losses 0 --out results/by-budget
 	cp results/by-budget/plot.png docs/budgets.png
 
