@@ -132,7 +132,7 @@ def test_the_look_over_the_next_card_agrees_with_the_judges():
 
 @pytest.fixture
 def evaluator():
-    return load_evaluator("ppo")
+    return load_evaluator("ppo", version=1)  # the plain scorer, which plays every version's rollouts
 
 
 def plain_rollout(evaluator, game, plan, number, stop_at, guesses):

@@ -25,7 +25,7 @@ ODD = "=<b>$x_$ 'y\\input{z}"
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    agents = {ODD: load("ppo"), "twin": load("ppo@guesses=32"), "random": load("random")}
+    agents = {ODD: load("ppo@version=1"), "twin": load("ppo@version=1,guesses=32"), "random": load("random")}
     bench(agents, "1-30", out=(out := tmp_path_factory.mktemp("bench") / "my results"))
     report(out, luck="quick")
     return out

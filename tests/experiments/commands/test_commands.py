@@ -80,7 +80,8 @@ def test_a_window_without_a_display():
 
 @pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="no Xvfb or xdotool on PATH")
 def test_a_window_on_a_display_shows_the_table_and_takes_keys():
-    screen = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1000x820x24"]
+    # By default the server resets after each screenshot's client leaves, and drops a viewer that is just connecting.
+    screen = ["Xvfb", "-noreset", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1000x820x24"]
     with subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as server:
         variables = os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "SDL_VIDEODRIVER": "x11"}
         viewer = subprocess.Popen([*YUKON, "watch", "--agent", "greedy"], env=variables)
