@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from yukon_experiments.support.provenance import version_line
+
 COMMANDS = {
     "train": "train an agent with PPO, or by imitation",
     "record": "record an agent's games, for imitation",
@@ -66,14 +68,14 @@ def _enforce_interrupts(command: str) -> None:
 def main(words: Sequence[str] | None = None) -> int:
     own_process, words = words is None, sys.argv[1:] if words is None else list(words)
     parser = _Parser(prog="yukon", description="Yukon solitaire: train an agent, compare agents, watch one play.")
+    parser.add_argument("--version", action="store_true", help="print the version and the commit")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
     commands = {
         name: subparsers.add_parser(name, help=text, description=text, allow_abbrev=False)
         for name, text in COMMANDS.items()
     }
     if not words or words[0] not in COMMANDS:
-        parser.parse_args(words)
-        parser.print_help()
+        print(version_line() if parser.parse_args(words).version else parser.format_help().rstrip())
         return 0
     if own_process:
         # Torch's idle threads spin 30 times as long by default, which is ruinous as soon as a core is taken.
