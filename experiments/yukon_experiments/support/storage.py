@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from yukon_env import YukonError
 
 _LOCK, _PARTIAL = ".lock", ".partial"
+PARTIAL_FILES = f"{_PARTIAL}-{'[0-9a-f]' * 12}"  # as a pattern for `glob`
 
 
 @contextmanager
