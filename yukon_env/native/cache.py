@@ -1,13 +1,14 @@
 """A disk cache of compiled kernels that never serves stale or damaged code, and never fails its caller.
 
-Numba's own misses edits to a callee in another file, so the folder is named by a hash of whole packages. Where the
-source lies is no part of the name: copies of one release share their kernels.
+Numba's own misses edits to a callee in another file, so a module's folder is named by a hash of all our source that it
+imports. Where that lies is no part of the name: copies of one release share their kernels.
 """
 
 import functools
 import hashlib
 import os
 import pickle
+import re
 import zlib
 from contextlib import suppress
 from importlib.util import find_spec
@@ -18,31 +19,47 @@ import numba
 import platformdirs
 from numba.core import caching, serialize
 
-PACKAGES = ("yukon_env", "yukon_agents", "yukon_experiments")  # a kernel may call those of earlier ones
+PACKAGES = ("yukon_env", "yukon_agents", "yukon_experiments")
+_IMPORT = re.compile(rb"^ *(?:from|import) (yukon_[\w.]+)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
 
 def is_ours(function: Any) -> bool:
     return str(getattr(function, "__module__", "")).partition(".")[0] in PACKAGES
 
 
-def fingerprint(*folders: Path) -> str:
-    files = (file for folder in folders for file in sorted(folder.rglob("*.py")))
-    return hashlib.sha256(b"\0".join(map(Path.read_bytes, files))).hexdigest()[:20]
+@functools.cache
+def _source(module: str) -> bytes:
+    """Empty if the name is no module."""
+    package, *inside = module.split(".")
+    spec: Any = find_spec(package)
+    path = Path(spec.origin).parent.joinpath(*inside)
+    return next((file.read_bytes() for file in (path / "__init__.py", path.with_suffix(".py")) if file.is_file()), b"")
 
 
 @functools.cache
-def cache_folder(package: str) -> Path:
-    specs: Any = map(find_spec, PACKAGES[: PACKAGES.index(package) + 1])
-    name = f"{package}-{fingerprint(*(Path(spec.origin).parent for spec in specs))}"
+def _imports(module: str) -> set[str]:
+    """Our modules that it names; each name that it takes from one may be a module too."""
+    statements = [(origin.decode(), names.decode()) for origin, names in _IMPORT.findall(_source(module))]
+    return {
+        origin + name for origin, names in statements for name in ("", *map(".{}".format, re.findall(r"\w+", names)))
+    }
+
+
+@functools.cache
+def cache_folder(module: str) -> Path:
+    modules = {module}
+    while more := set().union(*map(_imports, modules)) - modules:
+        modules |= more
+    digest = hashlib.sha256(b"\0".join(map(_source, sorted(modules)))).hexdigest()[:20]
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("yukon")).absolute()
-    return root / (name + "-checked" * bool(numba.config.BOUNDSCHECK))
+    return root / (f"{module}-{digest}" + "-checked" * bool(numba.config.BOUNDSCHECK))
 
 
 class _Locator(caching.InTreeCacheLocator):
     @classmethod
     def from_function(cls, function: Any, file: str) -> "_Locator":
         locator = cls(function, file)
-        locator._cache_path = str(cache_folder(function.__module__.partition(".")[0]) / function.__module__)
+        locator._cache_path = str(cache_folder(function.__module__))
         return locator
 
     def get_source_stamp(self) -> int:

@@ -24,7 +24,7 @@ def add_one(number):
 @pytest.fixture
 def cached(tmp_path, monkeypatch):
     """Calls a new copy of a kernel, and gives whether it came from the cache."""
-    monkeypatch.setattr(cache, "cache_folder", lambda package: tmp_path)
+    monkeypatch.setattr(cache, "cache_folder", lambda module: tmp_path)
     monkeypatch.setattr(add_one, "__module__", "yukon_env.probe")
     monkeypatch.setitem(sys.modules, "yukon_env.probe", sys.modules[__name__])
 
@@ -75,14 +75,15 @@ def test_a_callee_is_compiled_once_for_all_integers_and_callers(cached):
     assert [compiled(jit), compiled(jit), compiled(numba.njit)] == [1, 0, 0] and gc.isenabled()
 
 
-def test_an_edit_anywhere_in_the_package_shows(tmp_path):
+def test_an_edit_to_what_a_module_imports_shows(tmp_path):
     package = shutil.copytree(PROJECT / "yukon_env", tmp_path / "yukon_env")
     (package / "probe.py").write_text(
         "from yukon_env import constants\nfrom yukon_env.native.jit import jit\n@jit\ndef n(): return constants.N"
     )
     command = [sys.executable, "-B", "-c", "from yukon_env.probe import n; print(n())"]
+    (package / "constants.py").write_text("from yukon_env.deeper import (\n    N,\n)")
     for number in ("1", "2"):
-        (package / "constants.py").write_text(f"N = {number}")
+        (package / "deeper.py").write_text(f"N = {number}")
         variables = os.environ | {"NUMBA_CACHE_DIR": "cache", "PYTHONPATH": ""}
         assert subprocess.check_output(command, cwd=tmp_path, env=variables, text=True).strip() == number
     assert len(list(tmp_path.rglob("*.nbi"))) == 2
