@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from yukon_experiments.benchmark.run import bench, report
     from yukon_experiments.games.imitation import demonstration
-    from yukon_experiments.games.minari_export import export_minari
     from yukon_experiments.games.recordings import record, recorded_games
+    from yukon_experiments.integrations.minari_export import export_minari
     from yukon_experiments.sweeps.run import sweep
     from yukon_experiments.training.adapter import SB3VecEnv
     from yukon_experiments.training.card_net import CardNet
@@ -40,7 +40,7 @@ _HOMES = {
     "Training": "training.run",
     "bench": "benchmark.run",
     "demonstration": "games.imitation",
-    "export_minari": "games.minari_export",
+    "export_minari": "integrations.minari_export",
     "record": "games.recordings",
     "recorded_games": "games.recordings",
     "report": "benchmark.run",

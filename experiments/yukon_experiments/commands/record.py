@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 
 from yukon_agents.loading import BUILT_IN
 from yukon_experiments.commands import add_rule_argument, add_worker_arguments
-from yukon_experiments.games.minari_export import dataset_path, export_minari
 from yukon_experiments.games.recordings import record
+from yukon_experiments.integrations.minari_export import dataset_path, export_minari
 from yukon_experiments.support.shell import command_line
 from yukon_experiments.support.typed import user_path
 
