@@ -2,25 +2,47 @@ PYTHON ?= python3
 # Each `make train` gets a folder of its own. For other settings: make train ARGS="--minutes 20"
 OUT ?= runs/$(shell date +%Y%m%d-%H%M%S)
 WORKERS ?= 2
-BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# PyPI's torch for Linux brings gigabytes of CUDA. For a GPU, start with: make install TORCH_INDEX=https://pypi.org/simple
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := .venv/$(SCRIPTS)
 READY := .venv/installed
+TOOLS := .venv/tools-installed
 
-.PHONY: train test lint wheel-test headline budgets calibration fair-bounds judges parts verdicts
+.PHONY: install tools train test lint wheel-test lowest interop
+.PHONY: headline budgets calibration fair-bounds judges parts verdicts
 
 train: $(READY)
 	$(BIN)/yukon train --out $(OUT) $(ARGS)
 
-test: $(READY)
+install: $(READY)
+
+tools: $(TOOLS)
+
+test: $(TOOLS)
 	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
-lint: $(READY)
+lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
+# With ARGS=--git, the last commit is installed from its git URL instead.
 wheel-test: $(READY)
-	$(BIN)/python scripts/try_wheel.py
+	$(BIN)/python scripts/try_wheel.py $(ARGS)
+
+# The same trial with the oldest release that pyproject.toml allows of each dependency.
+lowest: .venv-lowest/installed
+	NUMBA_CACHE_DIR="$(CURDIR)/.venv-lowest/kernels" .venv-lowest/$(SCRIPTS)/python scripts/try_wheel.py --extras
+
+# Other libraries' examples, briefly. Without their options they train and play for minutes.
+INTEROP := .venv-interop/$(SCRIPTS)/python
+interop: .venv-interop/installed
+	$(INTEROP) examples/libraries/tianshou_dqn.py --seconds 10 --deals 1-20
+	$(INTEROP) examples/libraries/torchrl_ppo.py --steps 4096 --deals 1-20
+	$(INTEROP) examples/libraries/open_spiel_mcts.py --simulations 20 --deals 1-10
+	$(INTEROP) -m pytest tests/experiments/integrations
 
 # The figures of docs/results.md. Those that fill a folder resume where they were stopped.
 JUDGED = $(BIN)/yukon bench --luck deep --workers $(WORKERS)
@@ -58,7 +80,37 @@ parts: $(READY)
 verdicts: $(READY)
 	$(BIN)/python scripts/settle_deals.py --workers $(WORKERS)
 
-$(READY): pyproject.toml constraints.txt
-	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[dev]"
+# Installing. Each environment gets torch first, so that pip never chooses a build with CUDA for it.
+# A wheel in a folder that pip is set to search (find-links) saves the download.
+INSTALL = $(@D)/$(SCRIPTS)/python -m pip install --quiet --no-compile
+# Bytecode is made on all cores, where pip would use one. Some libraries ship files that are not for this Python.
+COMPILE ?= $(@D)/$(SCRIPTS)/python -m compileall -qq -j 0 -x '/tests/' $(@D) yukon_env agents experiments || true
+
+.PRECIOUS: %/torch-installed
+%/torch-installed:
+	test -x $(@D)/$(SCRIPTS)/pip || $(PYTHON) -m venv $(@D)
+	$(INSTALL) --no-deps --no-index torch 2> /dev/null || $(INSTALL) --no-deps --index-url $(TORCH_INDEX) torch
+	touch $@
+
+$(READY): pyproject.toml | .venv/torch-installed
+	$(INSTALL) --editable .
+	$(COMPILE)
+	touch $@
+
+$(TOOLS): pyproject.toml | .venv/torch-installed
+	$(INSTALL) --editable ".[dev]"
+	$(COMPILE)
+	touch $(READY) $@
+
+.venv-lowest/installed: pyproject.toml | .venv-lowest/torch-installed
+	$(PYTHON) scripts/lowest_versions.py > $(@D)/lowest.txt
+	$(INSTALL) --requirement $(@D)/lowest.txt
+	touch $@
+
+# This one also sees the packages of .venv, and is held to the torch that is there.
+PACKAGES_FOLDER := -c "import sysconfig; print(sysconfig.get_path('purelib'))"
+.venv-interop/installed: examples/libraries/requirements.txt $(TOOLS)
+	$(BIN)/python -m venv $(@D)
+	echo "import site; site.addsitedir(r'$$($(BIN)/python $(PACKAGES_FOLDER))')" > "$$($(INTEROP) $(PACKAGES_FOLDER))/main.pth"
+	$(INSTALL) --requirement $< "$$($(BIN)/python -m pip freeze | grep '^torch==')"
 	touch $@
