@@ -1,8 +1,6 @@
 """What import-linter and ruff do not see."""
 
 import ast
-import importlib
-import json
 import tomllib
 
 from packaging.requirements import Requirement
@@ -12,7 +10,6 @@ from helpers import PROJECT
 SOURCES = [
     file for folder in ("yukon_env", "agents", "experiments", "scripts") for file in (PROJECT / folder).rglob("*.py")
 ]
-RELEASED = json.loads((PROJECT / "tests/formats/names-1.json").read_text())
 
 
 def test_no_module_imports_anothers_private_names():
@@ -21,16 +18,6 @@ def test_no_module_imports_anothers_private_names():
         (file.name, alias.name) for file, node in imports if isinstance(node, ast.ImportFrom) for alias in node.names
     ]
     assert len(names) > 500 and not [(file, name) for file, name in names if name.startswith("_")]
-
-
-def test_release_1s_functions_and_classes_are_where_they_were():
-    missing = [
-        f"{module}.{name}"
-        for module, names in RELEASED.items()
-        for name in names.split()
-        if not hasattr(importlib.import_module(module), name)
-    ]
-    assert not missing
 
 
 def test_the_oldest_torch_that_we_allow_has_a_fused_adam_for_processors():

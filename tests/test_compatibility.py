@@ -1,8 +1,6 @@
 """What a release has promised. No expectation here may change: new behaviour gets a new id, version or format."""
 
-import gzip
 import json
-import pickle
 import shutil
 from pathlib import Path
 
@@ -10,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from helpers import PROJECT, assert_same
+from helpers import PROJECT
 from yukon_agents import load
 from yukon_agents.analysis.judge import JUDGES
 from yukon_agents.analysis.luck import adjusted_score
@@ -67,17 +65,6 @@ def test_version_2_of_each_agent_plays_the_same_games(name):
 def test_the_judges_are_frozen():
     scores = {name: adjusted_score(Game(3), GAMES["ppo"].split(), judge) for name, judge in JUDGES.items()}
     assert scores == pytest.approx({"quick-1": 0.388, "deep-1": 0.7314}, abs=2e-4)
-
-
-def test_pickles_of_release_1_play_on():
-    game, *envs = pickle.loads(gzip.decompress((FORMATS / "pickles-1.gz").read_bytes()))
-    game.undo()
-    assert game.text() == Game(2).text()
-    fresh = gym.make("Yukon-v0", mask_repeats=True).unwrapped, gym.make_vec("Yukon-v0", 2, actions="plans")
-    for old, new in zip(envs, fresh, strict=True):
-        action = new.step(new.reset(seed=1)[1]["action_mask"].argmax(-1))[-1]["action_mask"].argmax(-1)
-        old.face_down = new.face_down = 3
-        assert_same((old.step(action), old.reset()), (new.step(action), new.reset()))
 
 
 def test_a_benchmark_of_format_2_and_a_sweep_of_format_1_grow(yukon):

@@ -11,8 +11,8 @@ from helpers import PROJECT
 from yukon_agents import Analysis
 from yukon_agents.players.registry import BUILT_IN, VERSIONS
 from yukon_env import OBSERVATIONS, PLANS_V2_FEATURES, Game, action_name
-from yukon_env.envs.episode import OUTCOMES
 from yukon_env.envs.options import Options
+from yukon_env.envs.outcomes import OUTCOME_WORDS
 from yukon_env.observations import registry
 
 PAGES = {file.name: file.read_text("utf-8") for file in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]}
@@ -43,7 +43,7 @@ def test_options_and_their_defaults():
 def test_actions_and_outcomes():
     for span, [first], [last], _ in table("environment.md", "Actions"):
         assert [action_name(int(end)) for end in span.split(" to ")] == [first, last]
-    assert [eval(outcome) for [outcome], _ in table("environment.md", "Outcome")] == list(OUTCOMES[1:])
+    assert [eval(outcome) for [outcome], _ in table("environment.md", "Outcome")] == list(OUTCOME_WORDS[1:])
 
 
 def test_observation_shapes_and_features():

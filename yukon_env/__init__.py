@@ -1,10 +1,11 @@
-"""Yukon solitaire: the rules, and the Gymnasium environment `Yukon-v0`, which importing this registers."""
+"""Yukon solitaire: the rules, and the Gymnasium environment `Yukon-v1`, which importing this registers."""
 
 import os
 
 import gymnasium
 
-from yukon_env import moved
+from yukon_env.envs.outcomes import Outcome
+from yukon_env.envs.wrappers import MaskInObservation, VectorMaskInObservation
 from yukon_env.errors import IllegalMoveError, NotationError, YukonError
 from yukon_env.game import Game
 from yukon_env.observations.cards import CARD_FEATURES
@@ -22,8 +23,11 @@ __all__ = [
     "PLANS_V2_FEATURES",
     "Game",
     "IllegalMoveError",
+    "MaskInObservation",
     "NotationError",
     "Observation",
+    "Outcome",
+    "VectorMaskInObservation",
     "View",
     "YukonError",
     "action_name",
@@ -35,16 +39,16 @@ __all__ = [
 
 MAX_STEPS = 1000
 
-moved.install()
-
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # pygame greets on standard output, where results go
 
-gymnasium.register(
-    "Yukon-v0",
-    entry_point="yukon_env.envs.single:YukonEnv",
-    vector_entry_point="yukon_env.envs.vector:YukonVectorEnv",
-    max_episode_steps=MAX_STEPS,
-    # The environment makes these checks itself, and the wrappers would slow every step.
-    order_enforce=False,
-    disable_env_checker=True,
-)
+for _name, _options in {"Yukon-v0": {}, "Yukon-v1": {"numeric_info": True}}.items():
+    gymnasium.register(
+        _name,
+        entry_point="yukon_env.envs.single:YukonEnv",
+        vector_entry_point="yukon_env.envs.vector:YukonVectorEnv",
+        max_episode_steps=MAX_STEPS,
+        kwargs=_options,
+        # The environment makes these checks itself, and the wrappers would slow every step.
+        order_enforce=False,
+        disable_env_checker=True,
+    )

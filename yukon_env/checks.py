@@ -1,5 +1,6 @@
 """pydantic's complaints as one line."""
 
+from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any, TypeVar
 
@@ -10,6 +11,12 @@ from yukon_env.errors import YukonError, excerpt
 Fields = TypeVar("Fields")
 
 
+def suggestion(name: str, known: Collection[str]) -> str:
+    """What to tell a user who gave a name that is not among the known ones."""
+    close = get_close_matches(name, known, 1)
+    return f"did you mean {close[0]}?" if close else f"there are {', '.join(known)}"
+
+
 def validated(kind: type[Fields], given: dict[str, Any], noun: str) -> Fields:
     """A pydantic dataclass from untrusted values. `noun` is what the user calls a field."""
     try:
@@ -18,9 +25,7 @@ def validated(kind: type[Fields], given: dict[str, Any], noun: str) -> Fields:
         error = failure.errors()[0]
         name, message = str(next(iter(error["loc"]), "")), error["msg"].removeprefix("Value error, ")
         if error["type"] == "unexpected_keyword_argument":
-            close = get_close_matches(name, kind.__annotations__, 1)
-            hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(kind.__annotations__)}"
-            message = f"unknown {noun} {excerpt(name)}; {hint}"
+            message = f"unknown {noun} {excerpt(name)}; {suggestion(name, kind.__annotations__)}"
         elif error["type"] == "missing":
             message = f"{name} is required: give --{name}"
         elif name and not message.startswith(name):

@@ -21,12 +21,12 @@ from yukon_env.core.rules import (
 )
 from yukon_env.core.state import GameState
 from yukon_env.core.stuck import circle_scratch, is_stuck
-from yukon_env.errors import IllegalMoveError, YukonError, flag, one_of
+from yukon_env.errors import IllegalMoveError, YukonError, flag, one_of, whole_number
 from yukon_env.native.bits import has
 from yukon_env.native.jit import jit
 from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
 from yukon_env.observations.registry import encode, part
-from yukon_env.text.board import Board
+from yukon_env.text.board import DEALT_FACE_DOWN, Board
 from yukon_env.text.board_text import format_board
 from yukon_env.text.deals import board_from
 from yukon_env.text.notation import ACTION_NAMES, CARD_NAMES, checked_action, parse_move
@@ -69,21 +69,25 @@ def _stuck(positions: Array, scratch: Array) -> bool:
 class Game:
     """One game of Yukon, from a deal number or board text.
 
-    A game holds the face-down cards, so whatever is given one can cheat. Fair search starts from `from_observation`.
+    With `foundation_return`, cards may come back from the foundations. At most `face_down` cards of a column lie face
+    down, as with the environment's option. A game holds the face-down cards, so whatever is given one can cheat: fair
+    search starts from `Simulator`.
     """
 
     __slots__ = ("state",)
 
-    def __init__(self, start: int | str | Board | GameState, foundation_return: bool = True) -> None:
+    def __init__(
+        self, start: int | str | Board | GameState, foundation_return: bool = True, face_down: int = DEALT_FACE_DOWN
+    ) -> None:
         if not isinstance(start, GameState):
             board, positions = start if isinstance(start, Board) else board_from(start), np.zeros(1, POSITION)
+            board = board.with_face_down(whole_number("face_down", face_down, 0, DEALT_FACE_DOWN))
             board.set_up(positions[0], flag("foundation_return", foundation_return))
             start = GameState(positions.tobytes())
         self.state = start
 
     @classmethod
     def _of(cls, *state: Any) -> "Game":
-        """Stored pickles call this by name."""
         return cls(GameState(*state))
 
     @classmethod

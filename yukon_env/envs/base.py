@@ -1,6 +1,7 @@
-"""What the single and the vector form do alike with their options, copies and pickles."""
+"""What the single and the vector form do alike with their options, copies and illegal actions."""
 
 import copy
+import warnings
 from dataclasses import fields
 from typing import Any, Self
 
@@ -9,6 +10,11 @@ from yukon_env.envs.options import Options
 from yukon_env.errors import YukonError
 
 CURRICULUM = ("face_down", "starts")  # the options that may change
+_MANY_ILLEGAL, _ILLEGAL_PER_LEGAL = 200, 4  # each legal action makes up for that many
+_NO_MASK = (
+    'nearly all recent actions were illegal, and so changed nothing: choose by the mask, info["action_mask"]. '
+    "MaskablePPO's predict takes it as action_masks=, and yukon_env.MaskInObservation puts it in the observation"
+)
 
 
 class Configured:
@@ -16,12 +22,17 @@ class Configured:
 
     options: Options
     _batch: Batch
+    _illegal_lead = 0
 
     def __copy__(self) -> Self:
         return copy.deepcopy(self)  # a shallow copy would share the games
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _batch=state.pop("_tables", None) or state["_batch"])  # its name in release 1
+    def _watch_for_no_mask(self, illegal: int, legal: int) -> None:
+        """Count the actions since the last call. Warns once, when nearly all of many recent ones were illegal."""
+        if self._illegal_lead < _MANY_ILLEGAL:
+            self._illegal_lead = max(0, self._illegal_lead + illegal - _ILLEGAL_PER_LEGAL * legal)
+            if self._illegal_lead >= _MANY_ILLEGAL:
+                warnings.warn(_NO_MASK, stacklevel=3)
 
 
 def _option(name: str) -> property:

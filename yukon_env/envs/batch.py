@@ -18,6 +18,7 @@ from yukon_env.envs.recycling import Recycler
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt
 from yukon_env.game import why_illegal
 from yukon_env.observations.board import BOARD
+from yukon_env.observations.outlook.guesses import GUESSES
 from yukon_env.observations.registry import blank, encode, part, registered
 from yukon_env.text.board import Board
 from yukon_env.text.board_text import parse_board
@@ -57,6 +58,7 @@ class Batch:
         self.positions, self.episodes = np.zeros(games, POSITION), np.zeros(games, EPISODE)
         self.trails = np.zeros((games, 16 * self.with_trails), np.int64)
         self.plans = np.zeros(games * self.with_plans, PLANS)
+        self.guesses = GUESSES
         self.deal_by(options)
 
     def deal_by(self, options: Options) -> None:
@@ -65,11 +67,6 @@ class Batch:
         for position, start in zip(starts, options.starts or (), strict=True):
             board_from(start).with_face_down(options.face_down).set_up(position, options.foundation_return)
         self.options, self.starts, self.settings["face_down"] = options, starts, options.face_down
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "desks" in state:  # a pickle of release 1
-            state["settings"], state["episodes"] = state.pop("desks").view(SETTINGS), state.pop("seats")
-        self.__dict__.update(state)
 
     def chosen_board(self, reset_options: Any) -> Board | None:
         """The board that the options of `reset` ask for."""
@@ -144,9 +141,10 @@ class Batch:
         seen = blank(name, len(self.episodes), self._empty)
         cost = _ROWS_COST if registered(name).rows else _BOARD_COST if name == BOARD else _CARDS_COST
         if (threads := self._threads_for(cost)) == 1:
-            return encode(name, self.positions, seen, self.plans if known else None)
+            return encode(name, self.positions, seen, self.plans if known else None, self.guesses)
         self._share_out(
-            lambda _, s: encode(name, self.positions[s], part(seen, s), self.plans[s] if known else None), threads
+            lambda _, s: encode(name, self.positions[s], part(seen, s), self.plans[s] if known else None, self.guesses),
+            threads,
         )
         return seen
 

@@ -1,4 +1,4 @@
-"""The kernel of Yukon-v0: dealing, masks, rewards and endings. The single and the vector form both run it."""
+"""The kernel of the environment: dealing, masks, rewards and endings. The single and the vector form both run it."""
 
 from typing import Any
 
@@ -25,13 +25,13 @@ from yukon_env.core.rules import (
     unseen,
 )
 from yukon_env.core.stuck import CIRCLE_BOUND, is_stuck
+from yukon_env.envs.outcomes import Outcome
 from yukon_env.native.bits import copy_bytes, count, draw, prefetch
 from yukon_env.native.jit import inline, jit, jit_free
 from yukon_env.observations.board import column_size, draw_foundations, draw_tableau
 from yukon_env.text.view import NO_CARD
 
-PLAYING, WON, STUCK, REPEATS, NO_PLAN = range(5)
-OUTCOMES = (None, "won", "stuck", "repeats", "no-plan")  # `numeric_info` gives the index
+PLAYING, WON, STUCK, REPEATS, NO_PLAN = map(int, Outcome)
 MOVED, REFUSED, IGNORED = range(3)  # what became of an action
 TURN_REWARD, MEND_REWARD = 0.03, 0.005
 _RUN = 16  # places that are redrawn at a stroke; a loop over the cards would end where the processor cannot foresee

@@ -1,4 +1,4 @@
-"""The options of Yukon-v0. docs/environment.md explains them."""
+"""The options of the environment. docs/environment.md explains them."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, StrictInt, field_validator
 from pydantic.dataclasses import dataclass
 
-from yukon_env.checks import validated
+from yukon_env.checks import suggestion, validated
 from yukon_env.core.plans import ACTION_SETS
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.observations.registry import usual_actions, versioned
@@ -16,6 +16,10 @@ from yukon_env.render.modes import RENDER_MODES
 from yukon_env.text.board import DEALT_FACE_DOWN
 
 MOST_STARTS = 100_000
+
+
+class UnknownOptionError(YukonError, TypeError):
+    """Also Python's own error for a wrong keyword, in its words: libraries try keywords, and look for those."""
 
 
 def _listed(starts: Any) -> Any:
@@ -47,6 +51,10 @@ class Options:
 
     @classmethod
     def checked(cls, given: dict[str, Any]) -> "Options":
+        for name in given:
+            if name not in cls.__annotations__:
+                hint = suggestion(name, cls.__annotations__)
+                raise UnknownOptionError(f"the environment got an unexpected keyword argument {name!r}; {hint}")
         options = validated(cls, {"observation": cls.observation} | given, "option")
         if (needed := usual_actions(options.observation)) not in ("moves", options.actions):
             raise YukonError(f'observation="{options.observation.removesuffix("-v1")}" needs actions="{needed}"')

@@ -1,4 +1,4 @@
-"""Yukon-v0, one game at a time."""
+"""The environment, one game at a time."""
 
 from typing import Any
 
@@ -11,8 +11,9 @@ from yukon_env.core.rules import Array
 from yukon_env.core.state import GameState
 from yukon_env.envs.base import Configured
 from yukon_env.envs.batch import Batch
-from yukon_env.envs.episode import MOVED, OUTCOMES, PLAYING, REFUSED, WON, step_game
+from yukon_env.envs.episode import MOVED, PLAYING, REFUSED, WON, step_game
 from yukon_env.envs.options import Options
+from yukon_env.envs.outcomes import OUTCOME_WORDS, Outcome
 from yukon_env.errors import whole_number
 from yukon_env.game import Game
 from yukon_env.native.bits import stream_start
@@ -22,6 +23,8 @@ from yukon_env.render.modes import RENDER_FPS, RENDER_MODES, Renderer
 from yukon_env.text.notation import checked_action
 
 _ONLY_GAME = np.zeros(1, np.int64)
+# With `numeric_info`, every entry has a dtype, as TorchRL needs. Flags are arrays: `NumpyToTorch` takes no `np.bool_`.
+_NUMERIC, _IN_WORDS = (np.array, tuple(map(np.int64, Outcome))), (bool, OUTCOME_WORDS)
 
 
 class YukonEnv(Configured, gym.Env[Any, Any]):
@@ -39,6 +42,8 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
         self._seeded_by: np.random.Generator | None = None
         self._shown = np.zeros(ACTIONS + 4, np.int8)
         self._plain = not (self._batch.with_plans or self._batch.with_trails)
+        self._flag, self._outcomes = _NUMERIC if self.options.numeric_info else _IN_WORDS
+        self._legal_run = 0  # actions since the last illegal one
         self._link_views()
 
     def _link_views(self) -> None:
@@ -48,7 +53,8 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
             self._batch.positions = self._game.state.positions
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        """A copy gives each view an array of its own, so they are made again."""
+        self.__dict__.update(state)
         self._link_views()
 
     @property
@@ -73,10 +79,14 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
         self._game = Game(GameState(batch.positions.tobytes()))
         batch.positions = self._game.state.positions
         outcome = int(batch.episodes["outcome"][0])
-        info = {"action_mask": batch.masks()[0], "illegal": False, "is_success": outcome == WON}
+        info = {
+            "action_mask": batch.masks()[0],
+            "illegal": self._flag(False),
+            "is_success": self._flag(outcome == WON),
+            "outcome": self._outcomes[outcome],
+        }
         if self.options.render_mode == "human":
             self.render()
-        info["outcome"] = outcome if self.options.numeric_info else OUTCOMES[outcome]
         return self._observe(info), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -91,15 +101,19 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
         )
         if effect == MOVED:
             state.log.extend(moves)
-        elif effect == REFUSED and self.options.strict:
-            raise batch.refusal(0, action)
+            self._legal_run += 1
+        elif effect == REFUSED:
+            if self.options.strict:
+                raise batch.refusal(0, action)
+            self._watch_for_no_mask(1, self._legal_run)
+            self._legal_run = 0
         if self.options.render_mode == "human":
             self.render()
         info = {
             "action_mask": self._mask.copy(),
-            "illegal": effect == REFUSED,
-            "is_success": outcome == WON,
-            "outcome": outcome if self.options.numeric_info else OUTCOMES[outcome],
+            "illegal": self._flag(effect == REFUSED),
+            "is_success": self._flag(outcome == WON),
+            "outcome": self._outcomes[outcome],
         }
         if self.options.observation == BOARD:
             observation = {"tableau": self._tableau.copy(), "foundations": self._foundations.copy()}

@@ -1,4 +1,4 @@
-"""Yukon-v0, many games at once. For a seed it gives just what Gymnasium's SyncVectorEnv would."""
+"""The environment, many games at once. For a seed it gives just what Gymnasium's SyncVectorEnv would."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,17 +12,19 @@ from yukon_env.core.cards import ACTIONS
 from yukon_env.core.rules import Array
 from yukon_env.envs.base import Configured
 from yukon_env.envs.batch import MOST_THREADS, Batch
-from yukon_env.envs.episode import OUTCOMES, WON, first_fault
+from yukon_env.envs.episode import WON, first_fault
 from yukon_env.envs.options import Options
+from yukon_env.envs.outcomes import OUTCOME_WORDS
 from yukon_env.errors import YukonError, excerpt, one_of, whole_number
 from yukon_env.native.bits import stream_start
 from yukon_env.observations.board import BOARD
+from yukon_env.observations.outlook.guesses import checked_guesses
 from yukon_env.observations.registry import encode, observation_space, part, registered
 from yukon_env.render.modes import RENDER_FPS, RENDER_MODES, Renderer
 from yukon_env.text.view import View
 
 MOST_GAMES = 2**20
-_OUTCOMES = np.array(OUTCOMES, object)
+_OUTCOMES = np.array(OUTCOME_WORDS, object)
 _AUTORESET_MODES = {name: mode for mode in AutoresetMode for name in (mode.name.lower().replace("_", "-"), mode.value)}
 
 
@@ -36,6 +38,8 @@ def _spread_out(observations: Any, games: Array) -> Any:
 
 
 class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
+    observes_endings = True  # a subclass that has no use for `info["final_obs"]` saves its time with False
+
     def __init__(
         self,
         num_envs: int = 1,
@@ -70,6 +74,15 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         """The next deals come from this generator."""
         self._batch.episodes["stream"] = generator.integers(2**63, size=(self.num_envs, 1))
         self._np_random, self._np_random_seed = generator, -1
+
+    @property
+    def guesses(self) -> int:
+        """For the outlook of the observations with rows. Fewer than the 64 that define them are quicker and noisier."""
+        return self._batch.guesses
+
+    @guesses.setter
+    def guesses(self, guesses: int) -> None:
+        self._batch.guesses = checked_guesses(guesses)
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         return (getattr(self, name),) * self.num_envs
@@ -151,6 +164,8 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         results = self._batch.step(self._checked(actions))
         tableaus, foundations, masks, rewards, outcomes, terminated, truncated, illegal = results
+        refused = int(np.count_nonzero(illegal))
+        self._watch_for_no_mask(refused, self.num_envs - refused)
         self.end_early(terminated)
         info = {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
@@ -167,15 +182,20 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
 
     def _deal_again(self, ended: Array, final_info: dict[str, Any]) -> dict[str, Any]:
         """Same-step autoreset. Gives the info about the games that ended."""
-        batch, encoding, games = self._batch, self.options.observation, ended.nonzero()[0]
-        last, final = encode(encoding, batch.positions[games]), np.empty(self.num_envs, object)
+        info = {"final_info": final_info, "_final_info": ended}
+        if self.observes_endings:
+            info |= {"final_obs": self._final_observations(ended), "_final_obs": ended.copy()}
+        self._batch.start(ended.nonzero()[0])
+        return info
+
+    def _final_observations(self, ended: Array) -> Any:
+        last = encode(self.options.observation, self.positions[ended], guesses=self.guesses)
         if self.options.numeric_info:
-            final = _spread_out(last, ended)
-        else:
-            for index, game in enumerate(games):
-                final[game] = part(last, index)
-        batch.start(games)
-        return {"final_obs": final, "_final_obs": ended, "final_info": final_info, "_final_info": ended.copy()}
+            return _spread_out(last, ended)
+        final = np.empty(self.num_envs, object)
+        for index, game in enumerate(ended.nonzero()[0]):
+            final[game] = part(last, index)
+        return final
 
     def _require_games(self) -> None:
         if not self._dealt:

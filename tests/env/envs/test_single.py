@@ -16,8 +16,7 @@ from gymnasium.utils.env_checker import check_env
 
 from helpers import CIRCLE, LONG_WAYS_HOME, NEARLY_WON, assert_same, random_actions
 from plain import Plain, small_position
-from yukon_env import MOVE_FEATURES, Game, IllegalMoveError, YukonError, action_name, parse_action, row_actions
-from yukon_env.envs.episode import OUTCOMES
+from yukon_env import MOVE_FEATURES, Game, IllegalMoveError, Outcome, YukonError, action_name, parse_action, row_actions
 
 KINDS = [{"observation": name} for name in ("board", "cards", "moves")]
 KINDS += [{"observation": name, "actions": name} for name in ("plans", "plans-v2")]
@@ -36,7 +35,7 @@ def offered(info):
 def test_gymnasiums_checker_has_no_complaint(kind):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        check_env(make(**kind).unwrapped)
+        check_env(gym.make("Yukon-v1", **kind).unwrapped)
 
 
 @EVERY_KIND
@@ -295,6 +294,42 @@ def test_info_names_the_rows_actions_where_a_wrapper_has_changed_them():
             row_actions(garbage)
 
 
-def test_numeric_info_numbers_the_outcomes():
-    info = make(numeric_info=True).reset(options={"deal": 6955})[1]
-    assert OUTCOMES[info["outcome"]] == "stuck" and all(np.asarray(value).dtype.kind in "bi" for value in info.values())
+def test_version_1_has_only_numbers_in_info():
+    env = gym.make("Yukon-v1", observation="moves")
+    for info in env.reset(options={"deal": 6955})[1], env.step(0)[-1]:
+        assert info["outcome"] == Outcome.STUCK and all(value.dtype.kind in "bi" for value in info.values())
+    pytest.importorskip("array_api_compat")
+    info = gym.wrappers.NumpyToTorch(env).reset(seed=0)[1]
+    assert (info["outcome"].item(), info["illegal"].item()) == (Outcome.PLAYING, False)
+
+
+@FORMS
+def test_an_unknown_option_is_pythons_usual_error_too(form):
+    with pytest.raises(TypeError, match="unexpected keyword argument 'facedown'; did you mean face_down"):
+        form(facedown=1)
+
+
+@FORMS
+@pytest.mark.parametrize(("illegal_share", "warned"), [(0.97, 1), (0.5, 0)])
+def test_playing_without_the_mask_is_warned_of_once_even_after_long_masked_play(form, illegal_share, warned):
+    env, rng = form(), np.random.default_rng(0)
+    info = env.reset(seed=0)[1]
+    with warnings.catch_warnings(record=True) as heard:
+        warnings.simplefilter("always")
+        for step in range(1500):
+            mask = info["action_mask"]
+            unmasked = step > 800 and rng.random() < illegal_share
+            *_, terminated, truncated, info = env.step(random_actions(1 - mask if unmasked else mask, rng))
+            if terminated or truncated:
+                info = env.reset()[1]
+    assert ["mask" in str(warning.message) for warning in heard] == [True] * warned
+
+
+def test_a_game_lays_cards_face_down_as_the_environment_does():
+    for face_down in 0, 2, 6:
+        env = make(face_down=face_down)
+        env.reset(options={"deal": 5})
+        assert Game(5, face_down=face_down).text() == env.unwrapped.game.text()
+    assert Game(5, face_down=2).face_down == 11
+    with pytest.raises(YukonError, match="face_down"):
+        Game(5, face_down=7)
