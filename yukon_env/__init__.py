@@ -11,6 +11,7 @@ from yukon_env.game import Game
 from yukon_env.observations.cards import CARD_FEATURES
 from yukon_env.observations.moves import MOVE_FEATURES, PLANS_V2_FEATURES, row_actions
 from yukon_env.observations.registry import OBSERVATIONS, Observation, register_observation
+from yukon_env.simulator.simulator import Simulator
 from yukon_env.text.board_text import read_board
 from yukon_env.text.notation import action_name, parse_action
 from yukon_env.text.view import View
@@ -27,6 +28,7 @@ __all__ = [
     "NotationError",
     "Observation",
     "Outcome",
+    "Simulator",
     "VectorMaskInObservation",
     "View",
     "YukonError",

@@ -81,17 +81,17 @@ def _add_plan(plans: Plans, scratch: Any, node: int, action: int) -> None:
 
 
 @jit
-def find_plans(position: Position, plans: Plans, scratch: Any) -> Moves:
+def search_plans(position: Position, plans: Plans, scratch: Any, near: int, far: int) -> Moves:
     """Breadth-first search through quiet moves. Gives the set of the plans' progress moves.
 
-    With no bad link left, the plans are the moves to the foundations.
+    `near` and `far` are as NEAR and FAR, and no larger. With no bad link left, the plans are the moves home.
     """
     root = scratch.nodes[0]
     root.position, root.depth = position, 0
     _claim(scratch, position.layout, 0)
     plans.count = 0
     reached, visited, found, complete = (0, 0, 0), 0, 1, True
-    while visited < found and (visited < NEAR or plans.count == 0):
+    while visited < found and (visited < near or plans.count == 0):
         node = scratch.nodes[visited]
         moves = worthwhile(node.position)
         while movers(moves):
@@ -100,9 +100,9 @@ def find_plans(position: Position, plans: Plans, scratch: Any) -> Moves:
                 if plans.count < MOST_MOVES and not contains(reached, action):
                     reached = including(reached, action)
                     _add_plan(plans, scratch, visited, action)
-            elif found == FAR or node.depth == LONGEST_PLAN:
+            elif found == far or node.depth == LONGEST_PLAN:
                 complete = False
-            elif (found < NEAR or plans.count == 0) and _claim(scratch, layout_after(node.position, action), found):
+            elif (found < near or plans.count == 0) and _claim(scratch, layout_after(node.position, action), found):
                 child = scratch.nodes[found]
                 child.position, child.parent, child.action, child.depth = node.position, visited, action, node.depth + 1
                 play_unchecked(child.position, action)
@@ -114,12 +114,12 @@ def find_plans(position: Position, plans: Plans, scratch: Any) -> Moves:
 
 
 @jit
-def find_plans_v2(position: Position, plans: Plans, scratch: Any) -> Moves:
-    """If the search gives up, the way to the most cards home that it saw stands in for a plan.
+def or_homeward(plans: Plans, scratch: Any, reached: Moves) -> Moves:
+    """If the last search gave up, the way to the most cards home that it saw stands in for a plan.
 
     Late in a game, a progress move can lie behind dozens of quiet moves, most of which send cards home.
     """
-    reached, best = find_plans(position, plans, scratch), 0
+    best = 0
     if plans.count or plans.exhausted:
         return reached
     for node in range(1, scratch.found):
@@ -129,6 +129,16 @@ def find_plans_v2(position: Position, plans: Plans, scratch: Any) -> Moves:
         return reached
     _add_plan(plans, scratch, scratch.nodes[best].parent, scratch.nodes[best].action)
     return including(reached, scratch.nodes[best].action)
+
+
+@inline
+def find_plans(position: Position, plans: Plans, scratch: Any) -> Moves:
+    return search_plans(position, plans, scratch, NEAR, FAR)
+
+
+@inline
+def find_plans_v2(position: Position, plans: Plans, scratch: Any) -> Moves:
+    return or_homeward(plans, scratch, find_plans(position, plans, scratch))
 
 
 @jit

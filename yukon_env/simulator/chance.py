@@ -1,0 +1,107 @@
+"""What may lie face down: determinizations, the outcomes of turning a card, and the chance of no dead end.
+
+The judges of luck are frozen, and depend on every random draw behind `chance_of_no_dead_end`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from yukon_env.core.cards import ACTION_CARD, CARDS
+from yukon_env.core.reach import is_dead_end
+from yukon_env.core.rules import POSITION, Array, Position, list_cards, play_unchecked, replace_unseen, unseen
+from yukon_env.native.bits import count, has, lowest, scramble, shuffle
+from yukon_env.native.jit import inline, jit, jit_long
+
+SHUFFLE_SCRATCH = np.dtype(
+    [
+        ("position", POSITION),
+        *((name, np.uint8, CARDS) for name in ("cards", "places", "order", "laid")),
+        ("stream", np.uint64, 1),
+    ],
+    align=True,
+)
+
+
+@jit
+def determinize(position: Position, seed: int, number: int, scratch: Any) -> None:
+    """Shuffle the face-down cards. The result depends on the seed and the number, never on where they lay.
+
+    With n cards unseen, each run of n numbers is a Latin square: it has every card once in every place.
+    """
+    hidden = list_cards(unseen(position), scratch.cards)
+    scratch.stream[0] = scramble(scramble(seed ^ unseen(position)) + number // max(hidden, 1))
+    for place in range(hidden):
+        scratch.places[place] = place
+    shuffle(scratch.cards, hidden, scratch.stream)
+    shuffle(scratch.places, hidden, scratch.stream)
+    for place in range(hidden):
+        scratch.order[place] = scratch.cards[(scratch.places[place] + number) % hidden]
+    replace_unseen(position, scratch.order)
+
+
+@jit_long
+def determinize_all(positions: Array, seed: int) -> None:
+    scratches = np.empty(1, SHUFFLE_SCRATCH)  # indexed at each use: a record alone would not keep its array alive
+    for number in range(len(positions)):
+        determinize(positions[number], seed, number, scratches[0])
+
+
+@inline
+def turns_a_card(position: Position, action: int) -> bool:
+    return has(unseen(position), position.below[ACTION_CARD[action]]) != 0
+
+
+@inline
+def _swap_face_down(position: Position, one: int, other: int) -> None:
+    for card in range(CARDS):
+        under = position.below[card]
+        position.below[card] = other if under == one else one if under == other else under
+    position.below[one], position.below[other] = position.below[other], position.below[one]
+
+
+@jit_long
+def play_every_way(positions: Array, actions: Array) -> tuple[Array, Array]:
+    """The results of legal moves, with each unseen card in turn where one is turned up; and their parents' indices."""
+    total = 0
+    for parent in range(len(positions)):
+        total += count(unseen(positions[parent])) if turns_a_card(positions[parent], actions[parent]) else 1
+    children, parents, child = np.empty(total, POSITION), np.empty(total, np.int64), 0
+    for parent in range(len(positions)):
+        position, action = positions[parent], actions[parent]
+        under = position.below[ACTION_CARD[action]]
+        cards = unseen(position) if turns_a_card(position, action) else 1 << under
+        while cards:
+            children[child], parents[child] = position, parent
+            if lowest(cards) != under:
+                _swap_face_down(children[child], under, lowest(cards))
+            play_unchecked(children[child], action)
+            cards, child = cards & (cards - 1), child + 1
+    return children, parents
+
+
+@jit
+def _share_alive(position: Position, seed: int, scratch: Any) -> float:
+    """Of one determinization and its rotations round the face-down places, the share that is no dead end."""
+    scratch.position = position
+    determinize(scratch.position, seed, 0, scratch)
+    hidden, alive = count(unseen(position)), 0
+    for rotation in range(max(hidden, 1)):
+        for index in range(hidden):
+            place = rotation + 1 + index
+            scratch.laid[place - hidden * (place >= hidden)] = scratch.order[index]
+        replace_unseen(scratch.position, scratch.laid)
+        alive += not is_dead_end(scratch.position)
+    return alive / max(hidden, 1)
+
+
+@jit_long
+def chance_of_no_dead_end(positions: Array, fewest: int, most: int) -> Array:
+    """For each position, from `fewest` sets of determinizations; or from `most`, unless those all agree."""
+    chances, scratches = np.empty(len(positions)), np.empty(1, SHUFFLE_SCRATCH)
+    for game in range(len(positions)):
+        alive, sets = 0.0, 0
+        while sets < fewest or (sets < most and 0 < alive < sets):
+            alive, sets = alive + _share_alive(positions[game], sets, scratches[0]), sets + 1
+        chances[game] = alive / sets
+    return chances
