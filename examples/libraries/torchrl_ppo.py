@@ -1,0 +1,96 @@
+"""Masked PPO with TorchRL, on the rows of `plans-v2`. Its agent then plays in the benchmark."""
+
+import argparse
+
+import gymnasium as gym
+import torch
+from tensordict.nn import TensorDictModule
+from torch import Tensor, nn
+from torchrl.collectors import Collector
+from torchrl.envs import ActionMask, GymEnv, SerialEnv, TransformedEnv
+from torchrl.modules import MaskedCategorical, ProbabilisticActor, ValueOperator
+from torchrl.objectives import ClipPPOLoss
+from torchrl.objectives.value import GAE
+
+from yukon_agents import PolicyAgent
+from yukon_env import PLANS_V2_FEATURES, MaskInObservation, row_actions
+from yukon_experiments import bench
+
+GAMES, ROLLOUT, BATCH, EPOCHS, LEARNING_RATE = 16, 32, 128, 3, 3e-3
+ACTIONS = 152
+
+# GymEnv makes an environment from its id, and TorchRL looks for the mask in the observation.
+gym.register("MaskedYukon-v1", lambda **options: MaskInObservation(gym.make("Yukon-v1", **options)))
+
+
+class RowNetwork(nn.Module):
+    """Gives one number for each plan's row."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(len(PLANS_V2_FEATURES), 32), nn.ReLU(), nn.Linear(32, 1))
+
+
+class Actor(RowNetwork):
+    def forward(self, rows: Tensor) -> Tensor:
+        """From (..., 20, features) to logits by action, (..., 152). Rows not in use go to a place that is cut off."""
+        places = torch.as_tensor(row_actions(rows)) % (ACTIONS + 1)
+        return rows.new_zeros(*rows.shape[:-2], ACTIONS + 1).scatter(-1, places, self.layers(rows)[..., 0])[..., :-1]
+
+
+class Critic(RowNetwork):
+    def forward(self, rows: Tensor) -> Tensor:
+        """The chance of winning, (..., 1): that of the best plan."""
+        return (self.layers(rows).sigmoid() * rows.any(-1, keepdim=True)).amax(-2)
+
+
+def make_env() -> GymEnv:
+    options = {"observation": "plans-v2", "actions": "plans-v2", "auto_finish": True, "strict": True}
+    return GymEnv("MaskedYukon-v1", categorical_action_encoding=True, **options)
+
+
+def train(steps: int, seed: int) -> Actor:
+    torch.manual_seed(seed)
+    env, network = TransformedEnv(SerialEnv(GAMES, make_env), ActionMask()), Actor()
+    env.set_seed(seed)
+    actor = ProbabilisticActor(
+        TensorDictModule(network, in_keys=["observation"], out_keys=["logits"]),
+        in_keys={"logits": "logits", "mask": "action_mask"},
+        distribution_class=MaskedCategorical,
+        return_log_prob=True,
+    )
+    critic = ValueOperator(Critic(), in_keys=["observation"])
+    advantages = GAE(gamma=1.0, lmbda=0.9, value_network=critic, deactivate_vmap=True)
+    ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.02, normalize_advantage=True, loss_critic_type="l2")
+    optimizer = torch.optim.Adam(ppo.parameters(), LEARNING_RATE)
+
+    collector = Collector(
+        env, actor, frames_per_batch=GAMES * ROLLOUT, total_frames=steps, auto_register_policy_transforms=False
+    )
+    for rollout in collector:
+        with torch.no_grad():
+            rollout = advantages(rollout).reshape(-1)
+        for _ in range(EPOCHS):
+            for batch in torch.randperm(len(rollout)).split(BATCH):
+                losses = ppo(rollout[batch])
+                optimizer.zero_grad()
+                (losses["loss_objective"] + losses["loss_critic"] + losses["loss_entropy"]).backward()
+                optimizer.step()
+    collector.shutdown()
+    return network
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=51_200, help="of training")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--deals", default="1-500")
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    network = train(arguments.steps, arguments.seed).requires_grad_(False)
+    agent = PolicyAgent(lambda rows, _mask: network(torch.as_tensor(rows)), observation="plans-v2")
+    print(bench({"torchrl-ppo": agent, "greedy": "greedy"}, arguments.deals, luck="quick"))
+
+
+if __name__ == "__main__":
+    main()
