@@ -32,7 +32,7 @@ lint: $(TOOLS)
 wheel-test: $(READY)
 	$(BIN)/python scripts/try_wheel.py $(ARGS)
 
-# The same trial with the oldest release that pyproject.toml allows of each dependency.
+# The same trial with the oldest release that pyproject.toml allows of each dependency but torch.
 lowest: .venv-lowest/installed
 	NUMBA_CACHE_DIR="$(CURDIR)/.venv-lowest/kernels" .venv-lowest/$(SCRIPTS)/python scripts/try_wheel.py --extras
 
