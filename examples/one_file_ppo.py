@@ -11,7 +11,7 @@ GAMES, ROLLOUT, BATCH = 64, 16, 128
 LEARNING_RATE, GAE_LAMBDA, CLIP, ENTROPY = 3e-3, 0.9, 0.2, 0.02
 
 
-def judge(network: nn.Module, rows: Tensor, used: Tensor) -> tuple[torch.distributions.Categorical, Tensor]:
+def evaluate(network: nn.Module, rows: Tensor, used: Tensor) -> tuple[torch.distributions.Categorical, Tensor]:
     """One small network gives each plan a score and a chance of winning."""
     scores, chances = network(rows).unbind(2)
     policy = torch.distributions.Categorical(logits=scores.masked_fill(~used, -1e9))
@@ -22,7 +22,7 @@ def main(updates: int = 200) -> float:
     """Gives the share of the last 500 training games that were won."""
     torch.manual_seed(0)
     options = {"observation": "plans-v2", "actions": "plans-v2", "auto_finish": True, "autoreset_mode": "same-step"}
-    env = gym.make_vec("Yukon-v0", GAMES, **options)  # type: ignore[arg-type]
+    env = gym.make_vec("Yukon-v1", GAMES, **options)  # type: ignore[arg-type]
     network = nn.Sequential(nn.Linear(len(yukon_env.PLANS_V2_FEATURES), 32), nn.ReLU(), nn.Linear(32, 2))
     optimizer, results = torch.optim.Adam(network.parameters(), LEARNING_RATE), list[bool]()
     observations, info = env.reset(seed=0)
@@ -35,7 +35,7 @@ def main(updates: int = 200) -> float:
         with torch.no_grad():
             for _ in range(ROLLOUT):
                 rows, used = position()
-                policy, value = judge(network, rows, used)
+                policy, value = evaluate(network, rows, used)
                 row = policy.sample()
                 actions = info["row_actions"][np.arange(GAMES), row.numpy()].clip(0)
                 observations, reward, terminated, truncated, info = env.step(actions)
@@ -43,7 +43,7 @@ def main(updates: int = 200) -> float:
                 results += list(reward[ended] > 0)
                 steps.append((rows, used, row, policy.log_prob(row), value, torch.tensor(reward), torch.tensor(ended)))
             rows, used, row, before, values, rewards, ends = map(torch.stack, zip(*steps, strict=True))
-            returns, later = torch.empty_like(values), judge(network, *position())[1]
+            returns, later = torch.empty_like(values), evaluate(network, *position())[1]
             for step in reversed(range(ROLLOUT)):
                 returns[step] = rewards[step] + later * ~ends[step]
                 later = GAE_LAMBDA * returns[step] + (1 - GAE_LAMBDA) * values[step]
@@ -51,7 +51,7 @@ def main(updates: int = 200) -> float:
         columns = [column.flatten(0, 1) for column in (rows, used, row, before, returns, returns - values)]
         for batch in torch.randperm(GAMES * ROLLOUT).split(BATCH):
             rows, used, row, before, returns, advantage = (column[batch] for column in columns)
-            policy, value = judge(network, rows, used)
+            policy, value = evaluate(network, rows, used)
             ratio, advantage = (policy.log_prob(row) - before).exp(), (advantage - advantage.mean()) / advantage.std()
             gain = torch.minimum(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
             optimizer.zero_grad()

@@ -15,8 +15,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from yukon_agents import load
+from yukon_agents.networks.progress import read_progress
 from yukon_experiments import bench
-from yukon_experiments.training.folder import read_progress
 
 STOPS, SMALL_DISK = 12, 256 * 2**20
 YUKON = [sys.executable, "-m", "yukon_experiments"]

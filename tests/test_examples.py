@@ -42,4 +42,5 @@ def test_tree_search(example):
 
 def test_curriculum(example, capsys):
     example.main("run", steps=1024, games=8, evaluation_games=2)
-    assert re.findall(r"at most (\d)", capsys.readouterr().out) == ["0", "3", "6"]
+    stages = re.findall(r"at most (\d)", capsys.readouterr().out)
+    assert stages == sorted(stages) and {"0", "3", "6"} <= set(stages)

@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from yukon_experiments.games.imitation import demonstration
     from yukon_experiments.games.recordings import record, recorded_games
     from yukon_experiments.integrations.minari_export import export_minari
+    from yukon_experiments.integrations.stable_baselines import SB3VecEnv
     from yukon_experiments.sweeps.run import sweep
-    from yukon_experiments.training.adapter import SB3VecEnv
     from yukon_experiments.training.card_net import CardNet
     from yukon_experiments.training.card_policy import CardNetPolicy
     from yukon_experiments.training.config import TrainConfig
@@ -35,7 +35,7 @@ __all__ = [
 _HOMES = {
     "CardNet": "training.card_net",
     "CardNetPolicy": "training.card_policy",
-    "SB3VecEnv": "training.adapter",
+    "SB3VecEnv": "integrations.stable_baselines",
     "TrainConfig": "training.config",
     "Training": "training.run",
     "bench": "benchmark.run",

@@ -11,7 +11,7 @@ from yukon_env.core.cards import CARDS, COLUMNS, FIRST_KING, children_of, parent
 from yukon_env.core.rules import Array
 from yukon_env.errors import YukonError
 from yukon_env.native.bits import count, has
-from yukon_env.native.jit import inline, jit
+from yukon_env.native.jit import inline, jit, jit_free
 from yukon_env.text.view import FACE_DOWN
 
 FACTS = (
@@ -90,7 +90,7 @@ def _link_by_rank(card: int, links: Array) -> None:
         _note(links[card, COLUMN_BOTTOM + 1 + relation], 0, rest[relation])
 
 
-@jit
+@jit_free
 def _describe(tableaus: Array, foundations: Array, facts: Array, links: Array) -> None:
     for game in range(len(tableaus)):
         up = exposed = face_down = 0
@@ -109,12 +109,15 @@ def _describe(tableaus: Array, foundations: Array, facts: Array, links: Array) -
             _link_by_rank(card, links[game])
 
 
-def describe(boards: Any) -> tuple[Array, Array]:
-    """For a batch of `board` observations: FACTS by card, and by card and relation two cards or NOBODY."""
+def describe(boards: Any, width: int = len(FACTS)) -> tuple[Array, Array]:
+    """For a batch of `board` observations: FACTS by card, and by card and relation two cards or NOBODY.
+
+    Zeros pad the facts to `width`.
+    """
     tableaus, foundations = (np.array(boards[name], np.int64) for name in ("tableau", "foundations"))
     if tableaus.shape[1:] != (COLUMNS, CARDS) or foundations.shape != (len(tableaus), 4):
         raise YukonError(f"card-net needs a batch of boards, not tableaus of shape {tableaus.shape}")
-    facts = np.zeros((len(tableaus), CARDS, len(FACTS)), np.float32)
+    facts = np.zeros((len(tableaus), CARDS, max(width, len(FACTS))), np.float32)
     links = np.full((len(tableaus), CARDS, len(RELATIONS), 2), NOBODY, np.uint8)
     _describe(tableaus, foundations, facts, links)
     return facts, links

@@ -12,10 +12,11 @@ from yukon_env.observations.registry import observation_space, registered
 
 
 def is_class_name(policy: str) -> bool:
+    """Whether a policy is a user's `module:Class`."""
     return bool(IMPORT_PATH.fullmatch(split_options(policy)[0]))
 
 
-def _script_name() -> str:
+def script_name() -> str:
     """The name by which another process would import the running script."""
     script = sys.modules["__main__"]
     if spec := getattr(script, "__spec__", None):
@@ -25,25 +26,32 @@ def _script_name() -> str:
 
 
 def class_name(kind: type) -> str:
+    """The `module:Class` by which another process finds it."""
     if "<locals>" in kind.__qualname__:
         raise YukonError(f"a run stores only the name of its network: define {kind.__name__} at the top of a module")
-    return f"{_script_name() if kind.__module__ == '__main__' else kind.__module__}:{kind.__qualname__}"
+    return f"{script_name() if kind.__module__ == '__main__' else kind.__module__}:{kind.__qualname__}"
+
+
+def import_part(name: str, noun: str) -> Any:
+    """What a run folder names as `module:attribute`. No program is run for it."""
+    module, _, attribute = name.partition(":")
+    if module.endswith(".__main__") or not IMPORT_PATH.fullmatch(name):
+        raise YukonError(f"{name} is no {noun}: {module} is no module, or importing it would run a program")
+    # Importing the running script would run it again.
+    return imported(f"__main__:{attribute}" if module == script_name() else name, noun)
 
 
 def _network_class(name: str) -> Any:
     import torch
 
-    module, attribute = name.split(":")
-    if module.endswith(".__main__"):
-        raise YukonError(f"{name} is no network: importing {module} would run a program")
-    # Importing the running script would run it again.
-    found = imported(f"__main__:{attribute}" if module == _script_name() else name, "network")
+    found = import_part(name, "network")
     if not (isinstance(found, type) and issubclass(found, torch.nn.Module)):
         raise YukonError(f"{name} is no network: it must be a subclass of torch.nn.Module")
     return found
 
 
 def make_module(policy: str, observation: str) -> Any:
+    """A new network of a user's class, for the observation of this name."""
     name, options = split_options(policy)
     kind = _network_class(name)
     try:

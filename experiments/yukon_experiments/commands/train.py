@@ -3,16 +3,15 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
 from yukon_agents.loading import BUILT_IN
-from yukon_agents.networks.runs import read_settings
-from yukon_experiments.support.intervals import rate_text
 from yukon_experiments.support.shell import command_line
 from yukon_experiments.support.typed import user_path
-from yukon_experiments.training.config import TrainConfig, following, make_config, overridden, read_recipe
+from yukon_experiments.training.config import TrainConfig, overridden, read_recipe, settle
 
 _FIELDS = TrainConfig.__pydantic_fields__  # type: ignore[attr-defined]
 
 
 def add_settings(parser: ArgumentParser) -> None:
+    """A flag for each field of `TrainConfig`, and one for a recipe."""
     parser.add_argument("--config", type=user_path, metavar="FILE", help="a TOML recipe; flags override it")
     for name, field in _FIELDS.items():
         default = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
@@ -22,6 +21,7 @@ def add_settings(parser: ArgumentParser) -> None:
 
 
 def given_settings(arguments: Namespace) -> dict[str, Any]:
+    """Those of the recipe and the flags, not checked yet."""
     settings = read_recipe(arguments.config) if arguments.config else {}
     return overridden(settings, {name: value for name, value in vars(arguments).items() if name in _FIELDS})
 
@@ -32,12 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    settings = given_settings(arguments)
-    if arguments.resume and isinstance(settings.get("out"), str):
-        settings = overridden(read_settings(user_path(settings["out"])).model_dump(), settings)
-    elif isinstance(settings.get("start_from"), str):
-        settings = following(user_path(settings["start_from"]), settings)
-    config = make_config(settings)
+    config = settle(given_settings(arguments), arguments.resume)
 
     from yukon_experiments.training.run import train  # only now: torch takes seconds to import
 
@@ -47,6 +42,5 @@ def run(arguments: Namespace) -> None:
         print(f"To go on: {command_line('train', '--out', config.out, '--resume')}", file=sys.stderr)
         raise
     agent = f"./{config.out}" if str(config.out) in BUILT_IN else config.out
-    print(f"Trained for {result.steps:,} steps in {result.seconds / 60:.1f} minutes.")
-    print(f"It wins {rate_text(result.wins, result.games)} of {result.games:,} fresh shuffles.")
+    print(result)
     print(f"Watch it play: {command_line('watch', '--agent', agent)}")

@@ -1,76 +1,163 @@
-"""card-net's layers, from the cards' facts to their last states: plainly, and arranged for a CPU's cache.
+"""card-net's layers on a CPU, with their gradient: compiled, so that one game's cards stay in the cache throughout.
 
-`weights` are the weight and the bias of the embedding, and then of each layer.
+`CardNet.plain_states` says the same in torch, for other devices.
 """
 
+import functools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
 import torch
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from torch import Tensor
-from torch.nn.functional import linear, pad
 
-from yukon_agents.networks.card_graph import RELATIONS
-from yukon_agents.networks.messages import HEARD, MESSAGE, gather, scatter
+from yukon_agents.networks.messages import MESSAGE, gather, scatter
 from yukon_env.core.cards import CARDS
+from yukon_env.core.rules import Array
+from yukon_env.native.jit import jit, jit_free
+from yukon_env.native.lanes import LANES
 
-_AT_ONCE = 16  # games that go through all the layers together
-
-
-def plain_layers(facts: Tensor, links: Tensor, *weights: Tensor) -> Tensor:
-    games, relations = (torch.arange(size, device=facts.device) for size in (len(facts), len(RELATIONS)))
-    states, links = linear(facts, *weights[:2]).relu(), links.long()
-    for weight, bias in zip(weights[2::2], weights[3::2], strict=True):
-        blocks = pad(states, (0, 0, 0, 1)).unflatten(2, (-1, MESSAGE))  # a row of zeros for NOBODY
-        messages = blocks[games[:, None, None, None], links, relations[:, None] % blocks.shape[2]].sum(3)
-        states = states + linear(torch.cat([states, messages.flatten(2)], 2), weight, bias).relu()
-    return states
+_ROWS = 4  # of a tile, whose sums stay in the processor's registers
+_SHARE = 64  # games for a thread at a time. It is fixed, so that no sum depends on the number of threads
 
 
-class _CachedLayers(torch.autograd.Function):
+def _tile_of(columns: int) -> Any:
+    @intrinsic
+    def tile(_: Any, left: Any, right: Any, out: Any, row: Any, column: Any, add: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            vector, index = ir.VectorType(ir.FloatType(), columns), ir.IntType(32)
+            arrays = [context.make_array(signature.args[n])(context, builder, values[n]) for n in range(3)]
+
+            def address(array: int, *place: Any) -> Any:
+                item = cgutils.get_item_pointer(context, builder, signature.args[array], arrays[array], place)
+                return builder.bitcast(item, vector.as_pointer()) if array else item
+
+            rows = [builder.add(values[3], values[3].type(offset)) for offset in range(_ROWS)]
+            targets = [address(2, each, values[4]) for each in rows]
+            starts = [builder.select(values[5], builder.load(target, align=4), vector(None)) for target in targets]
+            sums = [cgutils.alloca_once_value(builder, start) for start in starts]
+            with cgutils.for_range(builder, builder.extract_value(arrays[1].shape, 0)) as loop:
+                fan = builder.load(address(1, loop.index, values[4]), align=4)
+                for each, total in zip(rows, sums, strict=True):
+                    factor = builder.insert_element(vector(None), builder.load(address(0, each, loop.index)), index(0))
+                    factors = builder.shuffle_vector(factor, factor, ir.VectorType(index, columns)(None))
+                    product = builder.fmul(factors, fan, flags=["contract"])
+                    builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
+            for target, total in zip(targets, sums, strict=True):
+                builder.store(builder.load(total), target, align=4)
+
+        return types.void(left, right, out, types.int64, types.int64, types.boolean), generate
+
+    return tile
+
+
+_wide_tile, _narrow_tile = _tile_of(LANES), _tile_of(MESSAGE)
+
+
+@jit
+def _multiply(left: Array, right: Array, out: Array, add: bool) -> None:
+    """Set `out` to `left @ right`, or add that. It has a multiple of _ROWS rows, and of MESSAGE columns."""
+    wide = out.shape[1] - out.shape[1] % LANES
+    for row in range(0, len(out), _ROWS):
+        for column in range(0, wide, LANES):
+            _wide_tile(left, right, out, row, column, add)
+        if wide < out.shape[1]:
+            _narrow_tile(left, right, out, row, wide, add)
+
+
+@jit_free
+def _forward(
+    games: tuple[int, int], facts: Array, links: Array, trail: Array, weights: tuple[Array, ...], heard: Array
+) -> None:
+    """`trail` gets the states, by layer, game and card. The weights are transposed, and the biases given by card."""
+    embedding, layers, biases = weights
+    for game in range(*games):
+        _multiply(facts[game], embedding, trail[0, game], False)
+        after, bias = trail[0, game].flat, biases[0].flat
+        for unit in range(biases[0].size):
+            after[unit] = max(after[unit] + bias[unit], np.float32(0))
+        for layer in range(len(layers)):
+            gather(trail[layer, game], links[game : game + 1], heard)
+            _multiply(heard, layers[layer], trail[layer + 1, game], False)
+            before, after, bias = trail[layer, game].flat, trail[layer + 1, game].flat, biases[layer + 1].flat
+            for unit in range(biases[0].size):
+                after[unit] = before[unit] + max(after[unit] + bias[unit], np.float32(0))
+
+
+@jit_free
+def _backward(
+    games: tuple[int, int],
+    facts: Array,
+    links: Array,
+    trail: Array,
+    layers: Array,
+    by_states: Array,
+    totals: tuple[Array, ...],
+    scratch: tuple[Array, ...],
+) -> None:
+    """Add to `totals` the gradients by the embedding, the layers and the biases. `by_states` is used up."""
+    (by_embedding, by_layers, by_biases), (heard, inner) = totals, scratch
+    for game in range(*games):
+        for layer in range(len(layers), -1, -1):
+            before, after = trail[max(layer - 1, 0), game].flat, trail[layer, game].flat
+            given, passed, by_bias = by_states[game].flat, inner.flat, by_biases[layer].flat
+            for unit in range(inner.size):
+                passed[unit] = given[unit] * np.float32(after[unit] > before[unit] * np.float32(layer > 0))
+                by_bias[unit] += passed[unit]
+            if layer:
+                gather(trail[layer - 1, game], links[game : game + 1], heard)
+                _multiply(inner.T, heard, by_layers[layer - 1], True)
+                _multiply(inner, layers[layer - 1], heard, False)
+                scatter(heard, links[game : game + 1], by_states[game])
+        _multiply(inner.T, facts[game], by_embedding, True)
+
+
+def _zeros(*shape: int) -> Array:
+    return torch.zeros(shape).numpy()  # torch starts them on a cache line
+
+
+@functools.cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Threads do not survive a fork, so each process gets its own."""
+    return ThreadPoolExecutor(threads)
+
+
+def _shared(work: Callable[[tuple[int, int]], Any], games: int, threads: int) -> list[Any]:
+    shares = [(first, min(first + _SHARE, games)) for first in range(0, games, _SHARE)]
+    return list((_pool(threads, os.getpid()).map if min(threads, len(shares)) > 1 else map)(work, shares))
+
+
+class CompiledLayers(torch.autograd.Function):
     """Messages are seven times the size of the states, so they are gathered again for the gradient, and not kept."""
 
     @staticmethod
-    def forward(context: Any, facts: Tensor, links: Tensor, *weights: Tensor) -> Tensor:
-        width, layers = (
-            len(weights[0]),
-            list(zip([w.t().contiguous() for w in weights[::2]], weights[1::2], strict=True)),
-        )
-        scratch, context.parts, results = torch.empty(_AT_ONCE * CARDS, width + HEARD), [], []
-        for known, near in zip(facts.flatten(0, 1).split(len(scratch)), links.split(_AT_ONCE), strict=True):
-            heard, linked = scratch[: len(known)], near.numpy()
-            trail = [torch.addmm(layers[0][1], known, layers[0][0]).relu_()]
-            for weight, bias in layers[1:]:
-                gather(trail[-1].numpy(), linked, heard.numpy())
-                trail.append(torch.addmm(bias, heard, weight).relu_().add_(trail[-1]))
-            results.append(trail[-1])
-            if any(context.needs_input_grad):
-                context.parts.append((known, linked, trail))
-        context.save_for_backward(*weights)
-        return torch.cat(results).view(len(facts), CARDS, width)
+    def forward(context: Any, facts: Array, links: Array, threads: int, *tensors: Tensor) -> Tensor:
+        """The tensors are the weights of the embedding, those of the layers in a stack, and all biases in a stack."""
+        embedding, layers, biases = (tensor.detach() for tensor in tensors)
+        trail = torch.empty(len(biases), len(facts), CARDS, len(embedding))
+        arranged = embedding.mT, layers.mT, biases[:, None].expand(-1, CARDS, -1)
+        weights, known = tuple(tensor.contiguous().numpy() for tensor in arranged), (facts, links, trail.numpy())
+        _shared(lambda games: _forward(games, *known, weights, _zeros(CARDS, layers.shape[2])), len(facts), threads)
+        context.known, context.threads = (*known, layers.numpy()), threads
+        return trail[-1]
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> Any:
-        weights, where_positive = context.saved_tensors, torch.ops.aten.threshold_backward
-        totals = [torch.zeros_like(weight) for weight in weights]
-        scratch, ones = torch.empty(_AT_ONCE * CARDS, gradient.shape[2] + HEARD), torch.ones(_AT_ONCE * CARDS)
-        for (known, linked, trail), given in zip(context.parts, gradient.split(_AT_ONCE), strict=True):
-            heard, each = scratch[: len(known)], ones[: len(known)]
-            by_states = given.flatten(0, 1).clone(memory_format=torch.contiguous_format)
-            for layer in range(len(trail) - 1, 0, -1):
-                inner = where_positive(by_states, trail[layer] - trail[layer - 1], 0)
-                gather(trail[layer - 1].numpy(), linked, heard.numpy())
-                totals[2 * layer].addmm_(across := inner.t(), heard)
-                totals[2 * layer + 1].addmv_(across, each)
-                scatter(torch.mm(inner, weights[2 * layer], out=heard).numpy(), linked, by_states.numpy())
-            across = where_positive(by_states, trail[0], 0).t()
-            totals[0].addmm_(across, known)
-            totals[1].addmv_(across, each)
-        return None, None, *totals
+        facts, links, trail, layers = context.known
+        by_states, (depth, width, inputs) = gradient.clone(memory_format=torch.contiguous_format).numpy(), layers.shape
 
+        def work(games: tuple[int, int]) -> tuple[Array, ...]:
+            totals = _zeros(width, facts.shape[2]), _zeros(*layers.shape), _zeros(depth + 1, CARDS, width)
+            scratch = _zeros(CARDS, inputs), _zeros(CARDS, width)
+            _backward(games, facts, links, trail, layers, by_states, totals, scratch)
+            return totals
 
-def card_states(facts: Tensor, links: Tensor, *weights: Tensor) -> Tensor:
-    if not facts.is_cpu or weights[0].dtype != torch.float32:
-        return plain_layers(facts, links, *weights)
-    # A Function is not told that gradients are off, and would keep all that they need.
-    needed = weights if torch.is_grad_enabled() else [weight.detach() for weight in weights]
-    return _CachedLayers.apply(facts, links.contiguous(), *needed)
+        shares = _shared(work, len(facts), context.threads)
+        by_embedding, by_layers, by_biases = (torch.from_numpy(sum(parts)) for parts in zip(*shares, strict=True))
+        return None, None, None, by_embedding, by_layers, by_biases.sum(1)

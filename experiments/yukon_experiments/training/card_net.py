@@ -5,13 +5,16 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
-from yukon_agents.networks.card_graph import FACTS, NOBODY, describe
+from yukon_agents.networks.card_graph import FACTS, NOBODY, RELATIONS, describe
 from yukon_agents.networks.cards import MOVE_CARDS, MOVE_KINDS, NEAR_A_MOVE, NEVER, checked_width
-from yukon_agents.networks.messages import HEARD
+from yukon_agents.networks.messages import HEARD, MESSAGE
 from yukon_env.core.cards import CARDS
-from yukon_experiments.training.card_layers import card_states
+from yukon_experiments.training.card_layers import CompiledLayers
 from yukon_experiments.training.defaults import CARD_NET_HIDDEN
+
+_PADDED_FACTS = len(FACTS) + -len(FACTS) % MESSAGE
 
 
 class CardNet(nn.Module):
@@ -19,6 +22,7 @@ class CardNet(nn.Module):
 
     move_cards: Tensor
     move_kinds: Tensor
+    threads = 1  # that share the games of a batch, on a CPU
 
     def __init__(self, observation_space: Any = None, hidden: Sequence[int] = CARD_NET_HIDDEN) -> None:
         super().__init__()
@@ -34,21 +38,30 @@ class CardNet(nn.Module):
         self.register_buffer("move_cards", torch.tensor(MOVE_CARDS), persistent=False)
         self.register_buffer("move_kinds", torch.tensor(MOVE_KINDS), persistent=False)
 
-    @staticmethod
-    def prepare(boards: Any) -> dict[str, Any]:
-        """From NumPy's boards, what `forward` would have to work out on the CPU each time that it saw them."""
-        return dict(zip(("facts", "links"), describe(boards), strict=True))
-
     def forward(self, observation: dict[str, Tensor], action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        return self.judge(*self.states(observation), action_mask)
+        """For a batch of boards and their masks: scores of shape (batch, 152), and values of shape (batch,)."""
+        return self.score(*self.states(observation), action_mask)
 
     def states(self, boards: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """The cards' last states, and their links, from boards as they are or prepared."""
-        if "links" not in boards:
-            prepared = self.prepare({name: part.cpu().numpy() for name, part in boards.items()})
-            boards = {name: torch.as_tensor(part, device=self.move_cards.device) for name, part in prepared.items()}
-        weights = *self.embed.parameters(), *self.layers.parameters()
-        return card_states(boards["facts"], boards["links"], *weights), boards["links"]
+        """The cards' last states, (batch, 52, width), and the links that `describe` gives."""
+        facts, links = describe({name: part.cpu().numpy() for name, part in boards.items()}, _PADDED_FACTS)
+        embedding, linked = self.embed.weight, torch.as_tensor(links, device=self.move_cards.device)
+        if not embedding.is_cpu or embedding.dtype != torch.float32:
+            return self.plain_states(embedding.new_tensor(facts[..., : len(FACTS)]), linked), linked
+        layers: list[Any] = [self.embed, *self.layers]
+        weights = pad(embedding, (0, _PADDED_FACTS - len(FACTS))), torch.stack([layer.weight for layer in layers[1:]])
+        biases = torch.stack([layer.bias for layer in layers])
+        return CompiledLayers.apply(facts, links, self.threads, *weights, biases), linked
+
+    def plain_states(self, facts: Tensor, links: Tensor) -> Tensor:
+        """The layers, on any device."""
+        games, relations = (torch.arange(size, device=facts.device) for size in (len(facts), len(RELATIONS)))
+        states = self.embed(facts).relu()
+        for layer in self.layers:
+            blocks = pad(states, (0, 0, 0, 1)).unflatten(2, (-1, MESSAGE))  # a row of zeros for NOBODY
+            messages = blocks[games[:, None, None, None], links.long(), relations[:, None] % blocks.shape[2]].sum(3)
+            states = states + layer(torch.cat([states, messages.flatten(2)], 2)).relu()
+        return states
 
     def describe_moves(self, states: Tensor, links: Tensor, games: Tensor, actions: Tensor) -> tuple[Tensor, ...]:
         """For an action in each of these games: the states of the cards near it, the mean of all, and its own state."""
@@ -60,9 +73,10 @@ class CardNet(nn.Module):
         moves = self.move(near) + self.table(table).index_select(0, games) + self.kind(self.move_kinds[actions])
         return near, table.index_select(0, games), self.mix(moves.relu()).relu()
 
-    def judge(self, states: Tensor, links: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+    def score(self, states: Tensor, links: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        """What `forward` gives, from what `states` does."""
         games, actions = action_mask.nonzero(as_tuple=True)
         score, value = self.out(self.describe_moves(states, links, games, actions)[-1]).unbind(1)
         scores = score.new_full(action_mask.shape, NEVER).index_put((games, actions), score)
-        chances = scores.detach().softmax(1)[games, actions]
-        return scores, value.new_zeros(len(scores)).index_add(0, games, chances * value)
+        probabilities = scores.detach().softmax(1)[games, actions]
+        return scores, value.new_zeros(len(scores)).index_add(0, games, probabilities * value)

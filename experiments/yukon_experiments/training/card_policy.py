@@ -34,23 +34,23 @@ class CardNetPolicy(MaskableMultiInputActorCriticPolicy):
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | {"hidden": self._hidden}
 
-    def _judge(self, boards: Any, action_masks: Any) -> tuple[Any, Tensor]:
+    def _evaluate(self, boards: Any, action_masks: Any) -> tuple[Any, Tensor]:
         states, links = self.cards.states(boards)
         masks = torch.ones(len(states), ACTIONS) if action_masks is None else torch.as_tensor(action_masks)
-        scores, _ = self.cards.judge(states, links, masks.to(self.device).reshape(-1, ACTIONS) != 0)
+        scores, _ = self.cards.score(states, links, masks.to(self.device).reshape(-1, ACTIONS) != 0)
         return self.action_dist.proba_distribution(action_logits=scores), self.critic(states.mean(1))
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._judge(obs, action_masks)
+        distribution, values = self._evaluate(obs, action_masks)
         actions = distribution.get_actions(deterministic)
         return actions, values, distribution.log_prob(actions)
 
     def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._judge(obs, action_masks)
+        distribution, values = self._evaluate(obs, action_masks)
         return values, distribution.log_prob(actions), distribution.entropy()
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
-        return self._judge(obs, action_masks)[0]
+        return self._evaluate(obs, action_masks)[0]
 
     def predict_values(self, obs: Any) -> Tensor:
         return self.critic(self.cards.states(obs)[0].mean(1))

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from dataclasses import asdict
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,35 +12,32 @@ from pydantic.dataclasses import dataclass
 from pydantic_core import ArgsKwargs
 
 from yukon_agents.networks.cards import CARD_NET, checked_width
-from yukon_agents.networks.modules import class_name
-from yukon_agents.networks.runs import STOCK_POLICIES, checked_policy, read_settings
+from yukon_agents.networks.modules import class_name, is_class_name
+from yukon_agents.networks.progress import RESULT_FILE as RESULT_FILE
+from yukon_agents.networks.progress import read_progress
+from yukon_agents.networks.runs import checked_policy, read_settings
 from yukon_env.checks import validated
 from yukon_env.core.plans import ACTION_SETS
 from yukon_env.errors import YukonError
 from yukon_env.observations.board import BOARD
 from yukon_env.observations.moves import PLANS_V2
+from yukon_env.observations.outlook.guesses import checked_guesses
 from yukon_env.observations.registry import OBSERVATIONS, registered, usual_actions, versioned
 from yukon_env.text.files import read_text
-from yukon_experiments.support.typed import user_path
+from yukon_experiments.support.sameness import require_same
+from yukon_experiments.support.typed import read_number, user_path
 from yukon_experiments.training.defaults import suited
 
 DEFAULT_MINUTES = 5.0
 RECIPE_LIMIT = 65_536  # bytes
 MOST_ROLLOUT_STEPS = 2**20
-RESULT_FILE = "result.json"  # marks a finished run
 MAY_CHANGE = ("device", "threads")  # on a resume
 
 
-def _no_flag(value: Any) -> Any:
+def _number(value: Any, whole: bool) -> Any:
     if isinstance(value, bool):
         raise ValueError("should be a number")
-    return value
-
-
-def _ungrouped(value: Any) -> Any:
-    if isinstance(value, str) and re.fullmatch(r"\s*\d{1,3}([.,' ]\d{3})+\s*", value):
-        raise ValueError("write a whole number without thousands separators")
-    return _no_flag(value)
+    return read_number(value, whole) if isinstance(value, str) else value
 
 
 def _listed(value: Any) -> Any:
@@ -57,14 +55,16 @@ def _policy(value: Any) -> Any:
     return name if name == "auto" else checked_policy(name)
 
 
-Whole = Annotated[int, BeforeValidator(_ungrouped)]
+Whole = Annotated[int, BeforeValidator(lambda value: _number(value, whole=True))]
 Folder = Annotated[Path, AfterValidator(user_path)]
-Real = Annotated[float, BeforeValidator(_no_flag)]
+Real = Annotated[float, BeforeValidator(lambda value: _number(value, whole=False))]
 Widths = Annotated[tuple[Annotated[Whole, Field(ge=1, le=4096)], ...], BeforeValidator(_listed)]
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
 class TrainConfig:
+    """The settings of a run, for `train`. `yukon train --help` explains each, and gives the scorer's defaults."""
+
     out: Folder = Field(description="the folder to write")
     minutes: Real | None = Field(None, gt=0, description=f"train this long; without --steps, {DEFAULT_MINUTES:g}")
     steps: Whole | None = Field(None, gt=0, description="train this many steps, rounded up to whole rollouts")
@@ -81,7 +81,8 @@ class TrainConfig:
     policy: Annotated[str, BeforeValidator(_policy)] = Field(
         "auto",
         description="scorer: one network for all rows of plans or moves; mlp: the stock one; auto: whichever of them "
-        "fits; card-net: a network over the cards, which has other defaults; module:Class[@option=value]: your own",
+        "fits; card-net: a network over the cards; module:Class[@option=value]: your own. Any but the "
+        "scorer has other defaults",
     )
     hidden: Widths = Field(
         (96, 48), max_length=8, description="widths of the hidden layers, as 96,48 or 96x48; none for a linear score"
@@ -91,22 +92,28 @@ class TrainConfig:
     mask_repeats: bool = Field(True, description="mask moves to earlier positions")
     face_down: Whole = Field(6, ge=0, le=6, description="at most this many face-down cards a column, in training")
     end_dead_ends: bool = Field(True, description="end a training game once its face-down cards prove it lost")
+    guesses: Annotated[Whole, AfterValidator(checked_guesses)] = Field(
+        32, description="at the face-down cards, for the features in training; evaluation and play use 64"
+    )
 
-    games: Whole = Field(512, ge=1, le=65_536, description="games played at once")
-    rollout: Whole = Field(32, ge=1, description="steps of each game between updates")
-    batch_size: Whole = Field(512, ge=2, description="steps in a minibatch; divides games times rollout")
+    games: Whole = Field(256, ge=1, le=65_536, description="games played at once")
+    rollout: Whole = Field(16, ge=1, description="steps of each game between updates")
+    batch_size: Whole = Field(512, ge=2, description="steps in a minibatch; at most games times rollout")
     epochs: Whole = Field(1, ge=1, description="passes over each rollout")
-    learning_rate: Real = Field(2e-3, gt=0, description="at the start; it falls in a line to 0")
+    optimizer: Literal["soap", "adam"] = Field("soap", description="soap: Adam in a rotated basis; or adam")
+    learning_rate: Real = Field(1e-2, gt=0, description="at the start; it falls in a line to 0")
     gamma: Real = Field(1.0, gt=0, le=1, description="discount")
     gae_lambda: Real = Field(0.9, ge=0, le=1, description="of generalised advantage estimation")
     clip_range: Real = Field(0.2, gt=0, description="of PPO")
-    entropy: Real = Field(0.08, ge=0, description="weight of the entropy bonus; it falls with the learning rate")
+    entropy: Real = Field(0.02, ge=0, description="weight of the entropy bonus; it falls with the learning rate")
     value_weight: Real = Field(2.0, ge=0, description="weight of the critic's loss")
 
-    evaluations: Whole = Field(8, ge=1, le=500, description="evaluations, spread evenly over the run")
+    evaluations: Whole = Field(
+        8, ge=1, le=500, description="spread evenly over the run; by default at most one a minute"
+    )
     evaluation_games: Whole = Field(1000, ge=1, le=100_000, description="games in each")
     device: str = Field("cpu", description="cpu, cuda, cuda:1, mps, or auto for a GPU where there is one")
-    threads: Whole = Field(2, ge=1, le=256, description="for the games and for torch")
+    threads: Whole = Field(2, ge=1, le=256, description="cores to use")
 
     @model_validator(mode="wrap")
     @classmethod
@@ -122,10 +129,6 @@ class TrainConfig:
             raise ValueError("give minutes or steps, not both")
         if self.games * self.rollout > MOST_ROLLOUT_STEPS:
             raise ValueError(f"games times rollout is over the limit of {MOST_ROLLOUT_STEPS:,}")
-        if self.games * self.rollout % self.batch_size:
-            raise ValueError(
-                f"batch_size {self.batch_size} must divide games times rollout, {self.games * self.rollout}"
-            )
         if self.policy == "scorer" and not registered(self.observation).rows:
             raise ValueError("policy scorer needs an observation of rows, such as plans or moves")
         if (rows := registered(self.observation).rows) and self.actions not in ("auto", rows):
@@ -137,11 +140,6 @@ class TrainConfig:
         if self.imitate and self.reward == "shaped":
             raise ValueError("imitation teaches the chance of winning, so its reward cannot be shaped")
         return self
-
-    @property
-    def stock(self) -> bool:
-        """Whether the network is a policy of Stable-Baselines3."""
-        return self.policy in ("auto", *STOCK_POLICIES)
 
     def given(self) -> dict[str, Any]:
         """The settings that were not left to their defaults."""
@@ -155,6 +153,10 @@ class TrainConfig:
             settings["actions"] = usual_actions(self.observation)
         if self.steps is None:
             settings["minutes"] = self.minutes or DEFAULT_MINUTES
+            if "evaluations" not in self.given():  # they take their time from training
+                settings["evaluations"] = min(self.evaluations, max(1, int(settings["minutes"])))
+        if "batch_size" not in self.given():
+            settings["batch_size"] = max(2, min(self.batch_size, self.games * self.rollout))
         if self.policy == "auto":
             settings["policy"] = "scorer" if registered(self.observation).rows else "mlp"
         if self.reward == "auto":
@@ -169,7 +171,7 @@ def make_config(settings: dict[str, Any]) -> TrainConfig:
 
 
 def following(earlier_run: Path, settings: dict[str, Any]) -> dict[str, Any]:
-    """With the network of a run that is resumed or started from, in all that the settings leave unsaid."""
+    """With the network of a run that is started from, in all that the settings leave unsaid."""
     try:
         earlier = read_settings(earlier_run)
     except (YukonError, OSError):  # `train` says what is wrong with the folder
@@ -180,13 +182,81 @@ def following(earlier_run: Path, settings: dict[str, Any]) -> dict[str, Any]:
         return settings
     kept = ["observation", "actions"]
     if given.get("policy", earlier.policy) == earlier.policy:
-        kept += ["policy", "hidden", *["reward"] * (earlier.policy not in STOCK_POLICIES and not given.get("imitate"))]
+        kept += [
+            "policy",
+            "hidden",
+            *["reward"] * (earlier.policy not in ("scorer", "mlp") and not given.get("imitate")),
+        ]
     return settings | {name: getattr(earlier, name) for name in kept if name not in given}
 
 
 def overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """A length in minutes replaces one in steps, and the other way round."""
     return settings | ({"minutes": None, "steps": None} if changes.keys() & {"minutes", "steps"} else {}) | changes
+
+
+def _idle(config: TrainConfig) -> dict[str, str]:
+    """The settings that would do nothing, each with the reason."""
+    idle = {}
+    if config.rollout == 1:
+        idle["gae_lambda"] = "a rollout has one step"
+    if is_class_name(config.policy):
+        idle["hidden"] = f"{config.policy} makes its own layers; give it options as module:Class@option=value"
+    if not registered(config.observation).rows:
+        idle["guesses"] = f"the observation {config.observation} has no features from guesses"
+    if config.actions != "moves":
+        idle["mask_repeats"] = "a plan never leads to an earlier position"
+    if config.imitate:
+        of_ppo = "face_down", "end_dead_ends", "epochs", "gamma", "gae_lambda", "clip_range", "entropy"
+        idle |= dict.fromkeys(of_ppo, "it is for PPO, and this run imitates")
+    return idle
+
+
+def _require_no_idle(config: TrainConfig, asked: dict[str, Any]) -> None:
+    """A default does no harm, nor does what the run that is started from had."""
+    idle, given = _idle(config), config.settled()
+    usual = make_config({name: value for name, value in asked.items() if name not in idle}).settled()
+    earlier = read_settings(config.start_from).model_dump() if config.start_from else {}
+    for name, reason in idle.items():
+        if given[name] not in (usual[name], earlier.get(name)):
+            raise YukonError(f"{name} would do nothing: {reason}")
+    if config.batch_size > (steps := config.games * config.rollout):
+        raise YukonError(f"batch_size {config.batch_size} is more than games times rollout, {steps}")
+
+
+def _require_same_run(config: TrainConfig, stored: dict[str, Any]) -> None:
+    """Its budget may grow beyond the stored one or, in the other unit, beyond what the run has used."""
+    progress = read_progress(config.out)
+    if config.steps:
+        longer = config.steps > (stored.get("steps") or progress.steps)
+    else:
+        longer = (config.minutes or 0) > (stored.get("minutes") or progress.seconds / 60)
+    free = *MAY_CHANGE, *("minutes", "steps") * longer
+    asked = {name: value for name, value in config.settled().items() if name not in free}
+    advice = "Its budget may only grow; to train on under other settings, start a new run with --start-from"
+    require_same(str(config.out), stored, asked, advice)
+
+
+def settle(settings: dict[str, Any], resume: bool = False) -> TrainConfig:
+    """The config that `train` will use, with nothing left to a default. It raises for whatever `train` would refuse.
+
+    With `resume`, whatever is unsaid is as the run in `out` has it, and nothing else may differ.
+    """
+    earlier, stored = settings.get("out" if resume else "start_from"), dict[str, Any]()
+    if isinstance(earlier, str | PathLike) and resume:
+        stored = read_settings(user_path(earlier)).model_dump()
+        settings = overridden(
+            stored, {name: value for name, value in settings.items() if value != "auto" or name == "device"}
+        )
+    elif isinstance(earlier, str | PathLike):
+        settings = following(user_path(earlier), settings)
+    config = make_config(settings)
+    config = make_config(config.settled() | {"out": config.out})
+    if resume:
+        _require_same_run(config, stored)
+    else:
+        _require_no_idle(config, settings)
+    return config
 
 
 def read_recipe(file: Path) -> dict[str, Any]:

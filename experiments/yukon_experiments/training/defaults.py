@@ -3,21 +3,36 @@
 from typing import Any
 
 from yukon_agents.networks.cards import CARD_NET
+from yukon_env.observations.registry import OBSERVATIONS
 
 CARD_NET_HIDDEN = (32, 32, 32)
 FOR_CARD_NET = {
     "observation": "board",
     "hidden": CARD_NET_HIDDEN,
     "games": 128,
+    "rollout": 16,
     "batch_size": 256,
-    "learning_rate": 3e-3,
+    "learning_rate": 6e-3,
     "gamma": 0.995,
-    "gae_lambda": 0.85,
+    "gae_lambda": 0.6,
     "entropy": 0.02,
     "value_weight": 1.0,
     "evaluations": 2,
 }
+# Cautious ones, for the MLP and for users' networks.
+FOR_OTHER_NETWORKS = {
+    "games": 512,
+    "rollout": 32,
+    "batch_size": 512,
+    "optimizer": "adam",
+    "learning_rate": 2e-3,
+    "entropy": 0.08,
+}
 FOR_IMITATION = {"reward": "win", "batch_size": 256, "learning_rate": 4e-3, "value_weight": 2.0, "evaluations": 2}
+
+
+def _has_rows(observation: Any) -> bool:
+    return any(kind.rows and observation in (name, name.removesuffix("-v1")) for name, kind in OBSERVATIONS.items())
 
 
 def suited(given: dict[str, Any]) -> dict[str, Any]:
@@ -27,4 +42,6 @@ def suited(given: dict[str, Any]) -> dict[str, Any]:
         defaults["observation"] = actions if policy in ("auto", "scorer") else "board"
     if policy == CARD_NET:
         defaults |= FOR_CARD_NET
+    elif policy not in ("auto", "scorer") or not _has_rows(given.get("observation", "moves")):
+        defaults |= FOR_OTHER_NETWORKS
     return defaults | (FOR_IMITATION if given.get("imitate") else {})

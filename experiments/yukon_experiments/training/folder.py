@@ -7,137 +7,123 @@ weights and logs beside it are for reading.
 import csv
 import io
 import json
+import sys
 import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import torch
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
-from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, NonNegativeInt, ValidationError
-from safetensors import safe_open
 from safetensors.torch import save
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from yukon_agents.networks.runs import CONFIG_FILE, RUN_FORMAT, Run, read_settings, read_tensors
+from yukon_agents.networks.modules import script_name
+from yukon_agents.networks.progress import CHECKPOINT_FILE, LOG_COLUMNS, Progress, Row
+from yukon_agents.networks.runs import CONFIG_FILE, RUN_FORMAT, Run, RunConfig, read_config, read_tensors
 from yukon_agents.stored import damaged
 from yukon_env import YukonError
-from yukon_experiments.support.storage import is_unused, versions, write_atomically, write_if_possible, write_json
-from yukon_experiments.training.config import MAY_CHANGE, TrainConfig
+from yukon_env.observations.registry import registered
+from yukon_experiments.support.folders import FolderKind, is_unused
+from yukon_experiments.support.provenance import versions
+from yukon_experiments.support.storage import write_atomically, write_if_possible
+from yukon_experiments.support.users_code import UsersCode
+from yukon_experiments.training.config import TrainConfig
+from yukon_experiments.training.curve import curve_png
 from yukon_experiments.training.learner import Learner
 
-CHECKPOINT_FILE = "checkpoint.safetensors"
-LOG_COLUMNS = (
-    *("steps", "seconds", "train_win_rate", "evaluation_win_rate", "episode_length"),
-    *("learning_rate", "entropy", "approx_kl", "value_loss", "explained_variance"),
-)
+LOG_FILE, CURVE_FILE = "progress.csv", "curve.png"
+RUN_FOLDER = FolderKind("run", read_config, (LOG_FILE, CURVE_FILE))
 
 
-def _checked_row(row: dict[str, int | float]) -> dict[str, int | float]:
-    if not {"steps", "seconds"} <= row.keys() <= set(LOG_COLUMNS):
-        raise ValueError("not a row of the log")
-    return row
+def require_unused(folder: Path) -> None:
+    """A new run shares its folder with nothing."""
+    if (folder / CONFIG_FILE).exists():
+        raise YukonError(f"{folder} exists already: go on with --resume, or choose another --out")
+    if not is_unused(folder):
+        raise YukonError(f"{folder} holds other files: choose another --out")
 
 
-class Progress(BaseModel):
-    steps: NonNegativeInt = 0
-    seconds: Annotated[FiniteFloat, Field(ge=0)] = 0.0
-    sittings: NonNegativeInt = 0
-    evaluations: NonNegativeInt = 0
-    best_wins: int = -1
-    log: list[Annotated[dict[str, int | float], AfterValidator(_checked_row)]] = []
+def _observation_module(observation: str) -> str | None:
+    """The module of a user's observation. A script counts only if importing it would not run it again."""
+    kernel: Any = registered(observation).kernel
+    module = getattr(getattr(kernel, "py_func", kernel), "__module__", None) or "yukon_env"
+    if module != "__main__":
+        return None if module.startswith("yukon_env") else module
+    script = Path(getattr(sys.modules[module], "__file__", None) or "")
+    return script_name() if script.is_file() and b"__main__" in script.read_bytes() else None
 
 
-def _is_longer(config: TrainConfig, stored: dict[str, Any]) -> bool:
-    """Than the run's budget or, in the other unit, than what it has used."""
-    progress = read_progress(config.out)
-    if config.steps:
-        return config.steps > (stored.get("steps") or progress.steps)
-    return (config.minutes or 0) > (stored.get("minutes") or progress.seconds / 60)
+def described(config: TrainConfig, environment: dict[str, Any], earlier: RunConfig | None) -> dict[str, Any]:
+    """What config.json is to hold. `earlier` is what it holds, if the run is resumed."""
+    before = [*earlier.earlier_versions, earlier.versions] if earlier else []
+    return {
+        "format": RUN_FORMAT,
+        "environment": "Yukon-v1",
+        "environment_options": json.loads(json.dumps(environment, default=lambda value: value.tolist())),
+        "observation_module": _observation_module(config.observation),
+        "settings": config.settled(),
+        "code": UsersCode.of(config.policy, config.observation).digests(),
+        "versions": (now := versions()),
+        "earlier_versions": before[:-1] if before[-1:] == [now] else before,
+    }
 
 
-def check_folder(config: TrainConfig, resume: bool) -> bool:
-    """Gives whether the run gets a new budget: its first, or a longer one."""
-    if not resume:
-        if not is_unused(config.out):
-            raise YukonError(f"{config.out} exists already: go on with --resume, or choose another --out")
-        return True
-    stored = {"imitate": None} | read_settings(config.out).model_dump()
-    longer = _is_longer(config, stored)
-    for name, value in config.settled().items():
-        if name not in (*MAY_CHANGE, *("minutes", "steps") * longer) and stored.get(name, value) != value:
-            raise YukonError(
-                f"cannot resume {config.out} with {name} = {value}: the run has {name} = {stored[name]}. "
-                "Its budget may only grow; to train on under other settings, start a new run with --start-from"
-            )
-    return longer
+def _serialised(tensors: dict[str, torch.Tensor], **notes: str) -> bytes:
+    return save({name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}, notes)
 
 
-def write_config(config: TrainConfig) -> None:
-    content = {"format": RUN_FORMAT, "environment": "Yukon-v0", "settings": config.settled(), "versions": versions()}
-    write_json(config.out / CONFIG_FILE, content)
-
-
-def _serialised(tensors: dict[str, torch.Tensor], metadata: dict[str, str] | None = None) -> bytes:
-    return save({name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}, metadata)
-
-
-def write_weights(folder: Path, name: str, policy: torch.nn.Module) -> None:
-    write_atomically(folder / f"{name}.safetensors", _serialised(policy.state_dict()))
+def write_weights(folder: Path, name: str, network: torch.nn.Module, steps: int) -> None:
+    """`name` is "best" or "latest". The file notes after how many steps it was written."""
+    write_atomically(folder / f"{name}.safetensors", _serialised(network.state_dict(), steps=str(steps)))
 
 
 def write_checkpoint(folder: Path, learner: Learner, progress: Progress, first_new_row: int) -> None:
-    tensors = {f"policy.{name}": tensor for name, tensor in learner.network.state_dict().items()} | learner.state()
+    """And the weights and logs beside it. TensorBoard has the log's rows before `first_new_row` already."""
+    network = learner.policy.network
+    tensors = {f"policy.{name}": tensor for name, tensor in network.state_dict().items()} | learner.optimizer.state()
     _write_events(folder, progress.log, first_new_row)  # first, as a resume overwrites it if the checkpoint fails
-    write_atomically(folder / CHECKPOINT_FILE, _serialised(tensors, {"progress": progress.model_dump_json()}))
-    write_weights(folder, "latest", learner.network)
+    write_atomically(folder / CHECKPOINT_FILE, _serialised(tensors, progress=progress.model_dump_json()))
+    write_weights(folder, "latest", network, progress.steps)
     if progress.best_wins < 0:
-        write_weights(folder, "best", learner.network)
+        write_weights(folder, "best", network, progress.steps)
     table = io.StringIO()
     writer = csv.DictWriter(table, LOG_COLUMNS, lineterminator="\n")
     writer.writeheader()
     writer.writerows(progress.log)
-    write_if_possible(folder / "progress.csv", table.getvalue())
+    write_if_possible(folder / LOG_FILE, table.getvalue())
 
 
-def read_progress(folder: Path) -> Progress:
-    file = folder / CHECKPOINT_FILE
-    if not file.exists() and not (folder / "latest.safetensors").exists():
-        return Progress()  # stopped before its first checkpoint
-    read_tensors(file)
+def write_curve(folder: Path, progress: Progress) -> None:
+    write_if_possible(folder / CURVE_FILE, curve_png(progress.log))
+
+
+def _load_weights(network: torch.nn.Module, tensors: dict[str, Any], source: object) -> None:
     try:
-        with safe_open(file, "numpy") as stored:
-            return Progress.model_validate(json.loads((stored.metadata() or {})["progress"]))
-    except (KeyError, ValidationError, ValueError) as error:
-        raise damaged(file, error) from None
-
-
-def _load_weights(policy: torch.nn.Module, tensors: dict[str, Any], source: object) -> None:
-    try:
-        policy.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in tensors.items()})
+        network.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in tensors.items()})
     except RuntimeError:
         raise YukonError(f"{source} does not fit the network of this run's observation, policy and hidden") from None
 
 
-def load_best(folder: Path, config: TrainConfig, policy: torch.nn.Module) -> None:
+def load_best(folder: Path, config: TrainConfig, network: torch.nn.Module) -> None:
+    """Give the network the best weights of the run in this folder."""
     run = Run.read(folder)
     if run.settings.observation != config.observation:
         raise YukonError(f"cannot start from {folder}, which learned on the observation {run.settings.observation}")
-    _load_weights(policy, run.tensors, run.file)
+    _load_weights(network, run.tensors, run.file)
 
 
 def restore(folder: Path, learner: Learner) -> None:
+    """Give the learner the weights and the optimiser's state of the checkpoint."""
     tensors = read_tensors(file := folder / CHECKPOINT_FILE)
     weights = {key.removeprefix("policy."): tensors.pop(key) for key in list(tensors) if key.startswith("policy.")}
-    _load_weights(learner.network, weights, f"{file} is damaged: it")
+    _load_weights(learner.policy.network, weights, f"{file} is damaged: it")
     try:
-        learner.restore({key: torch.from_numpy(tensor) for key, tensor in tensors.items()})
+        learner.optimizer.restore({key: torch.from_numpy(tensor) for key, tensor in tensors.items()})
     except ValueError as error:
         raise damaged(file, error) from None
 
 
-def _write_events(folder: Path, log: list[dict[str, int | float]], first: int) -> None:
+def _write_events(folder: Path, log: list[Row], first: int) -> None:
     """TensorBoard's files, one for each checkpoint. Its own writer would append from a thread, not atomically."""
     if first == len(log):
         return
@@ -150,23 +136,3 @@ def _write_events(folder: Path, log: list[dict[str, int | float]], first: int) -
             event.summary.value.add(tag=name, simple_value=row[name])
         records.write(event.SerializeToString())
     write_if_possible(folder / "tensorboard" / f"events.out.tfevents.{first:06}", content.getvalue())
-
-
-def write_curve(folder: Path, progress: Progress) -> None:
-    figure = Figure((7, 4), dpi=110, layout="constrained")
-    axes = figure.subplots()
-    for column, label, style in (
-        ("train_win_rate", "training (sampled moves)", "-"),
-        ("evaluation_win_rate", "evaluation (best moves, held-out shuffles)", "o-"),
-    ):
-        rows = [row for row in progress.log if column in row]
-        axes.plot([row["steps"] for row in rows], [row[column] for row in rows], style, label=label)
-    axes.set(xlabel="steps", ylabel="games won", title=f"{progress.seconds / 60:.1f} minutes of training")
-    axes.set_ylim(bottom=0)
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(alpha=0.3)
-    axes.legend(loc="lower right")
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png")
-    write_if_possible(folder / "curve.png", picture.getvalue())

@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
-from gymnasium.vector import VectorWrapper
 
 from yukon_env import MAX_STEPS, YukonError
-from yukon_env.core.cards import MOST_MOVES
 from yukon_env.core.reach import mark_dead_ends
 from yukon_env.core.rules import Array
 from yukon_env.envs.vector import YukonVectorEnv
@@ -30,6 +27,8 @@ class _EndsEarly(YukonVectorEnv):
     gradient and never reaches the policy's input. With `patience`, a game is lost after so many quiet moves in a row.
     """
 
+    observes_endings = False
+
     def __init__(self, games: int, dead_ends: bool, patience: int | None, **options: Any) -> None:
         super().__init__(games, **options)
         self._dead_ends, self._patience = dead_ends, patience
@@ -44,35 +43,15 @@ class _EndsEarly(YukonVectorEnv):
             self._bad = self.positions["bad"] * ~terminated
 
 
-def row_masks(info: dict[str, Any]) -> Array:
-    return np.take_along_axis(info["action_mask"], info["row_actions"], 1) * (info["row_actions"] >= 0)
-
-
-class ByRow(VectorWrapper):
-    """Actions and masks name rows of the observation, so a network need not know what move a row is."""
-
-    single_action_space = gym.spaces.Discrete(MOST_MOVES)
-
-    def _by_row(self, *results: Any) -> Any:
-        self._actions = results[-1]["row_actions"]
-        return *results[:-1], results[-1] | {"action_mask": row_masks(results[-1])}
-
-    def reset(self, **arguments: Any) -> Any:
-        return self._by_row(*self.env.reset(**arguments))
-
-    def step(self, rows: Any) -> Any:
-        return self._by_row(*self.env.step(self._actions[np.arange(len(rows)), rows].clip(0)))
-
-
-def shuffles_seed(config: TrainConfig, sitting: int) -> int:
-    """`sitting` counts the resumes, each of which gets new shuffles."""
-    return config.seed << 64 | sitting << 32
+def shuffles_seed(config: TrainConfig, starts: int) -> int:
+    """`starts` counts the earlier starts of the run: each resume gets new shuffles."""
+    return config.seed << 64 | starts << 32
 
 
 def make_games(
     config: TrainConfig, games: int, training: bool, environment: dict[str, Any] | None = None
 ) -> YukonVectorEnv:
-    """`environment` has further options for it."""
+    """The games of training, with the further options of `environment`, or else those of evaluation."""
     options: Any = {name: getattr(config, name) for name in (*_SETTINGS, *["face_down"] * training)}
     if clash := options.keys() & (environment or {}):
         raise YukonError(f"{min(clash)} is a setting of the run: give it to TrainConfig, not in environment")
@@ -80,10 +59,12 @@ def make_games(
         raise YukonError(f"{min(fixed)} is not for environment: the trainer sets it")
     options |= {"max_episode_steps": MAX_STEPS, "autoreset_mode": "same-step", "auto_finish": True}
     if not training:
-        return _EndsEarly(games, False, None if config.stock else _EVALUATION_PATIENCE, **options)
+        return _EndsEarly(games, True, _EVALUATION_PATIENCE, **options)
     options |= environment or {}
-    patience = _PATIENCE if not config.stock and options["auto_finish"] else None  # the last moves home are quiet
-    return _EndsEarly(games, config.end_dead_ends, patience, **options)
+    patience = _PATIENCE if options["auto_finish"] else None  # the last moves home are quiet
+    env = _EndsEarly(games, config.end_dead_ends, patience, **options)
+    env.guesses = config.guesses
+    return env
 
 
 def count_wins(best_actions: Callable[[Any, dict[str, Any]], Array], config: TrainConfig, games: int, seed: int) -> int:

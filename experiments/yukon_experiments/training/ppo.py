@@ -1,6 +1,10 @@
-"""PPO for card-net and for users' networks. A rollout stays on the network's device until it has been learned from."""
+"""Proximal policy optimisation (Schulman et al., 2017, arXiv:1707.06347), for any network.
+
+While the network learns from one rollout, a copy of it plays the next. So the two can share a machine's cores.
+"""
 
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -8,25 +12,28 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from yukon_env.core.rules import Array
 from yukon_experiments.training.config import TrainConfig
 from yukon_experiments.training.games import make_games, shuffles_seed
-from yukon_experiments.training.learner import RECENT_GAMES
-from yukon_experiments.training.policies import Inputs, Policy, entropy
+from yukon_experiments.training.learner import Learner
+from yukon_experiments.training.policy import Inputs, Policy, entropy
+
+RECENT_GAMES = 2000  # the log's win rate and length are of so many training games
 
 
-class _Steps(NamedTuple):
-    """By game, or by step and game."""
+class Rollout(NamedTuple):
+    """An entry for each step of each game."""
 
-    actions: Tensor
-    log_chances: Tensor
-    values: Tensor
-    rewards: Tensor
-    ended: Tensor
+    inputs: Inputs
+    choices: Array
+    log_probabilities: Array  # of those choices, when they were made
+    advantages: Array
+    returns: Array
 
 
-def advantages(rewards: Tensor, values: Tensor, ended: Tensor, last: Tensor, gamma: float, decay: float) -> Tensor:
-    """Generalised advantage estimation, by step and game. `last` are the values after the last step."""
-    estimates, later = torch.empty_like(values), torch.zeros_like(last)
+def advantages(rewards: Array, values: Array, ended: Array, last: Array, gamma: float, decay: float) -> Array:
+    """Generalised advantage estimation. Arrays are (steps, games), but `last`, the values after the last step."""
+    estimates, later = np.empty_like(values), np.zeros_like(last)
     for step in reversed(range(len(values))):
         discount = gamma * ~ended[step]
         later = estimates[step] = rewards[step] + discount * (last + decay * later) - values[step]
@@ -34,64 +41,95 @@ def advantages(rewards: Tensor, values: Tensor, ended: Tensor, last: Tensor, gam
     return estimates
 
 
-class ModulePPO(Policy):
-    def __init__(self, config: TrainConfig, sitting: int, environment: dict[str, Any]) -> None:
-        super().__init__(config, sitting)
-        self.env, self._seed = make_games(config, config.games, True, environment), shuffles_seed(config, sitting)
-        self._now: Inputs | None = None  # dealt at the first update, after a curriculum has had its say
-        self._lengths = np.zeros(config.games, np.int64)
-        self._recent = deque[tuple[bool, int]](maxlen=RECENT_GAMES)  # whether won, and in how many steps
+class Actor:
+    """Plays the training games, with a network of its own."""
 
-    def _step(self, inputs: Inputs) -> tuple[_Steps, Inputs]:
-        log_chances, values = self.judge(inputs)
-        if log_chances.isnan().any():
+    def __init__(self, config: TrainConfig, starts: int, environment: dict[str, Any], rng: np.random.Generator) -> None:
+        self._config, self._rng, self._seed = config, rng, shuffles_seed(config, starts)
+        self.policy, self.env = Policy(config), make_games(config, config.games, True, environment)
+        self.recent = deque[tuple[bool, int]](maxlen=RECENT_GAMES)  # whether won, and in how many steps
+        self._lengths = np.zeros(config.games, np.int64)
+        self._now: Inputs | None = None  # dealt at the first rollout, after a curriculum has had its say
+
+    def _ask(self, inputs: Inputs) -> tuple[Array, Array]:
+        log_probabilities, values = (tensor.cpu().numpy() for tensor in self.policy(inputs))
+        if np.isnan(log_probabilities).any():
             raise FloatingPointError
-        # A draw from the softmax, which can never fall on a masked action.
-        reach = log_chances.softmax(1).cumsum(1)
-        actions = torch.searchsorted(reach, (1 - torch.rand_like(reach[:, :1])) * reach[:, -1:])
-        observations, rewards, terminated, truncated, info = self.env.step(actions[:, 0].cpu().numpy())
+        return log_probabilities, values
+
+    def _step(self, inputs: Inputs) -> tuple[Array, ...]:
+        log_probabilities, values = self._ask(inputs)
+        # A draw from the policy, which can never fall on a choice that is not offered.
+        reach = np.exp(log_probabilities).cumsum(1)
+        choices = (reach >= (1 - self._rng.random((len(reach), 1))) * reach[:, -1:]).argmax(1)
+        observations, rewards, terminated, truncated, info = self.env.step(inputs.actions(choices))
+        self._now = self.policy.inputs(observations, info)
         self._lengths += 1
         if (ended := terminated | truncated).any():
-            self._recent += zip(info["final_info"]["is_success"][ended], self._lengths[ended], strict=True)
+            self.recent += zip(info["final_info"]["is_success"][ended], self._lengths[ended], strict=True)
             self._lengths[ended] = 0
-        results = (torch.as_tensor(array, device=self.device) for array in (rewards.astype(np.float32), ended))
-        return _Steps(actions, log_chances.gather(1, actions)[:, 0], values, *results), self.inputs(observations, info)
+        return choices, log_probabilities[np.arange(len(choices)), choices], values, rewards.copy(), ended
 
     @torch.no_grad()
-    def _roll_out(self) -> tuple[Inputs, _Steps, Tensor]:
-        """The positions, steps and advantages of a rollout, each in one flat batch."""
-        config, seen, taken = self._config, [], []
-        self.network.eval()
-        self._now = self._now or self.inputs(*self.env.reset(seed=self._seed))
+    def roll_out(self) -> Rollout:
+        """Play some steps of every game."""
+        config, seen, steps = self._config, [], []
+        self._now = self._now or self.policy.inputs(*self.env.reset(seed=self._seed))
         for _ in range(config.rollout):
             seen.append(self._now)
-            step, self._now = self._step(self._now)
-            taken.append(step)
-        steps, last = _Steps(*map(torch.stack, zip(*taken, strict=True))), self.judge(self._now)[1]
-        gains = advantages(steps.rewards, steps.values, steps.ended, last, config.gamma, config.gae_lambda)
-        return Inputs.joined(seen), _Steps(*(column.flatten(0, 1) for column in steps)), gains.flatten()
+            steps.append(self._step(self._now))
+        choices, log_probabilities, values, rewards, ended = map(np.stack, zip(*steps, strict=True))
+        estimates = advantages(rewards, values, ended, self._ask(self._now)[1], config.gamma, config.gae_lambda)
+        columns = choices, log_probabilities, estimates, estimates + values
+        return Rollout(Inputs.joined(seen), *(column.ravel() for column in columns))
 
-    def _learn(self, inputs: Inputs, steps: _Steps, gains: Tensor, remaining: float) -> Tensor:
-        """One minibatch. Gives its entropy, divergence from the policy that played it, and the critic's loss."""
-        config, (log_chances, values) = self._config, self.judge(inputs)
-        change = log_chances.gather(1, steps.actions)[:, 0] - steps.log_chances
-        ratio, scaled = change.exp(), (gains - gains.mean()) / (gains.std() + 1e-8)
-        gain = torch.minimum(ratio * scaled, ratio.clamp(1 - config.clip_range, 1 + config.clip_range) * scaled).mean()
-        spread, value_loss = entropy(log_chances), (values - steps.values - gains).square().mean()
-        loss = config.value_weight * value_loss - gain - config.entropy * remaining * spread
-        self.descend(loss, config.learning_rate * remaining)
-        return torch.stack([spread, (ratio - 1 - change).mean(), value_loss]).detach()
+
+class PPO(Learner):
+    """`environment` has further options for the training games."""
+
+    def __init__(self, config: TrainConfig, starts: int, environment: dict[str, Any]) -> None:
+        super().__init__(config, starts)
+        self._actor = Actor(config, starts, environment, self.rng.spawn(1)[0])
+        self.env = self._actor.env
+        self._rollout: Rollout | None = None
+
+    def _learn_minibatch(self, batch: Rollout, remaining: float) -> Tensor:
+        """Gives the policy's entropy, its divergence from the one that played, and the critic's loss."""
+        config, (log_probabilities, values) = self.config, self.policy(batch.inputs)
+        scaled = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + 1e-8)
+        choices, before, advantage, returns = map(self.policy.tensor, batch._replace(advantages=scaled)[1:])
+        change = log_probabilities.gather(1, choices[:, None])[:, 0] - before
+        ratio = change.exp()
+        clipped = ratio.clamp(1 - config.clip_range, 1 + config.clip_range)
+        objective = torch.minimum(ratio * advantage, clipped * advantage).mean()
+        bonus, value_loss = entropy(log_probabilities), (values - returns).square().mean()
+        loss = config.value_weight * value_loss - objective - config.entropy * remaining * bonus
+        self.optimizer.descend(loss, config.learning_rate * remaining)
+        with torch.no_grad():
+            return torch.stack([bonus, (ratio - 1 - change).mean(), value_loss])
+
+    def _learn(self, rollout: Rollout, remaining: float) -> dict[str, float]:
+        config, steps, losses = self.config, len(rollout.choices), []
+        self.policy.network.train()
+        for _ in range(config.epochs):
+            groups = np.array_split(self.rng.permutation(steps), max(1, steps // config.batch_size))
+            for group, inputs in zip(groups, rollout.inputs.parts(groups), strict=True):
+                batch = Rollout(inputs, *(column[group] for column in rollout[1:]))
+                losses.append(self._learn_minibatch(batch, remaining))
+        self.end_update(inputs)
+        return dict(zip(("entropy", "approx_kl", "value_loss"), torch.stack(losses).mean(0).tolist(), strict=True))
 
     def update(self, remaining: float) -> tuple[int, dict[str, float]]:
-        config, (inputs, steps, gains), losses = self._config, self._roll_out(), []
-        self.network.train()
-        for _ in range(config.epochs):
-            for places in torch.randperm(len(gains), device=self.device).split(config.batch_size):
-                part = _Steps(*(column[places] for column in steps))
-                losses.append(self._learn(inputs.take(places), part, gains[places], remaining))
-        self.check_finite(inputs.take(places))
-        figures = dict(zip(("entropy", "approx_kl", "value_loss"), torch.stack(losses).mean(0).tolist(), strict=True))
-        figures["explained_variance"] = float(1 - gains.var() / (steps.values + gains).var())
-        if self._recent:
-            figures["train_win_rate"], figures["episode_length"] = map(fmean, zip(*self._recent, strict=True))
-        return len(gains), figures | {"learning_rate": config.learning_rate * remaining}
+        actor = self._actor
+        actor.policy.network.load_state_dict(self.policy.network.state_dict())
+        rollout = self._rollout or actor.roll_out()
+        if self.config.threads == 1:
+            figures, self._rollout = self._learn(rollout, remaining), actor.roll_out()
+        else:
+            with ThreadPoolExecutor(1) as beside:
+                learning, self._rollout = beside.submit(self._learn, rollout, remaining), actor.roll_out()
+            figures = learning.result()
+        figures["explained_variance"] = 1 - float(rollout.advantages.var()) / (float(rollout.returns.var()) + 1e-12)
+        if actor.recent:
+            figures["train_win_rate"], figures["episode_length"] = map(fmean, zip(*actor.recent, strict=True))
+        return len(rollout.choices), figures

@@ -15,7 +15,7 @@ from yukon_experiments.games import recordings
 from yukon_experiments.games.playing import play_game
 from yukon_experiments.games.records import start_of
 from yukon_experiments.support import workers
-from yukon_experiments.training.lessons import offered, read_lessons
+from yukon_experiments.training.dataset import offered, read_examples
 
 SAMPLE = PROJECT / "tests/formats/recording-1"
 PIECE = "games-000000.jsonl"
@@ -55,29 +55,29 @@ def test_a_recording_resumes_and_grows(in_process, yukon):
 
 @pytest.mark.parametrize("agent", ["ppo@guesses=32", "greedy", "solver@nodes=20000"])
 @pytest.mark.parametrize("actions", ["moves", "plans-v2"])
-def test_lessons_prefer_choices_that_the_pupil_has(agent, actions, in_process, here):
-    lessons = read_lessons(record(agent, 2, out="games") / PIECE, actions)
-    masks = offered(np.ascontiguousarray(lessons["position"]), actions)[1]["action_mask"]
+def test_examples_prefer_choices_that_the_student_has(agent, actions, in_process, here):
+    examples = read_examples(record(agent, 2, out="games") / PIECE, actions)
+    masks = offered(np.ascontiguousarray(examples["position"]), actions)[1]["action_mask"]
     least = 0.99 if actions == "moves" or "ppo" in agent else 0.7  # others may go where no plan leads
-    assert len(lessons) > 10 and (lessons["preferences"] * masks).sum(1).mean() > least
+    assert len(examples) > 10 and (examples["preferences"] * masks).sum(1).mean() > least
     first = next(game for game in recorded_games("games") if game["moves"])
-    assert lessons["position"][0] == start_of(first).position
-    assert lessons["value"][0] == pytest.approx(first.get("win_chances", [None])[0] or float(first["won"]))
+    assert examples["position"][0] == start_of(first).position
+    assert examples["value"][0] == pytest.approx(first.get("win_chances", [None])[0] or float(first["won"]))
     if actions == "moves":
-        assert lessons["preferences"][0, parse_action(first["moves"][0])] > 0
+        assert examples["preferences"][0, parse_action(first["moves"][0])] > 0
 
 
 @pytest.mark.parametrize(("policy", "actions"), [("scorer", "plans-v2"), ("card-net", "moves"), ("mlp", "moves")])
-def test_a_pupil_learns_a_recording_of_format_1(policy, actions, here):
+def test_a_student_learns_a_recording_of_format_1(policy, actions, here):
     settings = SMALL | {"policy": policy, "actions": actions, "hidden": 32, "learning_rate": 0.01}
-    train(TrainConfig(out="pupil", imitate=SAMPLE, steps=2048, **settings))
-    evaluator, agreed = load_evaluator("pupil"), []
-    for lesson in read_lessons(SAMPLE / PIECE, actions):
-        plans, scores, _ = evaluator.evaluate(Game(GameState(lesson["position"].tobytes())))
-        liked = lesson["preferences"][[plan[-1] for plan in plans]]
+    train(TrainConfig(out="student", imitate=SAMPLE, steps=2048, **settings))
+    evaluator, agreed = load_evaluator("student"), []
+    for example in read_examples(SAMPLE / PIECE, actions):
+        plans, scores, _ = evaluator.evaluate(Game(GameState(example["position"].tobytes())))
+        liked = example["preferences"][[plan[-1] for plan in plans]]
         agreed += [liked[scores.argmax()] - liked.mean()] if len(plans) > 1 else []
     assert np.mean(agreed) > 0.2  # a choice at random gets 0
-    assert train(TrainConfig(out="next", start_from="pupil", steps=1, **SMALL)).steps == 256
+    assert train(TrainConfig(out="next", start_from="student", steps=1, **SMALL)).steps == 256
 
 
 def test_a_damaged_recording_is_named(yukon):

@@ -19,14 +19,13 @@ from yukon_env.text.notation import CARD_NAMES, CARD_NUMBERS
 from yukon_experiments import CardNet, CardNetPolicy, SB3VecEnv, TrainConfig, train
 from yukon_experiments.games.playing import play_game
 from yukon_experiments.training import folder
-from yukon_experiments.training.card_layers import card_states, plain_layers
 from yukon_experiments.training.ppo import advantages
 
 SMALL = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
 
 
 def midgames(games=21):
-    env, rng = gym.make_vec("Yukon-v0", games), np.random.default_rng(0)
+    env, rng = gym.make_vec("Yukon-v1", games), np.random.default_rng(0)
     boards, info = env.reset(seed=0)
     for _ in range(25):
         boards, *_, info = env.step(random_actions(info["action_mask"], rng))
@@ -67,13 +66,15 @@ def test_facts_and_relations_of_a_board():
     }
 
 
-@pytest.mark.parametrize("width", [16, 48])
-def test_the_fast_layers_are_the_plain_ones(width):
-    network, inputs = CardNet(hidden=(width, width)), [torch.tensor(part) for part in describe(midgames()[0])]
-    weights, pull = [*network.embed.parameters(), *network.layers.parameters()], torch.randn(21, 52, width)
-    fast, plain = (layers(*inputs, *weights) for layers in (card_states, plain_layers))
-    torch.testing.assert_close(fast, plain)
-    for ours, theirs in zip(*(torch.autograd.grad(states, weights, pull) for states in (fast, plain)), strict=True):
+@pytest.mark.parametrize(("width", "games", "threads"), [(16, 3, 1), (48, 70, 2)])
+def test_the_compiled_layers_are_the_plain_ones(width, games, threads):
+    torch.manual_seed(0)
+    network, boards = CardNet(hidden=(width, width)), midgames(games)[0]
+    network.threads, weights = threads, [*network.embed.parameters(), *network.layers.parameters()]
+    compiled, plain = network.states(tensors(boards))[0], network.plain_states(*map(torch.tensor, describe(boards)))
+    torch.testing.assert_close(compiled, plain)
+    pull = torch.randn(games, 52, width)
+    for ours, theirs in zip(*(torch.autograd.grad(states, weights, pull) for states in (compiled, plain)), strict=True):
         assert (ours - theirs).norm() < 0.02 * theirs.norm()  # rounding may put a unit on the other side of 0
 
 
@@ -90,18 +91,18 @@ def test_suits_and_columns_make_no_difference():
 
 
 def test_advantages_stop_at_the_end_of_a_game():
-    rewards, values, ended = torch.tensor([[0.0, 1, 0], [0.5, 0.8, 0.3], [0, 1, 0]])[..., None]
-    gains = advantages(rewards, values, ended.bool(), torch.tensor([0.6]), gamma=0.5, decay=0.5)
-    assert gains.ravel().tolist() == pytest.approx([0.4 - 0.5 + 0.25 * 0.2, 0.2, 0])
+    rewards, values, ended = np.array([[0.0, 1, 0], [0.5, 0.8, 0.3], [0, 1, 0]])[..., None]
+    estimates = advantages(rewards, values, ended > 0, np.array([0.6]), gamma=0.5, decay=0.5)
+    assert estimates.ravel().tolist() == pytest.approx([0.4 - 0.5 + 0.25 * 0.2, 0.2, 0])
 
 
 def test_a_run_plays_without_torch_as_it_was_trained(here):
-    for name in ("run", "again"):
-        train(TrainConfig(out=name, policy="card-net", reward="win", steps=128, **SMALL))
-    assert Path("run/best.safetensors").read_bytes() == Path("again/best.safetensors").read_bytes()
+    train(TrainConfig(out="run", policy="card-net", reward="win", steps=128, **SMALL))
     settings = json.loads(Path("run/config.json").read_text())["settings"]
     assert (settings["observation"], settings["actions"]) == ("board-v1", "moves")
-    folder.load_best(Path("run"), TrainConfig(out="run", policy="card-net"), network := CardNet())
+    folder.load_best(
+        Path("run"), TrainConfig(out="run", policy="card-net"), network := CardNet(hidden=settings["hidden"])
+    )
     boards, masks = midgames()
     (scores, values), (trained, logits) = (
         load_evaluator("run")(boards, masks),
@@ -113,10 +114,12 @@ def test_a_run_plays_without_torch_as_it_was_trained(here):
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
+@pytest.mark.filterwarnings("ignore:run is unfinished")
 def test_a_run_of_format_2_plays_resumes_and_is_started_from(yukon):
     shutil.copytree(PROJECT / "tests/formats/run-2", "run")
     assert " ".join(play_game(load("run"), Game(1)).moves[:8]) == "2C>3D AC>2H 6H>7S 2H>3C JH>QS"
     assert "192 steps" in yukon("train --out run --resume --steps 192")
+    assert json.loads(Path("run/config.json").read_text())["format"] == 3
     yukon("train --out next --start-from run --steps 1 --games 8 --evaluation-games 1")
     settings = read_settings(Path("next"))
     assert (settings.policy, settings.hidden, settings.reward) == ("card-net", [16], "win")
@@ -130,7 +133,7 @@ def test_ppo_board_wins_from_the_plain_board():
 
 
 def test_as_a_policy_of_stock_maskable_ppo(here):
-    env = SB3VecEnv(gym.make_vec("Yukon-v0", 4, max_episode_steps=5, reward="shaped", autoreset_mode="same-step"))
+    env = SB3VecEnv(gym.make_vec("Yukon-v1", 4, max_episode_steps=5, reward="shaped", autoreset_mode="same-step"))
     model = MaskablePPO(CardNetPolicy, env, n_steps=8, batch_size=16, n_epochs=1, policy_kwargs={"hidden": [16]})
     before = model.policy.cards.embed.weight.clone()
     model.learn(64).save("model")
@@ -139,7 +142,7 @@ def test_as_a_policy_of_stock_maskable_ppo(here):
     asked = {"observation": game.observe(), "action_masks": game.action_mask(), "deterministic": True}
     assert model.predict(**asked)[0] == MaskablePPO.load("model").predict(**asked)[0] in game.legal_actions()
     with pytest.raises(YukonError, match="board"):
-        MaskablePPO(CardNetPolicy, gym.make("Yukon-v0", observation="cards"))
+        MaskablePPO(CardNetPolicy, gym.make("Yukon-v1", observation="cards"))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")

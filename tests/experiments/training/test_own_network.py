@@ -1,3 +1,4 @@
+import importlib
 import sys
 from pathlib import Path
 
@@ -5,10 +6,11 @@ import pytest
 
 from yukon_agents import load, load_evaluator
 from yukon_env import Game, YukonError, parse_action
+from yukon_env.observations import registry
 from yukon_env.text.board import Board
 from yukon_experiments import TrainConfig, train
 from yukon_experiments.games.playing import play_game, view
-from yukon_experiments.training.config import make_config
+from yukon_experiments.training.config import settle
 from yukon_experiments.training.games import make_games
 
 SMALL = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
@@ -55,7 +57,7 @@ def mine(here, monkeypatch):
     Path("mine.py").write_text(NETWORKS)
     monkeypatch.syspath_prepend(here.absolute())
     yield __import__("mine")
-    del sys.modules["mine"]
+    sys.modules.pop("mine", None)
 
 
 def test_a_network_of_rows_learns_and_guides_a_search():
@@ -100,6 +102,7 @@ def test_a_run_folder_cannot_name_other_code(yukon):
         ("mine:Flat@actions=20 --observation board", "scores of shape (3, 152), not (3, 20)"),
         ("mine:Flat@tall=true --observation board", "values of shape (3,), not (3, 1)"),
         ("mine:Rows --observation cards", "scores of shape (3, 152), not (3, 52)"),
+        ("mine:Rows --hidden 16", "hidden would do nothing: mine:Rows makes its own layers"),
         ("card-net --observation cards", "needs the observation board"),
         ("card-net --hidden 32,16", "one width"),
     ],
@@ -112,7 +115,8 @@ def test_a_wrong_network_is_named_before_training(flags, cause, yukon):
 def test_a_run_that_diverges_keeps_its_last_good_weights():
     with pytest.raises(YukonError, match="diverged"):
         train(TrainConfig(out="run", policy="mine:Rows", reward="shaped", learning_rate=1e30, steps=640, **SMALL))
-    load("run")
+    with pytest.warns(UserWarning, match="unfinished"):
+        load("run")
 
 
 @pytest.mark.parametrize("policy", ["scorer", "mine:Rows"])
@@ -137,10 +141,57 @@ def test_callbacks_and_options_of_the_environment(policy):
 
 
 def test_a_training_game_that_wanders_is_lost():
-    config = make_config(TrainConfig(out="x", policy="card-net", mask_repeats=False).settled() | {"out": "x"})
+    config = settle({"out": "x", "policy": "card-net", "mask_repeats": False})
     board = "Foundations: C-9 D-9 H-9 S-9\nKC QD\nKD QC\nQH KS\nKH QS\nJC TD\nJD TC\nJH TS JS TH\n"
     env, endings = make_games(config, 1, True, {"starts": [board]}), []
     env.reset(seed=0)
     for move in [*["TD>F", "TD>JC"] * 12, "TD>F"] * 2:
         endings.append(env.step([parse_action(move)])[2][0])
     assert [step for step, ended in enumerate(endings) if ended] == [24, 49]
+
+
+def test_a_run_goes_on_only_with_the_code_that_it_had(yukon):
+    yukon(f"train --out run --policy mine:Rows --steps 1 {FLAGS}")
+    Path("mine.py").write_text(NETWORKS.replace("nn.ReLU()", "nn.Tanh()"))
+    assert "the code in mine.py has changed" in yukon("train --out run --resume --steps 128", fails=True)
+    assert Path("run/result.json").exists()
+    Path("mine.py").write_text(f"# a comment\n{NETWORKS}")
+    assert "128 steps" in yukon("train --out run --resume --steps 128")
+
+
+HEIGHTS = """
+import gymnasium as gym
+from yukon_env import Observation, View, register_observation
+
+def count_cards(positions, observations):
+    for position, observation in zip(positions, observations):
+        observation[:] = [len(cards) for cards in View.of(position).columns]
+
+register_observation(Observation("own-v1", gym.spaces.Box(0, 52, (7,)), count_cards))
+"""
+
+
+def test_a_run_imports_its_observation_or_names_it(yukon):
+    def forget():
+        """As in a new process."""
+        sys.modules.pop("heights", None)
+        for names in (registry.OBSERVATIONS, registry._BY_NAME):
+            names.pop("own", None), names.pop("own-v1", None)
+
+    Path("heights.py").write_text(HEIGHTS)
+    importlib.invalidate_caches()
+    try:
+        importlib.import_module("heights")
+        train(TrainConfig(out="run", observation="own", steps=1, **SMALL))
+        forget()
+        assert play_game(load("run"), Game(1)).error is None
+        forget()
+        assert "128 steps" in yukon("train --out run --resume --steps 128")
+        forget()
+        Path("heights.py").unlink()
+        with pytest.raises(
+            YukonError, match=r"observation 'own-v1', which is not registered.*No module named 'heights'"
+        ):
+            load("run")
+    finally:
+        forget()

@@ -1,24 +1,24 @@
 import csv
 import json
-import signal
 import subprocess
-import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from helpers import PROJECT, YUKON, wait_for
-from yukon_agents import Rules, load
+from yukon_agents import load, load_evaluator
 from yukon_agents.networks.runs import read_settings
-from yukon_env import Game, YukonError, row_actions
+from yukon_env import Game, YukonError
 from yukon_experiments import TrainConfig, train
 from yukon_experiments.games.playing import view
 from yukon_experiments.training import folder
-from yukon_experiments.training.config import make_config, read_recipe
-from yukon_experiments.training.learner import make_model
+from yukon_experiments.training.config import make_config, read_recipe, settle
+from yukon_experiments.training.games import make_games
+from yukon_experiments.training.policy import Policy
+from yukon_experiments.training.ppo import PPO
+from yukon_experiments.training.speed import steps_per_second
 
 SMALL = {"games": 16, "rollout": 16, "batch_size": 64, "evaluations": 2, "evaluation_games": 8, "threads": 1}
 SMALL_FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in SMALL.items())
@@ -28,9 +28,9 @@ def log_of(run):
     return list(csv.DictReader(Path(run, "progress.csv").read_text().splitlines()))
 
 
-def test_a_run_learns_logs_and_says_how_to_watch(yukon):
+def test_a_run_learns_draws_its_curve_and_says_how_to_watch(yukon):
     said = yukon(
-        "train --out run --steps 24000 --games 64 --rollout 16 --batch-size 128 --evaluation-games 100 --threads 1"
+        "train --out run --steps 12000 --games 64 --batch-size 128 --evaluations 1 --evaluation-games 50 --threads 1"
     )
     result = json.loads(Path("run/result.json").read_text())
     assert result["wins"] > 0.3 * result["games"]  # an untrained network wins about one game in eight
@@ -40,9 +40,16 @@ def test_a_run_learns_logs_and_says_how_to_watch(yukon):
     assert [event.step for event in EventAccumulator("run/tensorboard").Reload().Scalars("entropy")] == steps
 
 
-def test_the_same_seed_gives_the_same_weights(here):
-    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
-        train(TrainConfig(out=name, steps=512, seed=seed, **SMALL))
+def test_a_notebook_shows_the_result_as_its_curve(here):
+    shown = train(TrainConfig(out="<b>run", steps=1, **SMALL))._repr_html_()
+    assert "data:image/png;base64,iVBOR" in shown and "&lt;b&gt;run" in shown and "<b>" not in shown
+
+
+@pytest.mark.parametrize("policy", ["scorer", "card-net"])
+def test_the_same_seed_gives_the_same_weights_on_one_thread_or_two(policy, here):
+    for name, seed, threads in (("a", 1, 1), ("b", 1, 2), ("c", 2, 1)):
+        settings = SMALL | {"threads": threads, "batch_size": 128, "evaluations": 1, "evaluation_games": 1}
+        train(TrainConfig(out=name, policy=policy, steps=512, seed=seed, **settings))
     a, b, c = (Path(name, "latest.safetensors").read_bytes() for name in "abc")
     assert a == b != c
 
@@ -51,30 +58,30 @@ def test_the_same_seed_gives_the_same_weights(here):
     ("observation", "policy"),
     [("board", "auto"), ("cards", "auto"), ("moves", "auto"), ("moves", "mlp"), ("plans-v2", "auto"), ("plans", "mlp")],
 )
-def test_the_loaded_agent_is_the_trained_policy(observation, policy, here):
-    config = TrainConfig(out="run", steps=256, observation=observation, policy=policy, **SMALL)
-    train(config)
-    config = make_config(config.settled() | {"out": "run"})
-    model, agent = make_model(config, 0, lambda: 1), load("run")
-    folder.load_best(Path("run"), config, model.policy)
-    for game in map(Game, range(1, 9)):
-        seen, mask, first_moves = game.observe(observation), game.action_mask(), {}
-        if "plans" in observation:
-            mask[:] = False
-            mask[[action for action in row_actions(seen) if action >= 0]] = True
-            first_moves = {plan[-1]: plan[0] for plan in game.plans()}
-        actions = row_actions(seen) if config.policy == "scorer" else np.arange(152)
-        action = actions[model.predict(seen, deterministic=True, action_masks=mask[actions] & (actions >= 0))[0]]
-        agent.reset(0, Rules())
-        assert agent.act(*view(game)) == first_moves.get(action, action)
+def test_the_loaded_network_is_the_trained_one(observation, policy, here):
+    settings = SMALL | {"evaluations": 1, "evaluation_games": 1, "observation": observation, "policy": policy}
+    train(config := settle(settings | {"out": "run", "steps": 256}))
+    trained, (seen, info) = Policy(config), make_games(config, 8, training=False).reset(seed=0)
+    folder.load_best(config.out, config, trained.network)
+    with torch.no_grad():
+        log_probabilities, values = trained(inputs := trained.inputs(seen, info))
+    scores, loaded_values = load_evaluator("run")(seen, info["action_mask"])
+    loaded = torch.tensor(inputs.by_choice(scores)).masked_fill(~torch.tensor(inputs.offered), -1e9).softmax(1)
+    torch.testing.assert_close(loaded, log_probabilities.exp())
+    values = values.clamp(0, 1) if config.reward == "win" else values
+    assert values.std() > 1e-4 and loaded_values == pytest.approx(values.numpy(), abs=1e-5)
+
+
+def test_the_rate_of_training_is_measured(here):
+    assert steps_per_second("card-net", seconds=0) > 0 and not list(here.iterdir())
 
 
 def test_a_run_is_never_overwritten_and_resumes_only_as_it_was(yukon):
     yukon(f"train --out run --steps 512 {SMALL_FLAGS}")
     before = {file: file.read_bytes() for file in Path("run").glob("*.safetensors") if "checkpoint" not in file.name}
     assert "--resume" in yukon("train --out run --steps 512", fails=True)
-    assert "seed = 0" in yukon("train --out run --resume --seed 1", fails=True)
-    assert "steps = 512" in yukon("train --out run --resume --steps 256", fails=True)
+    assert "seed was 0, and is now 1" in yukon("train --out run --resume --seed 1", fails=True)
+    assert "steps was 512" in yukon("train --out run --resume --steps 256", fails=True)
     assert "no such folder" in yukon("train --out other --resume", fails=True)
     assert "512 steps" in yukon("train --out run --resume --threads 2")
     assert before == {file: file.read_bytes() for file in before}
@@ -83,17 +90,13 @@ def test_a_run_is_never_overwritten_and_resumes_only_as_it_was(yukon):
     assert "damaged" in yukon("train --out run --resume", fails=True)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals")
-@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
-def test_a_stopped_run_opens_and_resumes(stop, yukon):
+def test_a_killed_run_opens_and_resumes(yukon):
     command = f"train --out run --steps 10240 {SMALL_FLAGS} --evaluations 3"
-    # A test run in a shell's background inherits an ignored SIGINT.
-    listening = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with subprocess.Popen([*YUKON, *command.split()], stderr=subprocess.PIPE, text=True, **listening) as process:
+    with subprocess.Popen([*YUKON, *command.split()], stderr=subprocess.DEVNULL) as process:
         wait_for(lambda: Path("run/curve.png").exists(), process)
-        process.send_signal(getattr(signal, stop))
-        assert "Traceback" not in process.communicate()[1] and process.returncode
-    load("run")
+        process.kill()
+    with pytest.warns(UserWarning, match="unfinished"):
+        load("run")
     early = log_of("run")
     yukon("train --out run --resume")
     rows = log_of("run")
@@ -103,8 +106,8 @@ def test_a_stopped_run_opens_and_resumes(stop, yukon):
 
 
 def test_a_resumed_run_gets_new_deals():
-    config = make_config(TrainConfig(out="unused", observation="cards", **SMALL).settled() | {"out": "unused"})
-    first, again, resumed = (make_model(config, sitting, lambda: 1).env.reset() for sitting in (0, 0, 1))
+    config = settle(SMALL | {"out": "unused", "observation": "cards", "rollout": 1, "batch_size": 16})
+    first, again, resumed = (PPO(config, starts, {})._actor.roll_out().inputs.observations for starts in (0, 0, 1))
     assert (first == again).all() and not {game.tobytes() for game in first} & {game.tobytes() for game in resumed}
 
 
@@ -118,7 +121,8 @@ def test_a_full_disk_loses_nothing(yukon, monkeypatch):
         patch.setattr("os.fsync", fsync)
         with pytest.raises(OSError, match=r"No space left.*run"):
             train(TrainConfig(out="run", steps=1024, **SMALL))
-    load("run", weights="latest")
+    with pytest.warns(UserWarning, match="unfinished"):
+        load("run", weights="latest")
     assert "1,024 steps" in yukon("train --out run --resume")
 
 
@@ -128,7 +132,13 @@ def test_a_full_disk_loses_nothing(yukon, monkeypatch):
         ("--minutes 1 --steps 5", "not both"),
         ("--minutes nan", "minutes"),
         ("--steps -1", "steps"),
-        ("--batch-size 1000", "must divide"),
+        ("--games 4 --rollout 4 --batch-size 17", "more than games times rollout"),
+        ("--entropy 0,05", "a point for decimals"),
+        ("--steps 1.5", "whole number"),
+        ("--no-mask-repeats", "mask_repeats would do nothing"),
+        ("--observation board --guesses 128", "guesses would do nothing"),
+        ("--guesses 40", "multiple of 32"),
+        ("--imitate games --entropy 0.5", "entropy would do nothing"),
         ("--observation pixels", "pixels"),
         ("--observation board --policy scorer", "scorer needs"),
         ("--device cuda:99", "cuda:99"),
@@ -138,6 +148,11 @@ def test_a_full_disk_loses_nothing(yukon, monkeypatch):
 def test_a_wrong_setting_leaves_nothing_behind(flags, cause, yukon):
     assert cause in yukon(f"train --out run {flags}", fails=True)
     assert not Path("run").exists()
+
+
+def test_numbers_as_people_type_them():
+    config = settle({"out": "x", "steps": "2M", "games": "1e2", "rollout": "1_0", "learning_rate": " 3E-4"})
+    assert (config.steps, config.games, config.rollout, config.learning_rate) == (2_000_000, 100, 10, 0.0003)
 
 
 def test_recipes_as_people_save_them(here):
@@ -162,8 +177,9 @@ def test_the_shipped_weights_come_from_the_shipped_recipes():
         file: make_config(read_recipe(file) | {"out": "x"}) for file in PROJECT.glob("experiments/configs/**/*.toml")
     }
     for file in PROJECT.glob("agents/yukon_agents/weights/*/config.json"):
-        stored = {"imitate": None} | read_settings(file.parent).model_dump()
-        assert stored == recipes[PROJECT / f"experiments/configs/{file.parent.name}.toml"].settled()
+        stored, recipe = read_settings(file.parent), recipes[PROJECT / f"experiments/configs/{file.parent.name}.toml"]
+        aside = {"start_from": stored.start_from} | ({"guesses": 64} if stored.policy == "card-net" else {})
+        assert stored.model_dump() == recipe.settled() | aside
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")

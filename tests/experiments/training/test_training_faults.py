@@ -6,31 +6,23 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from helpers import PROJECT
-from yukon_agents import load, load_evaluator
+from yukon_agents import load
 from yukon_env import YukonError
 from yukon_env.core.reach import is_dead_end
 from yukon_experiments import TrainConfig, train
-from yukon_experiments.training import folder
-from yukon_experiments.training.config import make_config, read_recipe
+from yukon_experiments.training.config import make_config, read_recipe, settle
 from yukon_experiments.training.games import make_games
-from yukon_experiments.training.learner import make_model
 
 TINY = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
 FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in TINY.items())
 
 
-@pytest.fixture(autouse=True)
-def no_curves(monkeypatch):
-    monkeypatch.setattr(folder, "write_curve", lambda *_: None)
-
-
 def settled(**settings):
-    return make_config(TrainConfig(out="run", **TINY | settings).settled() | {"out": "run"})
+    return settle(TINY | settings | {"out": "run"})
 
 
 @pytest.mark.parametrize(
@@ -64,7 +56,8 @@ def test_a_run_that_diverges_says_so_and_keeps_good_weights(settings, here):
         with pytest.raises(YukonError, match="diverged"):
             train(TrainConfig(out="run", steps=640, **TINY | settings), resume)
     assert max(abs(tensor).max() for tensor in load_file("run/latest.safetensors").values()) < 10
-    load("run", weights="latest")
+    with pytest.warns(UserWarning, match="unfinished"):
+        load("run", weights="latest")
 
 
 @pytest.mark.parametrize("flags", ["--steps 100.000", "--steps 100,000", "--hidden 1,024", "--hidden 64,2,500"])
@@ -130,16 +123,3 @@ def test_training_games_end_at_dead_ends_only_if_asked_to():
         seen[ending] = terminated, [is_dead_end(position) for position in env.positions]
     (terminated, dead), (cut_short, _) = seen.values()
     assert (cut_short == (terminated | dead)).all() and cut_short.sum() > terminated.sum()
-
-
-@pytest.mark.parametrize(("observation", "policy"), [("plans-v2", "scorer"), ("moves", "scorer"), ("board", "mlp")])
-def test_the_evaluator_gives_the_values_that_torch_learned(observation, policy, here):
-    train(config := settled(observation=observation, policy=policy, steps=256, learning_rate=0.02))
-    model, env = make_model(config, 0, lambda: 1), make_games(config, 8, training=False)
-    folder.load_best(Path("run"), config, model.policy)
-    seen, info = env.unwrapped.reset(seed=0)
-    with torch.no_grad():
-        learned = model.policy.predict_values(model.policy.obs_to_tensor(seen)[0]).numpy().ravel()
-    assert learned.std() > 1e-4 and load_evaluator("run")(seen, info["action_mask"])[1] == pytest.approx(
-        learned, abs=1e-5
-    )

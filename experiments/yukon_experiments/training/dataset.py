@@ -1,4 +1,4 @@
-"""Recorded games as lessons: a position, what the teacher liked there, and how it stood."""
+"""Recorded games as a dataset. Each example is a position, what the teacher liked there, and how it stood."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +15,7 @@ from yukon_env.text.notation import parse_move
 from yukon_experiments.games.recordings import pieces
 from yukon_experiments.games.records import Record, moves_of, read_records, start_of
 
-LESSON = np.dtype([("position", POSITION), ("preferences", np.float16, ACTIONS), ("value", np.float32)], align=True)
+EXAMPLE = np.dtype([("position", POSITION), ("preferences", np.float16, ACTIONS), ("value", np.float32)], align=True)
 _PIECES_AT_ONCE = 40  # are shuffled together, and no more are held in memory
 
 
@@ -40,12 +40,12 @@ def _plan_preferences(bad: int, plans: dict[str, float], moves_to_come: list[str
     return next(({action: 1.0} for action, _ in map(parse_move, moves_to_come) if _mends(bad, action)), {})
 
 
-def _lessons_of(record: Record, by_plan: bool) -> Array:
+def _examples_of(record: Record, by_plan: bool) -> Array:
     game, moves = start_of(record), moves_of(record)
     liked = record.get("preferences") or [{move: 1.0} for move in moves]
     chances = record.get("win_chances") or [None] * len(moves)
-    lessons, positions, bad_before = np.zeros(len(moves), LESSON), bytearray(), None
-    preferences, values, count = lessons["preferences"], lessons["value"], 0
+    examples, positions, bad_before = np.zeros(len(moves), EXAMPLE), bytearray(), None
+    preferences, values, count = examples["preferences"], examples["value"], 0
     for step, (move, plans, chance) in enumerate(zip(moves, liked, chances, strict=True)):
         if not (bad := int(game.position["bad"])):  # every agent can send the last cards home
             break
@@ -57,16 +57,17 @@ def _lessons_of(record: Record, by_plan: bool) -> Array:
             values[count], count = record["won"] if chance is None else chance, count + 1
         game.play(move)
         bad_before = bad
-    lessons["position"][:count] = np.frombuffer(positions, POSITION)
-    return lessons[:count]
+    examples["position"][:count] = np.frombuffer(positions, POSITION)
+    return examples[:count]
 
 
-def read_lessons(file: Path, actions: str) -> Array:
+def read_examples(file: Path, actions: str) -> Array:
+    """The EXAMPLE records of one file of a recording, for a student that chooses among these actions."""
     try:
-        games = [_lessons_of(record, actions != "moves") for record in read_records(file)]
+        games = [_examples_of(record, actions != "moves") for record in read_records(file)]
     except (YukonError, LookupError, TypeError, ValueError, AttributeError) as error:
         raise (error if str(file) in str(error) else damaged(file, error)) from None
-    return np.concatenate([np.zeros(0, LESSON), *games], dtype=LESSON)
+    return np.concatenate([np.zeros(0, EXAMPLE), *games], dtype=EXAMPLE)
 
 
 def offered(positions: Array, actions: str) -> tuple[Array, dict[str, Any]]:
@@ -77,14 +78,14 @@ def offered(positions: Array, actions: str) -> tuple[Array, dict[str, Any]]:
     return plans, {"action_mask": masks[:, :ACTIONS], "row_actions": rows}
 
 
-def lesson_batches(folder: Path, actions: str, size: int, rng: np.random.Generator) -> Iterator[Array]:
+def example_batches(folder: Path, actions: str, size: int, rng: np.random.Generator) -> Iterator[Array]:
     """For ever, with the games in a new order each time round."""
     files = pieces(folder)
     while True:
         found = 0
         for group in np.array_split(rng.permutation(len(files)), -(-len(files) // _PIECES_AT_ONCE)):
-            lessons = np.concatenate([read_lessons(files[number], actions) for number in group], dtype=LESSON)
-            order, found = rng.permutation(len(lessons)), found + len(lessons)
-            yield from (lessons[order[first : first + size]] for first in range(0, len(lessons), size))
+            examples = np.concatenate([read_examples(files[number], actions) for number in group], dtype=EXAMPLE)
+            order, found = rng.permutation(len(examples)), found + len(examples)
+            yield from (examples[order[first : first + size]] for first in range(0, len(examples), size))
         if not found:
             raise YukonError(f"the recording {folder} holds no move to learn from")

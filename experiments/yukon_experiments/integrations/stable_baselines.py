@@ -21,7 +21,7 @@ def _by_game(info: dict[str, Any], games: Any) -> list[dict[str, Any]]:
 
 
 class SB3VecEnv(VecEnv):
-    """Wraps `gym.make_vec("Yukon-v0", n, autoreset_mode="same-step")`, and records episodes as `Monitor` does."""
+    """Wraps `gym.make_vec("Yukon-v1", n, autoreset_mode="same-step")`, and records episodes as `Monitor` does."""
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
         if env.metadata.get("autoreset_mode") is not AutoresetMode.SAME_STEP:

@@ -16,21 +16,21 @@ from yukon_experiments import SB3VecEnv
 
 
 def adapted(**options):
-    return SB3VecEnv(gym.make_vec("Yukon-v0", 2, autoreset_mode="same-step", **options))
+    return SB3VecEnv(gym.make_vec("Yukon-v1", 2, autoreset_mode="same-step", **options))
 
 
 def test_maskable_ppo_learns_through_subprocesses():
-    env = SubprocVecEnv([lambda: gym.make("yukon_env:Yukon-v0", strict=True)] * 2)
+    env = SubprocVecEnv([lambda: gym.make("yukon_env:Yukon-v1", strict=True)] * 2)
     assert MaskablePPO("MultiInputPolicy", env, n_steps=32, n_epochs=1).learn(64).num_timesteps == 64
     env.close()
 
 
 def test_the_adapter_keeps_stable_baselines_conventions():
     with pytest.raises(YukonError, match="same-step"):
-        SB3VecEnv(gym.make_vec("Yukon-v0", 2))
-    env = SB3VecEnv(gym.make_vec("Yukon-v0", 2, autoreset_mode="same-step", max_episode_steps=2, strict=True))
+        SB3VecEnv(gym.make_vec("Yukon-v1", 2))
+    env = SB3VecEnv(gym.make_vec("Yukon-v1", 2, autoreset_mode="same-step", max_episode_steps=2, strict=True))
     env.seed(4)
-    assert_same(env.reset(), gym.make_vec("Yukon-v0", 2).reset(seed=4)[0])
+    assert_same(env.reset(), gym.make_vec("Yukon-v1", 2).reset(seed=4)[0])
     for _ in range(2):
         observations, _, done, infos = env.step(np.stack(env.env_method("action_masks")).argmax(1))
     assert done.all() and infos[0]["TimeLimit.truncated"] and infos[0]["episode"]["l"] == 2
@@ -41,7 +41,7 @@ def test_the_adapter_keeps_stable_baselines_conventions():
 @pytest.mark.parametrize("numeric_info", [False, True])
 def test_its_infos_are_those_of_make_vec_env(numeric_info):
     options, rng = {"max_episode_steps": 3, "numeric_info": numeric_info}, np.random.default_rng(0)
-    ours, theirs = adapted(**options), make_vec_env("Yukon-v0", 2, env_kwargs=options)
+    ours, theirs = adapted(**options), make_vec_env("Yukon-v1", 2, env_kwargs=options)
     for env in ours, theirs:
         env.seed(1)
         env.reset()
@@ -50,6 +50,8 @@ def test_its_infos_are_those_of_make_vec_env(numeric_info):
         infos = [env.step(actions)[3] for env in (ours, theirs)]
         for info in (*infos[0], *infos[1]):
             info.get("episode", {}).pop("t", None)
+        for info in (*infos[1], *theirs.reset_infos):  # the single form gives its numbers as arrays
+            info.update({key: value.item() for key, value in info.items() if getattr(value, "ndim", None) == 0})
         assert_same((infos[0], ours.reset_infos), (infos[1], theirs.reset_infos))
 
 
