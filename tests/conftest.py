@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 from unittest.mock import patch
 
@@ -25,6 +26,37 @@ def here(tmp_path, monkeypatch):
     """An empty current folder."""
     monkeypatch.chdir(tmp_path)
     return Path()
+
+
+@pytest.fixture
+def no_sandbox(here, monkeypatch):
+    """Agents given by name play in this process, which saves the seconds that one of their own takes to start."""
+    from yukon_experiments.games import agent_process
+    from yukon_experiments.support import sandbox
+
+    def call(self, function, timeout=None, check=None):
+        if agent_process._loaded.get("sandbox", self) is not self:
+            agent_process._loaded.clear()
+        monkeypatch.setattr(sandbox, "_shared", [0] * 2048)
+        result, agent_process._loaded["sandbox"] = function(), self
+        return result
+
+    def close(*_):
+        agent_process._loaded.clear()
+        for file in Path().glob("*.py"):
+            sys.modules.pop(file.stem, None)
+
+    monkeypatch.setattr(sandbox.Sandbox, "call", call)
+    monkeypatch.setattr(sandbox.Sandbox, "close", close)
+    monkeypatch.setattr(agent_process, "_first_folder", Path.cwd)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+
+@pytest.fixture
+def no_reports(monkeypatch):
+    """For tests that read only the games or the summary: drawing a report takes a second."""
+    monkeypatch.setattr("yukon_experiments.benchmark.run.write_report", lambda *_: None)
 
 
 @pytest.fixture

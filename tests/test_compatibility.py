@@ -95,9 +95,7 @@ def test_a_benchmark_of_format_1_reports_replays_and_resumes(yukon):
     after = Path("bench/games.jsonl").read_text()
     assert after.startswith(before) and (before.count("\n"), after.count("\n")) == (3, 4)
     assert json.loads(Path("bench/bench.json").read_text())["agents"]["solver"]["options"]["version"] == 1
-    assert "options of solver were" in yukon(
-        "bench --agents solver@version=2 --deals 1 --out bench --labels solver", fails=True
-    )
+    assert "version was 1" in yukon("bench --agents solver@version=2 --deals 1 --out bench --labels solver", fails=True)
 
 
 def test_a_run_on_an_earlier_default_observation_goes_on_with_it(here):

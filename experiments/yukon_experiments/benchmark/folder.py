@@ -1,7 +1,9 @@
 """A benchmark's folder: `bench.json` says what is to be played, and `games.jsonl` grows as it is."""
 
+import hashlib
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,15 +13,21 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 from yukon_agents.stored import Versioned, damaged, read_versioned
 from yukon_env import MAX_STEPS, Game
 from yukon_env.core.cards import CARDS
+from yukon_env.text.board import DEALT_FACE_DOWN
 from yukon_experiments.games.deal_lists import Deal, stored_deals
 from yukon_experiments.games.playing import FAULTS, ending
-from yukon_experiments.games.records import LINE_LIMIT, Record, identity, read_records, start_of
+from yukon_experiments.games.records import LINE_LIMIT, Record, identity, is_torn, read_records, start_of
+from yukon_experiments.games.same_agent import AgentDescription
 from yukon_experiments.games.solving import SOLVER
 from yukon_experiments.support.storage import replacing, write_json
 
-BENCH_FORMAT = 2
+BENCH_FORMAT = 3
 PLAN_FILE, GAMES_FILE = "bench.json", "games.jsonl"
+MOST_AGENTS = 100
+_FROZEN_STRIDE = 101  # of a frozen folder's games, one in this many is replayed
 
+Seconds = Annotated[FiniteFloat, Field(ge=0, le=1e9)]
+FaceDown = Annotated[int, Field(ge=0, le=DEALT_FACE_DOWN)]
 
 # Format 1 stored only the options that were given. These were the defaults.
 _FORMAT_1_RUN = {"weights": "best", "budget": None, "horizon": 5, "guesses": 64}
@@ -33,18 +41,19 @@ _FORMAT_1_BUILT_IN: dict[str, dict[str, Any]] = {
 }
 
 
-class Player(BaseModel):
-    name: str
-    options: dict[str, Any]
-    fingerprint: str
-    recipe: dict[str, Any] | None
+class Player(AgentDescription):
+    """An agent in `bench.json`."""
+
     games: str | list[str] = ""  # what it is to play: deals, or the names of boards
+    face_down: FaceDown = Field(DEALT_FACE_DOWN, exclude=True)  # the benchmark's
 
     def planned(self) -> list[Deal]:
         return list(stored_deals(self.games) if isinstance(self.games, str) else self.games)
 
 
 class Plan(Versioned):
+    """`bench.json`."""
+
     agents: dict[str, Player]  # by label
     deals: str | None  # those of all agents together
     boards: dict[str, str] | None
@@ -53,25 +62,32 @@ class Plan(Versioned):
     timeout: float | None
     versions: dict[str, str]
     judge: str | None = None  # of luck
+    face_down: FaceDown = DEALT_FACE_DOWN  # at most, in each column
+    frozen: str | None = None  # the digest of games that were all checked, and to which nothing is ever written again
 
     def games(self) -> list[Deal]:
         return list(self.boards or stored_deals(self.deals or ""))
 
     def game(self, deal: Deal) -> Record:
-        return identity(deal, self.boards[str(deal)] if self.boards else None, self.foundation_return)
+        return identity(deal, self.boards[str(deal)] if self.boards else None, self.foundation_return, self.face_down)
 
 
 class StoredGame(BaseModel):
+    """A line of `games.jsonl`."""
+
     agent: str
     deal: int | str
     won: bool
     outcome: str
     moves: list[str]
-    seconds: Annotated[FiniteFloat, Field(ge=0, le=1e9)]
+    seconds: Seconds
+    cpu_seconds: Seconds | None = None  # not known in formats 1 and 2, nor if the agent's process died
+    work: dict[str, int | FiniteFloat] = Field(default_factory=dict)
     turned: int
     error: str | None = None
     adjusted: Annotated[FiniteFloat, Field(ge=-CARDS, le=CARDS)] | None = None
     judge: str | None = None  # that gave `adjusted`
+    checksum: str | None = None  # of that score and what it was made from; not in formats 1 and 2
 
 
 def read_plan(folder: Path) -> Plan:
@@ -83,12 +99,28 @@ def read_plan(folder: Path) -> Plan:
             player.options = _FORMAT_1_BUILT_IN[player.name] | {"version": 1} | player.options
         elif player.recipe:
             player.options = _FORMAT_1_RUN | player.options
+    for player in plan.agents.values():
+        player.face_down, player.versions = plan.face_down, player.versions or plan.versions
     plan.format = BENCH_FORMAT
     return plan
 
 
 def write_plan(folder: Path, plan: Plan) -> None:
     write_json(folder / PLAN_FILE, plan.model_dump())
+
+
+def _games_digest(folder: Path) -> str:
+    return hashlib.sha256((folder / GAMES_FILE).read_bytes().replace(b"\r\n", b"\n")).hexdigest()  # Git may add CRs
+
+
+def freeze(folder: Path) -> None:
+    """Mark the games, which have just been checked, as final."""
+    write_plan(folder, read_plan(folder).model_copy(update={"frozen": _games_digest(folder)}))
+
+
+def is_as_frozen(folder: Path, plan: Plan) -> bool:
+    """Whether the folder is frozen, and its games have not been touched since."""
+    return bool(plan.frozen) and (folder / GAMES_FILE).exists() and plan.frozen == _games_digest(folder)
 
 
 def replayed(game: Record, moves: list[str]) -> tuple[Game, int]:
@@ -103,8 +135,9 @@ def replayed(game: Record, moves: list[str]) -> tuple[Game, int]:
 def _check(plan: Plan, record: Record, game: StoredGame) -> None:
     """Raises ValueError unless the rules bear the line out."""
     start = plan.game(game.deal)
-    if any(record.get(key, value) != value for key, value in start.items()):
-        raise ValueError("its board or return rule is not the benchmark's")
+    rules_differ = any(record.get(key, value) != value for key, value in start.items())
+    if rules_differ or record.get("face_down", DEALT_FACE_DOWN) != plan.face_down:
+        raise ValueError("its board, face-down cards or return rule are not the benchmark's")
     end, turned = replayed(start, game.moves)
     if plan.agents[game.agent].name == SOLVER and game.outcome in ("lost", "unknown"):
         ended = not game.moves
@@ -115,12 +148,13 @@ def _check(plan: Plan, record: Record, game: StoredGame) -> None:
         raise ValueError("its moves do not give its result")
 
 
-def read_games(folder: Path) -> Iterator[StoredGame]:
-    """Each is replayed by the rules first."""
+def read_games(folder: Path, replay: bool = True) -> Iterator[StoredGame]:
+    """With `replay`, each is replayed by the rules first; in a frozen folder, only a sample is."""
     plan, file = read_plan(folder), folder / GAMES_FILE
     places = {deal: place for place, deal in enumerate(plan.games())}
     seen = {label: bytearray(len(places)) for label in plan.agents}
-    for record in read_records(file) if file.exists() else ():
+    stride = _FROZEN_STRIDE if is_as_frozen(folder, plan) else 1
+    for number, record in enumerate(read_records(file) if file.exists() else ()):
         try:
             if isinstance(error_text := record.get("error"), str):  # release 1 stored lone surrogates
                 record["error"] = error_text.encode(errors="backslashreplace").decode()
@@ -130,35 +164,35 @@ def read_games(folder: Path) -> Iterator[StoredGame]:
         try:
             if game.agent not in seen or game.deal not in places or seen[game.agent][places[game.deal]]:
                 raise ValueError("it is there twice, or does not belong to this benchmark")
-            _check(plan, record, game)
+            if replay and number % stride == 0:
+                _check(plan, record, game)
         except ValueError as error:
             raise damaged(file, ValueError(f"{game.agent} on {game.deal}: {error}")) from None
         seen[game.agent][places[game.deal]] = True
         yield game
 
 
-def amend_games(folder: Path, changes: dict[tuple[str, Deal], Record]) -> None:
-    """Add fields to stored games, by agent and deal."""
+def amend_games(folder: Path, changes: dict[tuple[str, Deal], Record], whole: bool = False) -> None:
+    """Add fields to stored games, by agent and deal; or with `whole`, put other games in their places."""
     with replacing(folder / GAMES_FILE) as stream:
         for record in read_records(folder / GAMES_FILE):
-            stream.write((json.dumps(record | changes.get((record["agent"], record["deal"]), {})) + "\n").encode())
+            change = changes.get((record["agent"], record["deal"]), {})
+            stream.write((json.dumps(change if whole and change else record | change) + "\n").encode())
 
 
 def _mend_end(stream: Any) -> None:
-    """Drop a last line that was cut short, or end one that is whole."""
+    """Drop a last line that is torn, or end any other."""
     start = stream.seek(max(0, stream.seek(0, 2) - LINE_LIMIT))
     tail = stream.read()
-    if last := tail[tail.rfind(b"\n") + 1 :]:
-        try:
-            json.loads(last)
-        except ValueError:
+    if last := re.split(b"[\r\n]", tail)[-1]:
+        if is_torn(last.decode("utf-8-sig", "replace")):
             stream.truncate(start + len(tail) - len(last))
         else:
             stream.write(b"\n")
 
 
 @contextmanager
-def appending(folder: Path) -> Iterator[Any]:
+def appending(folder: Path) -> Iterator[Callable[[Record], None]]:
     """Gives a function that adds a game to the file: a whole line, or nothing."""
 
     def append(record: Record) -> None:

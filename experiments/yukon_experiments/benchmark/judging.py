@@ -1,7 +1,9 @@
-"""Taking the luck out of a benchmark's stored games."""
+"""The luck-adjusted scores of a benchmark's stored games: giving them, and checking them."""
 
 import functools
 import time
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +11,9 @@ from tqdm import tqdm
 
 from yukon_agents.analysis.judge import DEPTHS, JUDGES
 from yukon_agents.analysis.luck import adjusted_score
+from yukon_agents.stored import damaged
 from yukon_env.errors import one_of
+from yukon_env.text.board import DEALT_FACE_DOWN
 from yukon_experiments.benchmark import folder
 from yukon_experiments.games.deal_lists import Deal, is_sample
 from yukon_experiments.games.records import Record, start_of
@@ -18,6 +22,7 @@ from yukon_experiments.support.workers import Batches, Spread, in_this_process, 
 
 LUCK = ("off", *DEPTHS)
 _SAVE_SECONDS = 30
+_SAMPLE, _TOLERANCE = 4, 0.02  # of each agent's scores that have no checksum; processors differ in their last digits
 
 
 def checked_luck(luck: str | None) -> str | None:
@@ -28,6 +33,8 @@ def why_not_judged(player: folder.Player) -> str | None:
     """Luck averages zero only for a fair agent on cards that nobody chose."""
     if player.name == SOLVER:
         return "it sees the face-down cards"
+    if player.face_down != DEALT_FACE_DOWN:
+        return "the judges know the mean of ordinary deals, and these have fewer face-down cards"
     if not isinstance(player.games, str):
         return "boards are picked by hand, so their luck need not average zero"
     if not is_sample(player.planned()):
@@ -35,12 +42,41 @@ def why_not_judged(player: folder.Player) -> str | None:
     return None
 
 
+def _checksum(deal: Deal, moves: str, judge: str | None, score: float) -> str:
+    return f"{zlib.crc32(f'{deal} {moves} {judge} {score:.6f}'.encode()):08x}"
+
+
 def _scores(judge: str, games: list[Record]) -> tuple[dict[tuple[str, Deal], Record], float]:
     scores, started = {}, time.perf_counter()
     for game in games:
-        score = adjusted_score(start_of(game), game["moves"].split(), JUDGES[judge])
-        scores[game["agent"], game["deal"]] = {"adjusted": round(score, 6), "judge": judge}
+        score = round(adjusted_score(start_of(game), game["moves"].split(), JUDGES[judge]), 6)
+        checksum = _checksum(game["deal"], game["moves"], judge, score)
+        scores[game["agent"], game["deal"]] = {"adjusted": score, "judge": judge, "checksum": checksum}
     return scores, time.perf_counter() - started
+
+
+def check_scores(home: Path) -> None:
+    """Raises if a stored score was edited. Each has a checksum; of those that lack it, a sample is scored again."""
+    plan, unchecked = folder.read_plan(home), defaultdict[str, list[tuple[float, Deal, str, str]]](list)
+
+    def edited(label: str, deal: Deal) -> Exception:
+        cause = f'the score of {label} on {deal} is not that of its moves; remove "adjusted", and --luck scores it anew'
+        return damaged(home / folder.GAMES_FILE, ValueError(cause))
+
+    if folder.is_as_frozen(home, plan):
+        return
+    for game in folder.read_games(home, replay=False):
+        if game.adjusted is not None and game.judge in JUDGES:
+            moves = " ".join(game.moves)
+            if game.checksum is None:
+                unchecked[game.agent].append((game.adjusted, game.deal, moves, game.judge))
+            elif game.checksum != _checksum(game.deal, moves, game.judge, game.adjusted):
+                raise edited(game.agent, game.deal)
+    for label, games in unchecked.items():
+        games.sort(key=lambda game: -game[0])
+        for score, deal, moves, judge in games[:: -(-len(games) // _SAMPLE)]:
+            if abs(adjusted_score(start_of(plan.game(deal)), moves.split(), JUDGES[judge]) - score) > _TOLERANCE:
+                raise edited(label, deal)
 
 
 def judge_games(home: Path, luck: str | None, spread: Spread | None = None) -> None:
@@ -48,7 +84,7 @@ def judge_games(home: Path, luck: str | None, spread: Spread | None = None) -> N
     plan = folder.read_plan(home)
     fair = {label for label, player in plan.agents.items() if not why_not_judged(player)}
     judge = plan.judge if luck is None else DEPTHS.get(luck)
-    if judge is None:
+    if judge is None or plan.frozen:
         return
     if plan.judge != one_of("the judge", judge, JUDGES):
         folder.write_plan(home, plan.model_copy(update={"judge": judge}))

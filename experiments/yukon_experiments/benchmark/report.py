@@ -15,6 +15,8 @@ from yukon_experiments.support.shell import command_line
 from yukon_experiments.support.storage import write_if_possible, write_json
 from yukon_experiments.support.tabulating import as_csv, as_latex
 
+REPORT_FILES = ("summary.json", "plot.png", "plot.pdf", "results.csv", "pairs.csv", "results.tex", REPORT_FILE)
+
 
 def _replay_command(deal: int | str, game: dict[str, Any], command: str = "watch") -> str:
     file = Path(game["folder"]) / GAMES_FILE

@@ -1,25 +1,46 @@
 """Going on with a stored benchmark: only under its settings, and only with the agents that played its games."""
 
-import functools
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from yukon_agents.loading import BUILT_IN, split_options
-from yukon_env.errors import YukonError, excerpt
+from tqdm import tqdm
+
+from yukon_env.errors import YukonError
 from yukon_experiments.benchmark import folder
-from yukon_experiments.benchmark.entrants import MOST_ENTRANTS, Entrant, as_json
+from yukon_experiments.benchmark.agents import BenchmarkedAgent
+from yukon_experiments.games.agent_process import AgentSpec
 from yukon_experiments.games.deal_lists import Deal, checked_deals, deals_text
 from yukon_experiments.games.playing import FAULTS
 from yukon_experiments.games.records import Record
-from yukon_experiments.games.solving import SOLVER
-from yukon_experiments.support.workers import Spread, in_this_process
+from yukon_experiments.games.same_agent import (
+    FEWEST_REPLAYS,
+    MOST_REPLAYS,
+    REPLAY_SECONDS,
+    continued,
+    playing_differently,
+    require_same_agent,
+)
+from yukon_experiments.support.sameness import require_same
+from yukon_experiments.support.workers import Spread, spread_over
 
-_MOST_REPLAYS, _FEWEST_REPLAYS, _REPLAY_SECONDS = 24, 3, 5.0  # of each agent
+_ADVICE = "Choose another --out, or another label"
+_ORDER_STRIDE = 5  # at most one game in this many is played again to see whether the order of games matters
 
 
-def _refusal(home: Path, cause: str) -> YukonError:
-    return YukonError(f"cannot resume the benchmark in {home}: {cause}. Choose another --out, or another label")
+def _settings(plan: folder.Plan) -> dict[str, object]:
+    settings = plan.model_dump(include={"seed", "foundation_return", "timeout", "face_down"})
+    return settings | {"the kind of games": "deals" if plan.boards is None else "boards"}
+
+
+def require_same_settings(home: Path, stored: folder.Plan, asked: folder.Plan) -> None:
+    """Raises unless the stored benchmark can take the games that are asked for."""
+    if stored.frozen:
+        raise YukonError(f"{home} is frozen: choose another --out, and give both folders to yukon report")
+    require_same(f"the benchmark in {home}", _settings(stored), _settings(asked), "Choose another --out")
+    for name, board in (asked.boards or {}).items():
+        if (stored.boards or {}).get(name, board) != board:
+            raise YukonError(f"cannot resume the benchmark in {home}: the board {name} has changed")
 
 
 def _united(*lists: list[Deal]) -> str | list[str]:
@@ -27,51 +48,13 @@ def _united(*lists: list[Deal]) -> str | list[str]:
     return [*map(str, games)] if isinstance(games[0], str) else deals_text(checked_deals(map(int, games)))
 
 
-def in_stored_versions(home: Path, agents: dict[str, Any]) -> dict[str, Any]:
-    """A shipped agent that is named without a version goes on in the one that played the stored games."""
-    pinned = dict(agents)
-    for label, before in folder.read_plan(home).agents.items():
-        if isinstance(spec := agents.get(label), str) and before.name in (SOLVER, *BUILT_IN):
-            name, options = split_options(spec)
-            if name == before.name and "version" in before.options.keys() - options.keys():
-                pinned[label] = f"{spec}@version={before.options['version']}"
-    return pinned
-
-
-def extended(home: Path, asked: folder.Plan, entrants: list[Entrant]) -> folder.Plan:
-    """The stored plan, with the agents and games that are asked for now."""
-    plan = folder.read_plan(home)
-    for name in ("seed", "foundation_return", "timeout"):
-        if getattr(plan, name) != getattr(asked, name):
-            raise _refusal(home, f"{name} was {excerpt(getattr(plan, name))}")
-    if (plan.boards is None) != (asked.boards is None):
-        raise _refusal(home, f"it is one of {'boards' if plan.boards else 'deals'}")
-    if plan.boards is None:
-        plan.deals = str(_united(plan.games(), asked.games()))
-    else:
-        for name, board in (asked.boards or {}).items():
-            if plan.boards.setdefault(name, board) != board:
-                raise _refusal(home, f"the board {name} has changed")
-    for entrant in entrants:
-        now = asked.agents[entrant.label]
-        before = plan.agents.get(entrant.label, now)
-        moved_run = now.recipe and not {before.name, now.name} & BUILT_IN.keys()
-        if before.fingerprint != now.fingerprint or (before.name != now.name and not moved_run):
-            raise _refusal(home, f"the weights or code of {entrant.label} have changed")
-        if as_json(entrant.defaults | before.options) != now.options:
-            raise _refusal(home, f"the options of {entrant.label} were {excerpt(before.options)}")
-        plan.agents[entrant.label] = now.model_copy(update={"games": _united(before.planned(), now.planned())})
-    if len(plan.agents) > MOST_ENTRANTS:
-        raise YukonError(f"a benchmark holds at most {MOST_ENTRANTS} agents")
-    return plan
-
-
-def _witnesses(games: list[folder.StoredGame]) -> list[folder.StoredGame]:
-    """The games to play again. A fault may be the machine's, so faults serve only where there is nothing else."""
-    chosen, seconds = list[folder.StoredGame](), 0.0
-    for game in [game for game in games if game.outcome not in FAULTS] or games[:1]:
-        if len(chosen) < _FEWEST_REPLAYS or (len(chosen) < _MOST_REPLAYS and seconds < _REPLAY_SECONDS):
-            chosen.append(game)
+def _sample(games: Iterable[folder.StoredGame]) -> dict[Deal, folder.StoredGame]:
+    """The first few, to be played again. A fault may be the machine's, so it proves nothing."""
+    chosen, seconds = dict[Deal, folder.StoredGame](), 0.0
+    for game in games:
+        wanted = len(chosen) < FEWEST_REPLAYS or (len(chosen) < MOST_REPLAYS and seconds < REPLAY_SECONDS)
+        if wanted and game.outcome not in FAULTS:
+            chosen[game.deal] = game
             seconds += game.seconds
     return chosen
 
@@ -84,18 +67,96 @@ def _alike(before: folder.StoredGame, again: Record, timeout: float | None) -> b
     return before.outcome == again["outcome"]
 
 
-def already_played(home: Path, plan: folder.Plan, entrants: list[Entrant], spread: Spread) -> dict[str, set[Deal]]:
-    """By agent. No fingerprint covers all that an agent depends on, so each must play some of its games again."""
-    played, samples = defaultdict[str, set[Deal]](set), defaultdict[str, list[folder.StoredGame]](list)
+def _differing_deal(
+    agent: BenchmarkedAgent, plan: folder.Plan, games: Iterable[folder.StoredGame], spread: Spread
+) -> Deal | None:
+    """One of a sample of these games that the agent does not repeat."""
+    sample = _sample(games) if agent.description.repeatable else {}
+    replays = list(agent.play(map(plan.game, sample), plan.seed, plan.timeout, spread))
+    return next((again["deal"] for again in replays if not _alike(sample[again["deal"]], again, plan.timeout)), None)
+
+
+def order_caveat(label: str) -> str:
+    return (
+        f"{label} played a deal differently a second time: its play depends on earlier games, or on chance that "
+        "reset does not seed. Its score may change with the order of the games and the number of workers."
+    )
+
+
+class OrderCheck:
+    """Finds an agent that keeps something from game to game. It is shown an agent's new games as they end."""
+
+    def __init__(self, agent: BenchmarkedAgent, games: int) -> None:
+        self._agent, self._kept, self._seen = agent, list[folder.StoredGame](), 0
+        count = min(-(-games // _ORDER_STRIDE), MOST_REPLAYS) if games > 1 else 0
+        if not isinstance(agent.source, AgentSpec):
+            self._places = range(count)  # an object cannot be made anew, so it plays its first games again
+        else:
+            self._places = range(games - count * agent.source.is_users, games)  # a new process plays the last ones
+
+    def see(self, line: Record) -> None:
+        if self._seen in self._places:
+            self._kept.append(folder.StoredGame(**line))
+        self._seen += 1
+
+    def order_matters(self, plan: folder.Plan) -> bool:
+        with spread_over() as fresh:
+            return _differing_deal(self._agent, plan, reversed(self._kept), fresh) is not None
+
+
+def _replay_faults(
+    home: Path, plan: folder.Plan, agent: BenchmarkedAgent, faults: list[folder.StoredGame], spread: Spread
+) -> None:
+    """Their cause may have been mended. A timeout stands unless the game is now far quicker, or tries would add up."""
+    stored, mended = {game.deal: game for game in faults}, dict[tuple[str, Deal], Record]()
+    replays = agent.play(map(plan.game, stored), plan.seed, plan.timeout, spread)
+    try:
+        for again in tqdm(replays, f"faults of {agent.label}", len(stored), unit="game", disable=not stored):
+            before = stored[again["deal"]]
+            still_slow = before.outcome == "timeout" and again["seconds"] > before.seconds / 2
+            if not still_slow and (before.outcome, before.moves) != (again["outcome"], again["moves"]):
+                mended[agent.label, before.deal] = again
+    finally:
+        if mended:
+            folder.amend_games(home, mended, whole=True)
+
+
+def resume(
+    home: Path, asked: folder.Plan, agents: list[BenchmarkedAgent], spread: Spread
+) -> tuple[folder.Plan, dict[str, set[Deal]]]:
+    """Check that the agents are those of the stored games, and then play again the games that ended in a fault.
+
+    Gives the stored plan with the agents and games that are asked for now, and by agent the games that are played.
+    """
+    require_same_settings(home, plan := folder.read_plan(home), asked)
+    if len(plan.agents | asked.agents) > folder.MOST_AGENTS:
+        raise YukonError(f"a benchmark holds at most {folder.MOST_AGENTS} agents")
+    known = [agent for agent in agents if agent.label in plan.agents]
+    for agent in known:
+        require_same_agent(f"{agent.label} in {home}", plan.agents[agent.label], agent.description, _ADVICE)
+    played = defaultdict[str, set[Deal]](set)
+    sound, faults = (defaultdict[str, list[folder.StoredGame]](list) for _ in range(2))
     for game in folder.read_games(home):
         played[game.agent].add(game.deal)
-        if len(sample := samples[game.agent]) < _MOST_REPLAYS or sample[-1].outcome in FAULTS:
-            sample[_MOST_REPLAYS - 1 :] = [game]  # the last place waits for a game without a fault
-    for entrant in entrants:
-        stored = {game.deal: game for game in _witnesses(samples[entrant.label])}
-        tasks = (functools.partial(entrant.play, [plan.game(deal)], plan.seed, plan.timeout) for deal in stored)
-        for [again] in (spread if entrant.live is None else in_this_process)(tasks):
-            if not _alike(before := stored[again["deal"]], again, plan.timeout):
-                cause = "it has changed, or draws on chance that `reset` does not seed"
-                raise _refusal(home, f"{entrant.label} now plays {before.deal} differently: {cause}")
-    return played
+        if game.outcome in FAULTS:
+            faults[game.agent].append(game)
+        elif len(sound[game.agent]) < MOST_REPLAYS:
+            sound[game.agent].append(game)
+    for agent in known:
+        if (deal := _differing_deal(agent, plan, sound[agent.label], spread)) is not None:
+            raise playing_differently(f"{agent.label} in {home}", deal, plan.agents[agent.label], _ADVICE)
+    for agent in known:
+        _replay_faults(home, plan, agent, faults[agent.label], spread)
+
+    players = dict(asked.agents)
+    for agent in known:
+        before, label = plan.agents[agent.label], agent.label
+        fields = continued(before, agent.description, not played[label].issuperset(asked.games()))
+        fields["caveats"] = fields["caveats"] + [text for text in before.caveats if text == order_caveat(label)]
+        players[label] = folder.Player(**fields, games=_united(before.planned(), asked.games()))
+    plan.agents |= players
+    if plan.boards is None:
+        plan.deals = str(_united(plan.games(), asked.games()))
+    else:
+        plan.boards |= asked.boards or {}
+    return plan, played

@@ -1,10 +1,11 @@
-"""`bench`: every agent plays every deal."""
+"""`bench`: every agent plays every deal. `report`: the figures of stored games."""
 
-import functools
+import json
 import math
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
+import warnings
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,45 +13,56 @@ from typing import Any
 from tqdm import tqdm
 
 from yukon_env.errors import YukonError, excerpt, flag, whole_number
+from yukon_env.text.board import DEALT_FACE_DOWN
 from yukon_experiments.benchmark import folder
-from yukon_experiments.benchmark.entrants import Entrant, enter, labelled
-from yukon_experiments.benchmark.judging import checked_luck, judge_games
-from yukon_experiments.benchmark.report import write_report
-from yukon_experiments.benchmark.resuming import already_played, extended, in_stored_versions
+from yukon_experiments.benchmark.agents import BenchmarkedAgent, Vary, labelled, prepared, varied
+from yukon_experiments.benchmark.judging import check_scores, checked_luck, judge_games
+from yukon_experiments.benchmark.report import REPORT_FILES, write_report
+from yukon_experiments.benchmark.resuming import OrderCheck, order_caveat, require_same_settings, resume
 from yukon_experiments.benchmark.summary import Summary
+from yukon_experiments.games.agent_process import AgentSpec
 from yukon_experiments.games.deal_lists import MOST_DEALS, Deal, checked_boards, checked_deals, deals_text
-from yukon_experiments.games.playing import FAULTS
-from yukon_experiments.games.records import Record
-from yukon_experiments.support.storage import claimed, is_unused, versions
+from yukon_experiments.games.same_agent import spec_in_stored_version
+from yukon_experiments.support.folders import FolderKind, check_folder, claimed, is_unused, locked, writing
+from yukon_experiments.support.provenance import versions
 from yukon_experiments.support.typed import user_path
-from yukon_experiments.support.workers import Batches, Spread, in_this_process, spread_over
+from yukon_experiments.support.workers import Spread, spread_over
 
 MOST_GAMES = 10_000_000  # agents times deals
 JOINT_REPORT = Path("results/report")
 
 
-def _verified(record: Record) -> Record:
-    """Replay the game by the rules, whoever played it, and add how many cards it turned."""
-    end, turned = folder.replayed(record, record["moves"])
-    if end.won != record["won"]:
-        if record["outcome"] not in FAULTS:
-            raise AssertionError(f"the moves of {record['agent']} on {record['deal']} do not give its result")
-        del record["moves"][-1:]  # the fault came with the winning move
-    return record | {"turned": turned}
+def _read_summary(home: Path) -> None:
+    with suppress(OSError, ValueError, TypeError, RecursionError):
+        if {"benchmarks", "agents", "pairs"} <= set(json.loads((home / "summary.json").read_bytes())):
+            return
+    raise YukonError(f"{home} holds no report")
+
+
+BENCHMARK_FOLDER = FolderKind("benchmark", folder.read_plan, REPORT_FILES)
+_REPORT = FolderKind("benchmark", _read_summary, REPORT_FILES, shared=True)  # one name, as they share their outputs
 
 
 def _checked_losses(losses: int | None) -> int | None:
     return losses if losses is None else whole_number("losses", losses, 0, MOST_DEALS)
 
 
-def _play(entrant: Entrant, plan: folder.Plan, deals: list[Deal], spread: Spread) -> Iterator[Record]:
-    games, batches, here = map(plan.game, deals), Batches(), entrant.live is not None
-    cut = batches.cut(games) if spread.client and not here else ([game] for game in games)
-    tasks = (functools.partial(entrant.play, batch, plan.seed, plan.timeout) for batch in cut)
-    for records in in_this_process(tasks) if here else spread(tasks):
-        for record in records:
-            batches.note(record["seconds"])
-            yield _verified(record)
+def _play_missing(
+    home: Path, plan: folder.Plan, due: list[tuple[BenchmarkedAgent, list[Deal]]], total: int, spread: Spread
+) -> None:
+    done = total - sum(len(deals) for _, deals in due)
+    with folder.appending(home) as append, tqdm(total=total, initial=done, unit="game", mininterval=1) as bar:
+        for agent, deals in due:
+            bar.set_description(agent.label, refresh=False)
+            check, caveats = OrderCheck(agent, len(deals)), plan.agents[agent.label].caveats
+            for line in agent.play(map(plan.game, deals), plan.seed, plan.timeout, spread):
+                append(line)
+                check.see(line)
+                bar.update()
+            if (caveat := order_caveat(agent.label)) not in caveats and check.order_matters(plan):
+                warnings.warn(caveat, stacklevel=3)
+                caveats.append(caveat)
+                folder.write_plan(home, plan)
 
 
 def bench(
@@ -67,11 +79,25 @@ def bench(
     luck: str | None = None,
     labels: Iterable[str] | None = None,
     losses: int | None = None,
+    vary: Vary | None = None,
+    face_down: int = DEALT_FACE_DOWN,
+    freeze: bool = False,
 ) -> Summary:
-    """Play the games that `out` does not hold yet, and write its summary and report. Without `out`, keep nothing.
+    """Play the games that `out` does not hold yet, write its report, and give the summary. Without `out`, keep nothing.
 
-    `agents` is a list of names and agent objects, or a dict of them by label. Objects play in this process.
-    `losses` is how many lost games of each are examined for their cause: by default a few, if there is a report.
+    Args:
+        agents: names and agent objects, in a list or in a dict by label. Objects play in this process.
+        deals: numbers, or text such as "1-1000". Or else `boards`: files, or board texts by name.
+        seed: given to each agent's `reset` before every game.
+        foundation_return: whether cards may come back from the foundations.
+        timeout: the seconds after which a game is lost.
+        workers: local processes. Or else `scheduler`: the address of a Dask cluster.
+        luck: "quick" or "deep" adds luck-adjusted win rates. By default as the folder has it, else "off".
+        labels: a short name for each agent, in their order.
+        losses: how many lost games of each agent are examined for their cause; by default a few, if there is a report.
+        vary: values by option, such as `{"seconds": [0.01, 0.1]}`. Each agent that takes it plays with each value.
+        face_down: the most face-down cards in a column, as in the environment.
+        freeze: mark the folder as final, so that nothing is ever written to it again, and it is read quickly.
     """
     if (deals is None) == (boards is None):
         raise YukonError("give either deals or boards")
@@ -83,47 +109,46 @@ def bench(
         boards=None if boards is None else checked_boards(boards),
         seed=whole_number("seed", seed, 0),
         foundation_return=flag("foundation_return", foundation_return),
+        face_down=whole_number("face_down", face_down, 0, DEALT_FACE_DOWN),
         timeout=timeout and min(timeout, 1e6),
         versions=versions(),
         agents={},
     )
     agents, luck, asked = labelled(agents, labels), checked_luck(luck), plan.games()
     losses = 0 if losses is None and out is None else _checked_losses(losses)
-    if len(agents) * len(asked) > MOST_GAMES:
-        raise YukonError(f"too many games: the limit is {MOST_GAMES:,}")
     with ExitStack() as stack:
         home = user_path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        if not is_unused(home):  # before it is claimed, so that no lock file is left in a folder that is not ours
-            agents = in_stored_versions(home, agents)
+        stored = folder.read_plan(home) if check_folder(home, BENCHMARK_FOLDER) else plan
+        require_same_settings(home, stored, plan)
         spread = stack.enter_context(spread_over(workers))
-        entrants = enter(agents, None if scheduler else spread)
+        agents = varied(agents, vary, spread) if vary else agents
+        if len(agents) * len(asked) > MOST_GAMES:
+            raise YukonError(f"too many games: the limit is {MOST_GAMES:,}")
+        for label, agent in agents.items():
+            if isinstance(agent, str):
+                agents[label] = spec_in_stored_version(agent, stored.agents.get(label), f"{label} in {home}", True)
+        benchmarked = prepared(agents, spread)
         if scheduler is not None:
-            spread = stack.enter_context(
-                spread_over(workers, scheduler, {file for entrant in entrants for file in entrant.code.files()})
-            )
+            files = {file for spec in agents.values() if isinstance(spec, AgentSpec) for file in spec.files()}
+            spread = stack.enter_context(spread_over(workers, scheduler, files))
         games = plan.deals or list(plan.boards or ())
-        plan.agents = {entrant.label: folder.Player(**entrant.description(), games=games) for entrant in entrants}
-        stack.enter_context(claimed(home))
+        plan.agents = {agent.label: folder.Player(**dict(agent.description), games=games) for agent in benchmarked}
+
+        stack.enter_context(locked(home))
         played: dict[str, set[Deal]] = {}
         if not is_unused(home):
-            plan = extended(home, plan, entrants)
-            played = already_played(home, plan, entrants, spread)
+            check_scores(home)
+            plan, played = resume(home, plan, benchmarked, spread)
         folder.write_plan(home, plan)
-        due = [[deal for deal in asked if deal not in played.get(entrant.label, ())] for entrant in entrants]
-        total = len(entrants) * len(asked)
-        with (
-            folder.appending(home) as append,
-            tqdm(total=total, initial=total - sum(map(len, due)), unit="game", mininterval=1) as bar,
-        ):
-            for entrant, deals_due in zip(entrants, due, strict=True):
-                bar.set_description(entrant.label, refresh=False)
-                for record in _play(entrant, plan, deals_due, spread):
-                    append(record)
-                    bar.update()
+        due = [(agent, [deal for deal in asked if deal not in played.get(agent.label, ())]) for agent in benchmarked]
+        _play_missing(home, plan, due, len(benchmarked) * len(asked), spread)
         judge_games(home, luck, spread if workers > 1 or scheduler else None)
         summary = Summary.read([home], luck != "off", losses=losses)
         if out is not None:
-            write_report(summary, home)
+            with writing(home, BENCHMARK_FOLDER):
+                write_report(summary, home)
+        if freeze:
+            folder.freeze(home)
         return summary
 
 
@@ -137,20 +162,35 @@ def report(
     scheduler: str | None = None,
     losses: int | None = None,
 ) -> Summary:
-    """Sum up stored games and write the report. With `luck`, they are scored first. `labels` renames agents."""
+    """Sum up the games that `bench` stored in the folders, write the report into `out`, and give the summary.
+
+    `out` is by default the one folder, or results/report for several or a frozen one. With `luck`, the games are
+    scored first, but for those of a frozen folder. `labels` gives new names by old ones. The rest is as for `bench`.
+    """
     homes = [user_path(home) for home in ([folders] if isinstance(folders, str | PathLike) else folders)]
-    losses = _checked_losses(losses)
-    if checked_luck(luck) not in (None, "off"):
+    losses, luck, thawed = _checked_losses(losses), checked_luck(luck), [h for h in homes if not _is_frozen(h)]
+    target = report_folder(homes, out)
+    kind = BENCHMARK_FOLDER if (target / folder.PLAN_FILE).exists() else _REPORT
+    if kind is BENCHMARK_FOLDER and _is_frozen(target):
+        raise YukonError(f"{target} is frozen, and takes no report: choose another --out")
+    check_folder(target, kind)
+    for home in homes if luck != "off" else ():
+        check_scores(home)
+    if luck not in (None, "off"):
         with spread_over(workers, scheduler) as spread:
-            for home in homes:
-                folder.read_plan(home)
-                with claimed(home):
+            for home in thawed:
+                with locked(home):
                     judge_games(home, luck, spread if workers > 1 or scheduler else None)
     summary = Summary.read(homes, luck != "off", labels, losses)
-    with claimed(target := report_folder(homes, out)):
+    with claimed(target, kind):
         write_report(summary, target)
     return summary
 
 
+def _is_frozen(home: Path) -> bool:
+    return folder.read_plan(home).frozen is not None
+
+
 def report_folder(homes: list[Path], out: str | PathLike[str] | None) -> Path:
-    return user_path(out) if out else homes[0] if len(homes) == 1 else JOINT_REPORT
+    """Where `report` writes."""
+    return user_path(out) if out else homes[0] if len(homes) == 1 and not _is_frozen(homes[0]) else JOINT_REPORT

@@ -1,9 +1,23 @@
 """A module for each subcommand, with `add_arguments(parser)` and `run(arguments)`."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from yukon_env import YukonError
+from yukon_experiments.support.typed import read_number
+
+
+def number(text: str, whole: bool = False) -> float:
+    """The type of an argument that is a number as people type it, such as `0.5` or `1e-3`."""
+    try:
+        return read_number(text, whole)
+    except YukonError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
+def whole(text: str) -> int:
+    """The type of an argument that is a whole number as people type it, such as `2000`, `2e3` or `2k`."""
+    return int(number(text, whole=True))
 
 
 def add_rule_argument(parser: ArgumentParser) -> None:
@@ -13,18 +27,18 @@ def add_rule_argument(parser: ArgumentParser) -> None:
 
 def add_worker_arguments(parser: ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--workers", type=int, default=1, metavar="N", help="local processes (default: 1)")
+    where.add_argument("--workers", type=whole, default=1, metavar="N", help="local processes (default: 1)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster, such as tcp://127.0.0.1:8786")
 
 
 def add_luck_argument(parser: ArgumentParser, default: str) -> None:
-    text = f"also score each game less the luck of its cards; deep is slower and sharper (default: {default})"
+    text = f"also give luck-adjusted win rates; deep is slower and sharper (default: {default})"
     parser.add_argument("--luck", choices=("off", "quick", "deep"), help=text)
 
 
 def add_losses_argument(parser: ArgumentParser) -> None:
     text = "examine this many lost games of each agent for their cause; 0 for none (default: up to 30)"
-    parser.add_argument("--losses", type=int, metavar="N", help=text)
+    parser.add_argument("--losses", type=whole, metavar="N", help=text)
 
 
 def check_writable(file: Path) -> None:

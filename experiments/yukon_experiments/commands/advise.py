@@ -1,7 +1,6 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import closing
 from dataclasses import asdict
 
 from yukon_agents import Candidate, advise, in_words
@@ -37,14 +36,13 @@ def _view(arguments: Namespace) -> View:
 def _advice(view: View, name: str | None, foundation_return: bool) -> tuple[Candidate, ...]:
     if name is None:
         return advise(view, None, foundation_return)
-    from yukon_experiments.games.remote import agent_named
+    from yukon_experiments.games.agent_process import agent_named
     from yukon_experiments.games.solving import SOLVER
-    from yukon_experiments.support.sandbox import Sandbox
 
     if split_options(name)[0] == SOLVER:
         raise YukonError("the solver needs the real cards, and advice looks at none that is face down: use yukon solve")
-    with closing(Sandbox()) as sandbox:
-        return advise(view, agent_named(name, sandbox), foundation_return)
+    with agent_named(name) as agent:
+        return advise(view, agent, foundation_return)
 
 
 def run(arguments: Namespace) -> None:

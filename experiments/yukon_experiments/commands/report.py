@@ -7,9 +7,8 @@ from yukon_experiments.support.typed import user_path
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folders", nargs="+", type=user_path, metavar="DIR", help="folders that `yukon bench` wrote")
-    parser.add_argument(
-        "--out", type=user_path, metavar="DIR", help="default: the one folder, or results/report for several"
-    )
+    text = "default: the one folder; results/report for several, or for a frozen one"
+    parser.add_argument("--out", type=user_path, metavar="DIR", help=text)
     parser.add_argument(
         "--label", nargs=2, action="append", metavar=("OLD", "NEW"), help="rename an agent in this report"
     )

@@ -1,7 +1,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack
 from itertools import count
 
 from yukon_agents import solve
@@ -11,11 +11,10 @@ from yukon_env.errors import NoDisplayError, whole_number
 from yukon_env.text.deals import LAST_DEAL
 from yukon_experiments.commands import add_rule_argument, check_writable
 from yukon_experiments.commands.stored import stored_games
+from yukon_experiments.games.agent_process import agent_named
 from yukon_experiments.games.deal_lists import checked_boards, parse_deal
 from yukon_experiments.games.records import moves_of, start_of
-from yukon_experiments.games.remote import agent_named
 from yukon_experiments.games.solving import SOLVER, solver_options
-from yukon_experiments.support.sandbox import Sandbox
 from yukon_experiments.support.typed import user_path
 from yukon_experiments.viewer.show import LiveShow, Replay, Show
 
@@ -43,13 +42,13 @@ def _stored_games(arguments: Namespace) -> Iterator[Show]:
         yield Replay(record["agent"], name, start_of(record), moves_of(record), outcome)
 
 
-def _new_games(arguments: Namespace, sandbox: Sandbox) -> Iterator[Show]:
+def _new_games(arguments: Namespace, stack: ExitStack) -> Iterator[Show]:
     """The game that was asked for, and then the deals after it."""
     boards = {} if arguments.board is None else checked_boards(arguments.board)
     first, seed = parse_deal("1" if arguments.deal is None else arguments.deal), whole_number("seed", arguments.seed, 0)
     player = DEFAULT_AGENT if arguments.agent is None else arguments.agent
     name, options = split_options(player)
-    agent = None if name == SOLVER else agent_named(player, sandbox)
+    agent = None if name == SOLVER else stack.enter_context(agent_named(player))
     for deal in boards or count(first):
         if deal == LAST_DEAL + 1:
             return
@@ -62,8 +61,8 @@ def _new_games(arguments: Namespace, sandbox: Sandbox) -> Iterator[Show]:
 
 
 def run(arguments: Namespace) -> None:
-    with closing(Sandbox()) as sandbox:
-        _watch(arguments, _stored_games(arguments) if arguments.replay else _new_games(arguments, sandbox))
+    with ExitStack() as stack:
+        _watch(arguments, _stored_games(arguments) if arguments.replay else _new_games(arguments, stack))
 
 
 def _watch(arguments: Namespace, shows: Iterator[Show]) -> None:

@@ -7,7 +7,7 @@ from itertools import islice
 from os import PathLike
 from pathlib import Path
 
-from yukon_env.errors import YukonError, excerpt
+from yukon_env.errors import YukonError
 from yukon_env.text.board_text import format_board, parse_board, read_board
 from yukon_env.text.deals import checked_deal
 from yukon_experiments.support.typed import split_list
@@ -24,9 +24,11 @@ def parse_deal(text: str) -> int:
 def _parse_deals(text: str) -> Iterable[int]:
     spans: list[range] = []
     for part in split_list(text, "deals"):
-        if not (match := re.fullmatch(r"(?i)(#?(?:ms)?\d+)\s*(?:[-–]\s*(#?(?:ms)?\d+))?", part)):
-            raise YukonError(f"deals are a number, FIRST-LAST or a comma list of those, not {excerpt(text)}")
-        first, last = parse_deal(match[1]), parse_deal(match[2] or match[1])
+        try:
+            ends = [checked_deal(end) for end in re.split("[-–]", part, maxsplit=1)]
+        except YukonError as error:
+            raise YukonError(f"{error}; deals are a number, FIRST-LAST or a comma list of those") from None
+        first, last = ends[0], ends[-1]
         if last < first:
             raise YukonError(f"the deals {first}-{last} run backwards")
         spans.append(range(first, last + 1))

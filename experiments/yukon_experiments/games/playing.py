@@ -1,12 +1,15 @@
 """One agent playing one game. The agent gets the board observation and the mask, and never the `Game`."""
 
-import ctypes
+import math
 import os
+import signal
 import threading
 import time
 import traceback
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +38,23 @@ def view(game: Game) -> tuple[Any, np.ndarray]:
 
 @dataclass
 class Played:
+    """A game as it ended, and what it cost. The times are those spent in the agent's `reset` and `act`."""
+
     moves: list[str]
     outcome: str = "timeout"  # until the game has ended
-    seconds: float = 0.0  # spent in the agent
+    seconds: float = 0.0  # by the clock
     error: str | None = None
+    cpu_seconds: float | None = None  # of all threads; not known of a process that died
+    work: dict[str, float] = field(default_factory=dict)  # by how much the agent's counts of that name grew
+
+    def timed(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        """Call the method, and add its time to the game's."""
+        cpu_started, started = time.process_time(), time.perf_counter()
+        try:
+            return method(*arguments)
+        finally:
+            self.seconds += time.perf_counter() - started
+            self.cpu_seconds = (self.cpu_seconds or 0.0) + time.process_time() - cpu_started
 
 
 class _OutOfTime(BaseException):
@@ -51,66 +67,82 @@ def error_text(error: BaseException) -> str:
     return text.encode(errors="backslashreplace").decode()[:500]
 
 
-def play_here(
-    agent: Agent, game: Game, seed: int, played: Played, on_move: Callable[[int], None] | None = None
-) -> None:
-    """Play the game itself. Where `on_move` is given, a process of its own is assumed, which no user interrupts."""
-    outcome, folder, started = ending(game), Path.cwd(), time.perf_counter()
+def _work_so_far(agent: Agent) -> dict[str, float]:
+    counts = work.items() if isinstance(work := getattr(agent, "work", None), Mapping) else ()
+    return {
+        str(name): int(count) if isinstance(count, Integral) else float(count)
+        for name, count in counts
+        if isinstance(count, Real) and math.isfinite(count)
+    }
+
+
+@contextmanager
+def _alarm(seconds: float | None) -> Iterator[None]:
+    """Raises `_OutOfTime` inside a move that takes too long. Only Unix has the signal, and only for the main thread."""
+
+    def ring(*_: object) -> None:
+        raise _OutOfTime
+
+    if seconds is None or not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(signal.SIGALRM, ring)
     try:
-        agent.reset(seed, Rules(game.foundation_return))
-        played.seconds += time.perf_counter() - started
-        for _ in range(MAX_STEPS):
-            if outcome:
-                break
-            seen, started = view(game), time.perf_counter()
-            action = agent.act(*seen)
-            played.seconds += time.perf_counter() - started
-            try:
-                game.play(action := checked_action(action))
-            except YukonError as error:
-                outcome, played.error = "illegal", str(error).encode(errors="backslashreplace").decode()
-            else:
-                outcome = ending(game)
-                if on_move:
-                    on_move(action)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, usual)
+
+
+def _play_moves(agent: Agent, game: Game, played: Played, deadline: float, on_move: Any, most_moves: int) -> str:
+    """Gives the outcome."""
+    for _ in range(most_moves):
+        if outcome := ending(game):
+            return outcome
+        action = played.timed(agent.act, *view(game))
+        if time.monotonic() > deadline:
+            raise _OutOfTime
+        try:
+            game.play(action := checked_action(action))
+        except YukonError as error:
+            played.error = str(error).encode(errors="backslashreplace").decode()
+            return "illegal"
+        if on_move:
+            on_move(action)
+    return ending(game) or "truncated"
+
+
+def play_game(
+    agent: Agent,
+    game: Game,
+    seed: int = 0,
+    timeout: float | None = None,
+    *,
+    on_move: Callable[[int], None] | None = None,
+    most_moves: int = MAX_STEPS,
+) -> Played:
+    """Play a copy of the game to its end. An agent that raises, plays an illegal move or runs out of time loses.
+
+    `on_move` hears each action. Where it is given, a process of its own is assumed, which no user interrupts.
+    """
+    game, played, folder = game.copy(), Played([]), Path.cwd()
+    deadline = time.monotonic() + (timeout or math.inf)
+    try:
+        with _alarm(timeout):
+            played.timed(agent.reset, seed, Rules(game.foundation_return))
+            before = _work_so_far(agent)
+            played.outcome = _play_moves(agent, game, played, deadline, on_move, most_moves)
+            played.work = {name: count - before.get(name, 0) for name, count in _work_so_far(agent).items()}
+    except _OutOfTime:
+        played.outcome, played.error = "timeout", f"no end within {timeout:g} s"
     except BaseException as error:
-        if isinstance(error, _OutOfTime) or (isinstance(error, KeyboardInterrupt) and not on_move):
+        if isinstance(error, KeyboardInterrupt) and not on_move:
             raise
-        played.seconds += time.perf_counter() - started
-        outcome, played.error = "error", error_text(error)
+        played.outcome, played.error = "error", error_text(error)
     finally:
         if not folder.samefile("."):  # every relative path would now mean another file
             os.chdir(folder)
-            outcome, played.error = "error", played.error or "the agent changed the working directory"
-    played.moves, played.outcome = game.moves, outcome or "truncated"
-
-
-def play_game(agent: Agent, game: Game, seed: int = 0, timeout: float | None = None) -> Played:
-    """Play a copy of the game to its end. An agent that raises, plays an illegal move or runs out of time loses."""
-    game, played = game.copy(), Played([])
-    if timeout is None:
-        play_here(agent, game, seed, played)
-        return played
-
-    # Signals would work only in a main thread on Unix, and Dask's tasks run in other threads.
-    def guarded() -> None:
-        try:
-            play_here(agent, game, seed, played)
-        except _OutOfTime:
-            pass
-        except KeyboardInterrupt as interrupt:
-            interrupts.append(interrupt)
-
-    interrupts: list[KeyboardInterrupt] = []
-    thread = threading.Thread(target=guarded, daemon=True)
-    thread.start()
-    try:
-        thread.join(timeout)
-    finally:
-        late, moves = thread.is_alive(), game.moves
-        if late:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_OutOfTime))
-            thread.join(0.5)  # one that sleeps in C code ends when it wakes
-    if interrupts:
-        raise interrupts[0]
-    return Played(moves, "timeout", timeout, f"no end within {timeout:g} s") if late else played
+            played.outcome, played.error = "error", played.error or "the agent changed the working directory"
+    played.moves = game.moves
+    return played

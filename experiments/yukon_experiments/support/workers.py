@@ -51,6 +51,7 @@ def in_this_process(tasks: Iterable[Task]) -> Iterator[Any]:
 
 
 def sandbox() -> Sandbox:
+    """In a task: the child process of the thread that runs it."""
     return _current.sandbox
 
 
@@ -95,6 +96,10 @@ class Spread:
             yield from (future.result() for future in running if future in done)
             running = [future for future in running if future not in done]
             meanwhile()
+
+    def one(self, task: Task) -> Any:
+        """The result of a single task."""
+        return next(self([task]))
 
 
 @contextmanager

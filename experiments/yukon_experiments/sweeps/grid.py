@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from yukon_agents.networks.runs import CONFIG_FILE, read_settings
 from yukon_agents.stored import Versioned, read_versioned
 from yukon_env.errors import YukonError, excerpt, whole_number
-from yukon_experiments.benchmark.entrants import MOST_ENTRANTS
+from yukon_experiments.benchmark.folder import MOST_AGENTS
 from yukon_experiments.support.storage import is_unused, write_json
 from yukon_experiments.support.typed import split_list
 from yukon_experiments.support.users_code import UsersCode
@@ -62,7 +62,7 @@ def _choices(vary: Any) -> dict[str, list[Any]]:
             values = split_list(values, name, warn=name == "steps")  # elsewhere 256,512 is what one expects
         if not isinstance(values, Iterable):
             raise YukonError(f"the values of {name} must be a list, not {excerpt(values)}")
-        choices[name] = list(islice(values, MOST_ENTRANTS + 1))
+        choices[name] = list(islice(values, MOST_AGENTS + 1))
         if not choices[name] or "" in choices[name]:
             raise YukonError(f"a value of {name} is missing")
     return choices
@@ -71,8 +71,8 @@ def _choices(vary: Any) -> dict[str, list[Any]]:
 def trials(vary: Any, seeds: int, settings: dict[str, Any], out: Path) -> list[Trial]:
     """Every combination under every seed, each checked. Seeds go round first, so that a stopped sweep is even."""
     choices, found = _choices(vary), dict[str, Trial]()
-    if whole_number("seeds", seeds, 1) * prod(map(len, choices.values())) > MOST_ENTRANTS:
-        raise YukonError(f"too many runs: the limit is {MOST_ENTRANTS}")
+    if whole_number("seeds", seeds, 1) * prod(map(len, choices.values())) > MOST_AGENTS:
+        raise YukonError(f"too many runs: the limit is {MOST_AGENTS}")
     for number, *values in product(range(seeds), *choices.values()):
         given = overridden(settings, dict(zip(choices, values, strict=True)))
         if earlier := make_config(given | {"out": out}).start_from:

@@ -2,17 +2,37 @@ import asyncio
 import json
 import os
 import sys
+import threading
 import time
 from pathlib import Path
 
 import gymnasium as gym
+import numpy as np
+import pytest
 
 from helpers import CIRCLE, NEARLY_WON, Scripted, assert_same, games_in
 from plain import Plain
-from yukon_agents import solve, winnable
-from yukon_env import Game
+from yukon_agents import load, solve, winnable
+from yukon_env import Game, YukonError
 from yukon_env.observations.registry import part
 from yukon_experiments import bench, demonstration
+from yukon_experiments.benchmark.folder import read_plan
+from yukon_experiments.games.playing import play_game
+from yukon_experiments.support.provenance import versions
+
+pytestmark = pytest.mark.usefixtures("no_sandbox")
+TUNABLE = """
+import time
+class Agent:
+    def __init__(self, seconds=None, depth=1, rate=0.5, start_up=0):
+        self.work, self.start_up = {"decisions": 100, "note": "no count"}, start_up
+    def reset(self, seed, rules): pass
+    def act(self, observation, mask):
+        time.sleep(self.start_up)
+        self.start_up = 0
+        self.work["decisions"] += 1
+        return mask.argmax()
+"""
 
 
 def test_the_summary_is_that_of_the_games(yukon):
@@ -43,7 +63,7 @@ def raising(error):
     return act
 
 
-def test_an_objects_faults_lose_the_game_and_are_reported(here):
+def test_an_objects_faults_lose_the_game_and_are_reported(no_reports):
     def spin(*_):
         while True:
             pass
@@ -59,13 +79,13 @@ def test_an_objects_faults_lose_the_game_and_are_reported(here):
         "text": lambda *_: "AS>F",
     }
     acts |= {"sleeps": lambda *_: time.sleep(3), "spins": spin}
-    summary = bench({name: Scripted(act) for name, act in acts.items()}, [1], timeout=1, out="b")
+    summary = bench({name: Scripted(act) for name, act in acts.items()}, [1], timeout=0.3, out="b")
     outcomes = [next(iter(agent["outcomes"])) for agent in summary.agents.values()]
     assert outcomes == [*["error"] * 6, "illegal", "illegal", "timeout", "timeout"]
     assert "ZeroDivisionError" in str(summary) and "1 by timeout" in str(summary) and len(games_in("b")) == 10
 
 
-def test_boards_and_imitation(yukon):
+def test_boards_and_imitation(yukon, no_reports):
     for name, text in {"a/x.txt": NEARLY_WON, "b/x.txt": CIRCLE, "two.txt": Game(2).text()}.items():
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(text)
@@ -76,10 +96,88 @@ def test_boards_and_imitation(yukon):
     for board, ending in {"./a/x.txt": "Won", "moved.txt": "Stuck", "b/x.txt": "Stuck"}.items():
         assert yukon("watch --replay out --text --board", board).splitlines()[-1].startswith(ending)
     assert "boards are picked by hand" in table and not any("adjusted" in game for game in games)
-    lesson, env = demonstration(games[2], "cards"), gym.make("Yukon-v0", observation="cards")
+    example, env = demonstration(games[2], "cards"), gym.make("Yukon-v1", observation="cards")
     observation, info = env.reset(options={"deal": 2})
-    assert len(lesson.actions) == len(games[2]["moves"]) > 0
-    for seen, mask, action in zip(*lesson, strict=True):
+    assert len(example.actions) == len(games[2]["moves"]) > 0
+    for seen, mask, action in zip(*example, strict=True):
         assert_same((seen, mask), (observation, info["action_mask"].astype(bool)))
         observation, *_, info = env.step(action)
     assert_same(part(demonstration(solve(Game(2)), start=Game(2)).observations, 0), Game(2).observe())
+
+
+def test_outside_the_main_thread_a_timeout_counts_between_moves():
+    slow, ended = Scripted(lambda _, mask: time.sleep(0.05) or mask.argmax()), []
+    thread = threading.Thread(target=lambda: ended.append(play_game(slow, Game(1), timeout=0.01)))
+    thread.start()
+    thread.join()
+    assert (ended[0].outcome, ended[0].moves) == ("timeout", [])
+
+
+def test_a_game_keeps_its_work_and_its_code_but_not_the_warm_up(no_reports):
+    Path("tunable.py").write_text(TUNABLE)
+    bench("tunable:Agent@start_up=1,solver", "1-2", out="b")
+    *mine, _, solved = games_in("b")
+    assert [game["work"] for game in mine] == [{"decisions": len(game["moves"])} for game in mine]
+    assert solved["work"]["nodes"] > 0 and all(game["cpu_seconds"] > 0 and game["seconds"] < 1 for game in mine)
+    stored = json.loads(Path("b/bench.json").read_text())
+    assert stored["versions"] == stored["agents"]["solver"]["versions"] == versions()
+
+
+def test_cpu_time_counts_every_thread_and_no_waiting():
+    def spin():
+        while time.thread_time() < 0.05:
+            pass
+
+    def in_a_thread(*_):
+        (thread := threading.Thread(target=spin)).start()
+        thread.join()
+
+    busy, idle = (play_game(Scripted(act), Game(1)) for act in (in_a_thread, lambda *_: time.sleep(0.2)))
+    assert busy.cpu_seconds >= 0.05 and idle.cpu_seconds < 0.1 < idle.seconds
+
+
+def test_vary_enters_each_agent_that_takes_the_option(yukon, no_reports):
+    Path("tunable.py").write_text(TUNABLE)
+    command = "bench --agents tunable:Agent,greedy,tunable:Agent@depth=7 --labels a,,b --deals 6955 --out b"
+    yukon(command, "--vary", "seconds=5e-3,1", "--vary", "depth=1k")
+    options = {label: agent.options for label, agent in read_plan(Path("b")).agents.items()}
+    assert {label: [given.get("seconds"), given.get("depth")] for label, given in options.items()} == {
+        "a@seconds=0.005@depth=1000": [0.005, 1000],
+        "a@seconds=1@depth=1000": [1, 1000],
+        "greedy": [None, None],
+        "b@seconds=0.005": [0.005, 7],
+        "b@seconds=1": [1, 7],
+    }
+    summary = bench(["tunable:Agent", load("random")], 6955, vary={"depth": np.arange(2)})
+    assert list(summary.agents) == ["tunable:Agent@depth=0", "tunable:Agent@depth=1", "RandomAgent"]
+
+
+@pytest.mark.parametrize(
+    ("vary", "cause"),
+    [
+        ("speed=1,2", "does nothing; theirs: depth, rate"),
+        ("seconds=0,05", "decimal comma"),
+        ("rate=0,5", "decimal comma"),
+        ("depth=100,1e2", "once"),
+        ("depth=1,,2", "missing"),
+        ("depth=1,000", "thousands"),
+        ("depth=1 depth=2", "twice"),
+        ("depth", "NAME=A,B"),
+        (f"depth={','.join(map(str, range(101)))}", "more than 100"),
+    ],
+)
+def test_a_bad_variation_is_refused_before_anything_is_written(yukon, vary, cause):
+    Path("tunable.py").write_text(TUNABLE)
+    assert cause in yukon(f"bench --agents tunable:Agent --deals 1 --out b --vary {vary}", fails=True)
+    assert not Path("b").exists()
+
+
+def test_fewer_face_down_cards_are_another_benchmark_without_luck(yukon, no_reports):
+    table = yukon("bench --agents greedy --deals 1-4 --face-down 1 --luck quick --out b")
+    for game in games_in("b"):
+        end = Plain.parse(Game(game["deal"], face_down=1).text(), True).after(game["moves"])
+        assert (end.won, 6 - sum(map(len, end.hidden))) == (game["won"], game["turned"]) and "adjusted" not in game
+    assert "fewer face-down cards" in table
+    assert "face_down was 1, and is now 6" in yukon("bench --agents greedy --deals 1-4 --out b", fails=True)
+    with pytest.raises(YukonError, match="face_down"):
+        bench("greedy", 1, face_down=7)

@@ -1,8 +1,11 @@
 """Agents given by name crash, hang and are interrupted, in processes of their own."""
 
+import os
 import signal
 import subprocess
 import sys
+import time
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -10,7 +13,11 @@ import pytest
 
 from helpers import YUKON, as_on_a_terminal, games_in, moves_in, wait_for
 from yukon_agents import load
+from yukon_env import Game
 from yukon_experiments import bench
+from yukon_experiments.games.agent_process import AgentFailed, AgentProcess
+from yukon_experiments.games.playing import view
+from yukon_experiments.support.sandbox import Sandbox
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 AGENT = """
@@ -60,19 +67,18 @@ def wait_until_gone(*more):
     wait_for(lambda: not any(map(alive, pids)))
 
 
-def test_each_fault_costs_one_game_and_keeps_its_cause_and_moves(yukon):
+def test_each_fault_costs_one_game_and_keeps_its_cause_and_moves(yukon, no_reports):
     causes = {
         "ctypes.string_at(0)": "killed by SIGSEGV",
-        "os._exit(0)": "exited with status 0",
         "fail(asyncio.CancelledError())": "CancelledError",
         "fail(KeyboardInterrupt())": "KeyboardInterrupt",
         "os.chdir('/')": "working directory",
         "hang()": "no end within 1 s",
     }
     write_agent(*causes)
-    yukon("bench --agents mine:Agent --deals 1-8 --out b --timeout 1")
+    yukon("bench --agents mine:Agent --deals 1-7 --out b --timeout 1")
     first, *faulty, last = games_in("b")
-    assert "error" not in first | last and [game["outcome"] for game in faulty] == [*["error"] * 5, "timeout"]
+    assert "error" not in first | last and [game["outcome"] for game in faulty] == [*["error"] * 4, "timeout"]
     assert all(
         cause in game["error"] and len(game["moves"]) >= 2 for game, cause in zip(faulty, causes.values(), strict=True)
     )
@@ -84,11 +90,34 @@ def test_the_solver_keeps_to_the_timeout(here):
     assert summary.ceiling["solvers"][0]["outcomes"] == {"timeout": 1} and summary.ceiling["unknown"] == 1
 
 
-def test_a_crash_is_one_line_in_the_viewer_and_at_the_start_of_a_benchmark(yukon):
-    write_agent("os.abort()")
-    assert "move 3: the process was killed by SIGABRT" in yukon("watch --agent mine:Agent --deal 2 --text", fails=True)
-    Path("mine.py").write_text("import os\nos._exit(3)")
-    assert "exited with status 3" in yukon("bench --agents mine:Agent --deals 1 --out b", fails=True)
+def test_an_agent_in_a_process_answers_can_be_left_and_names_its_faults(here):
+    def withdraw():
+        if Path("asked").exists():
+            raise TimeoutError
+
+    seen = view(Game(1))
+    with AgentProcess("greedy") as agent:
+        assert next(iter(agent.analyse(*seen).preferences)) == agent.act(*seen) == load("greedy").act(*seen)
+        with pytest.raises(AgentFailed, match="ZeroDivisionError"):
+            agent.call(lambda _: 1 / 0)
+        process = agent.call(lambda _: psutil.Process().pid)
+        with pytest.raises(TimeoutError):
+            agent.call(lambda _: Path("asked").touch() or time.sleep(0.3), check=withdraw)
+        assert agent.call(lambda _: psutil.Process().pid) == process
+        with pytest.raises(AgentFailed, match="killed by SIGKILL"):
+            agent.call(lambda _: psutil.Process().kill())
+
+
+def test_a_sandbox_that_ended_between_calls_is_replaced():
+    with closing(Sandbox(idle=0.01)) as sandbox:
+        first = psutil.Process(sandbox.call(os.getpid))
+        wait_for(lambda: first.status() == psutil.STATUS_ZOMBIE)
+        assert sandbox.call(os.getpid) != first.pid
+
+
+def test_an_exit_at_the_start_of_a_benchmark_is_one_line(yukon):
+    Path("mine.py").write_text("import os\nos._exit(0)")
+    assert "exited with status 0" in yukon("bench --agents mine:Agent --deals 1 --out b", fails=True)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
@@ -131,7 +160,7 @@ def test_a_script_needs_no_main_guard_and_may_name_its_own_class(here):
     assert subprocess.check_output([sys.executable, "script.py"], text=True).endswith("!1\n")
 
 
-def test_workers_and_a_full_disk_change_no_game(yukon):
+def test_workers_and_a_full_disk_change_no_game(yukon, no_reports):
     import resource
 
     command = "bench --agents random --deals 1-40 --out b --luck quick"

@@ -1,25 +1,47 @@
 """A benchmark goes on, and grows, only with the agents that played it."""
 
+import hashlib
 import json
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
-from helpers import Scripted, games_in, moves_in
+from helpers import PROJECT, Scripted, games_in, moves_in
 from yukon_agents import load
 from yukon_agents.loading import SHIPPED
-from yukon_agents.players.registry import VERSIONS, Shipped
-from yukon_env import YukonError
+from yukon_env import Game, YukonError
 from yukon_experiments import bench
 from yukon_experiments.benchmark import run
-from yukon_experiments.benchmark.entrants import Entrant
-from yukon_experiments.support.storage import claimed
+from yukon_experiments.benchmark.folder import read_plan
+from yukon_experiments.support.folders import locked
+
+pytestmark = pytest.mark.usefixtures("no_sandbox", "no_reports")
+CHOOSER = "from yukon_agents import load\ndef make(x=1, seconds=None): return load(open('choice').read())\n"
+REMEMBERING = """
+from yukon_agents import load
+class Agent:
+    def __init__(self): self.games, self.players = 0, (load("greedy"), load("random"))
+    def reset(self, seed, rules):
+        self.games += 1
+        self.inner = self.players[self.games > 3]
+        self.inner.reset(seed, rules)
+    def act(self, seen, mask): return self.inner.act(seen, mask)
+"""
 
 
-@pytest.fixture(autouse=True)
-def no_reports(monkeypatch):
-    monkeypatch.setattr(run, "write_report", lambda *_: None)
+class Greedy:
+    """Does its deed at the start of deal 2."""
+
+    def __init__(self, deed):
+        self.inner, self.deed, self.second = load("greedy"), deed, Game(2).observe()["tableau"]
+        self.reset = self.inner.reset
+
+    def act(self, seen, mask):
+        if (seen["tableau"] == self.second).all():
+            self.deed()
+        return self.inner.act(seen, mask)
 
 
 def edit_plan(change):
@@ -29,69 +51,123 @@ def edit_plan(change):
 
 
 def test_a_cut_file_resumes_and_other_settings_are_refused(here):
-    agents = {"greedy": load("greedy"), "ppo": load("ppo")}
+    agents = {"greedy": load("greedy"), "random": load("random")}
     bench(agents, "1-6", out="b")
     whole, file = moves_in("b"), Path("b/games.jsonl")
     for cut in (len(file.read_bytes()) * 2 // 3, -1):
         file.write_bytes(file.read_bytes()[:cut])
-        assert ("Unfinished: ppo has played" in str(run.report("b"))) == (cut > 0)
+        assert ("Unfinished: random has played" in str(run.report("b"))) == (cut > 0)
         bench(agents, "1-6", out="b")
         assert moves_in("b") == whole
     for name, value in {"seed": 1, "foundation_return": False, "timeout": 9}.items():
         with pytest.raises(YukonError, match=name):
             bench(agents, "1-6", out="b", **{name: value})
-    with claimed(Path("b")), pytest.raises(YukonError, match="in use"):
+    with locked(Path("b")), pytest.raises(YukonError, match="in use"):
         bench(agents, "1-6", out="b")
     with pytest.raises(YukonError, match="no benchmark"):
         bench(agents, 1, out=shutil.copytree(SHIPPED / "linear", "run"))
 
 
 def test_more_agents_and_deals_leave_the_stored_games(here):
-    greedy, ppo = load("greedy"), load("ppo")
+    greedy, other = load("greedy"), load("random")
     bench([greedy], "1-3", out="b", luck="quick", labels=["g"])
     before = Path("b/games.jsonl").read_text()
-    bench({"p": ppo}, "1-2", out="b")
-    summary = bench({"g": greedy, "p": ppo}, "2-5", out="b")
-    bench({"g": greedy, "p": ppo}, "1-5", out="whole", luck="quick")
+    bench({"p": other}, "1-2", out="b")
+    summary = bench({"g": greedy, "p": other}, "2-5", out="b")
+    bench({"g": greedy, "p": other}, "1-5", out="whole", luck="quick")
     assert Path("b/games.jsonl").read_text().startswith(before) and moves_in("b") == moves_in("whole")
     assert sorted(game["adjusted"] for game in games_in("b")) == sorted(game["adjusted"] for game in games_in("whole"))
     assert not summary.unfinished and summary.pairs[0]["games"] == 5
 
 
-def test_an_object_resumes_only_if_it_plays_alike(here):
-    first, last, broken = (
-        Scripted(act) for act in (lambda _, m: m.argmax(), lambda _, m: m.nonzero()[0][-1], lambda *_: 1 / 0)
-    )
-    for out, stored, other in (("b", first, last), ("faults", broken, first)):
-        bench({"mine": stored}, 1, out=out)
-        assert bench({"mine": stored}, 1, out=out).agents["mine"]["games"] == 1
-        with pytest.raises(YukonError, match="differently"):
-            bench({"mine": other}, 1, out=out)
+def test_an_object_resumes_only_if_it_plays_alike():
+    first, last = Scripted(lambda _, mask: mask.argmax()), Scripted(lambda _, mask: mask.nonzero()[0][-1])
+    bench({"mine": first}, 1, out="b")
+    assert bench({"mine": first}, 1, out="b").agents["mine"]["games"] == 1
+    with pytest.raises(YukonError, match="differently"):
+        bench({"mine": last}, 1, out="b")
 
 
-def test_a_function_resumes_only_if_it_plays_alike(yukon):
-    Path("choosy.py").write_text("from yukon_agents import load\ndef make(x, y=2): return load(open('choice').read())")
+def test_a_function_resumes_only_with_its_code_options_and_play(yukon):
+    Path("choosy.py").write_text(CHOOSER)
     command = f"bench --agents choosy:make@x=NaN,choosy:make@x={'a' * 300} --labels nan,long --deals 1-3 --out b"
     Path("choice").write_text("greedy")
     yukon(command)
-    assert json.loads(Path("b/bench.json").read_text())["agents"]["nan"]["options"] == {"x": "NaN", "y": 2}
+    assert read_plan(Path("b")).agents["nan"].options == {"x": "NaN", "seconds": None}
+    Path("choosy.py").write_text(f"# a comment\n{CHOOSER}")
+    yukon(command)
+    assert "x was 'NaN', and is now 2" in yukon(command.replace("NaN", "2"), fails=True)
     Path("choice").write_text("random")
-    assert "nan now plays 1 differently" in yukon(command, fails=True)
+    assert "nan in b: it now plays 1 differently" in yukon(command, fails=True)
+    Path("choosy.py").write_text(CHOOSER.replace("open('choice').read()", "'greedy'"))
+    assert "the code in choosy.py has changed" in yukon(command, fails=True)
+
+
+def test_a_users_agent_of_format_2_is_known_by_its_whole_file():
+    Path("choosy.py").write_text(CHOOSER)
+    Path("choice").write_text("greedy")
+    shutil.copytree(PROJECT / "tests/formats/bench-2", "b")
+    as_then = {"name": "choosy:make", "options": {}, "fingerprint": hashlib.sha256(CHOOSER.encode()).hexdigest()}
+    edit_plan(lambda plan: plan["agents"]["g"].update(as_then))
+    Path("choosy.py").write_text(f"{CHOOSER}\nmore = 1")
+    with pytest.raises(YukonError, match="weights or code have changed"):
+        bench({"g": "choosy:make"}, "1-3", out="b")
+    Path("choosy.py").write_text(CHOOSER)
+    assert bench({"g": "choosy:make"}, "1-3", out="b").agents["g"]["games"] == 3
+    assert ["cpu_seconds" in game for game in games_in("b")] == [False, False, True]
+    assert json.loads(Path("b/bench.json").read_text())["format"] == 3
+
+
+def test_an_agent_that_plays_by_the_clock_is_known_by_its_options_and_code():
+    Path("choosy.py").write_text(CHOOSER)
+    for deals, choice in ("1-2", "greedy"), ("1-3", "random"):
+        Path("choice").write_text(choice)
+        timed = Scripted(load(choice).act)
+        timed.repeatable, timed.seconds = False, 0.5
+        summary = bench({"named": "choosy:make@seconds=0.5", "object": timed}, deals, out="b")
+    assert [agent["games"] for agent in summary.agents.values()] == [3, 3]
+    timed.seconds = 2
+    for agents in {"named": "choosy:make@seconds=2"}, {"object": timed}:
+        with pytest.raises(YukonError, match=r"seconds was 0\.5, and is now 2"):
+            bench(agents, "1-4", out="b")
+
+
+def test_a_game_that_ended_in_a_fault_is_played_again():
+    def played(deals):
+        bench([Greedy(lambda: Path("helper").read_text())], deals, out="b", luck="quick")
+        return games_in("b")
+
+    faulty = played("1-3")
+    assert faulty[1]["outcome"] == "error" and played("1-3") == faulty
+    Path("helper").touch()
+    first, mended, third = played(3)
+    assert [first, third] == faulty[::2] and "error" not in mended and mended["adjusted"] != faulty[1]["adjusted"]
+
+
+def test_a_timeout_stands_unless_the_game_is_now_far_quicker():
+    outcomes = []
+    for seconds in 9, 0.35, 0:
+        bench([Greedy(lambda seconds=seconds: time.sleep(seconds))], 2, out="b", timeout=0.6)
+        outcomes.append(games_in("b")[0]["outcome"])
+    assert outcomes == ["timeout", "timeout", "hopeless"]
+
+
+def test_play_that_depends_on_earlier_games_is_found():
+    Path("remembering.py").write_text(REMEMBERING)
+    agents = {"named": "remembering:Agent", "object": load("remembering:Agent"), "sound": Greedy(bool)}
+    with pytest.warns(UserWarning, match="earlier games"):
+        bench(agents, "1-6", out="b")
+    assert [len(agent.caveats) for agent in read_plan(Path("b")).agents.values()] == [1, 1, 0]
 
 
 def test_shipped_agents_and_runs_resume_only_as_they_were(yukon):
     shutil.copytree(SHIPPED / "linear", "run")
     yukon("bench --agents ppo,run --deals 1 --out b")
-    stored = json.loads(Path("b/bench.json").read_text())["agents"]
-    assert stored["ppo"]["options"] == {"guesses": 256, "version": 2} and stored["run"]["options"]["weights"] == "best"
+    stored = read_plan(Path("b")).agents
+    assert (stored["ppo"].options["guesses"], stored["run"].options["weights"]) == (256, "best")
     edit_plan(lambda plan: plan["agents"]["ppo"]["options"].update(guesses=128))  # as if the default had changed
-    assert "options of ppo" in yukon("bench --agents ppo --deals 1 --out b", fails=True)
-    shutil.copytree(SHIPPED / "ppo", "run", dirs_exist_ok=True)
-    assert "weights" in yukon("bench --agents run --deals 1 --out b", fails=True)
-
-
-def test_a_new_version_is_the_default_and_the_old_one_stays(here, monkeypatch):
-    monkeypatch.setitem(VERSIONS["greedy"], 2, Shipped(VERSIONS["random"][1].make, None))
-    assert [type(load(name)).__name__ for name in ("greedy", "greedy@version=1")] == ["RandomAgent", "GreedyAgent"]
-    monkeypatch.setattr("yukon_experiments.benchmark.entrants._first_folder", Path.cwd)
-    assert Entrant("g", "greedy").load_here()[0] == {"version": 2}
+    assert "guesses was 128, and is now 256" in yukon("bench --agents ppo --deals 1 --out b", fails=True)
+    Path("run").rename("moved")
+    yukon("bench --agents moved --labels run --deals 1 --out b")
+    shutil.copytree(SHIPPED / "ppo", "moved", dirs_exist_ok=True)
+    assert "weights" in yukon("bench --agents moved --labels run --deals 1 --out b", fails=True)

@@ -7,6 +7,7 @@ from yukon_experiments.games.deal_lists import checked_deals, deals_text, is_sam
 
 def test_deal_lists():
     assert checked_deals(" 7, 1-3,100000000000000000000") == [7, 1, 2, 3, 10**20]
+    assert checked_deals("# 44444, MS5 – #6") == [44444, 5, 6]
     assert deals_text([7, 1, 2, 3]) == "7,1-3"
     for text, cause in {
         "3-1": "backwards",

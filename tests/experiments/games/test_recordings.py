@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,13 +7,13 @@ import pytest
 
 from helpers import PROJECT
 from yukon_agents import load, load_evaluator
-from yukon_env import Game, parse_action
+from yukon_env import Game, YukonError, parse_action
 from yukon_env.core.state import GameState
 from yukon_experiments import TrainConfig, record, recorded_games, train
 from yukon_experiments.games import recordings
 from yukon_experiments.games.playing import play_game
 from yukon_experiments.games.records import start_of
-from yukon_experiments.support import workers
+from yukon_experiments.support.provenance import versions
 from yukon_experiments.training.dataset import offered, read_examples
 
 SAMPLE = PROJECT / "tests/formats/recording-1"
@@ -23,11 +22,9 @@ SMALL = {"games": 16, "rollout": 16, "batch_size": 32, "evaluations": 1, "evalua
 
 
 @pytest.fixture
-def in_process(monkeypatch):
-    """Pieces of two games, played without the seconds that a sandbox takes to start."""
+def in_process(no_sandbox, monkeypatch):
+    """Pieces of two games."""
     monkeypatch.setattr(recordings, "PIECE_GAMES", 2)
-    monkeypatch.setattr(recordings, "isolated", lambda task: task)
-    monkeypatch.setattr(workers.Spread, "__call__", lambda _, tasks: workers.in_this_process(tasks))
 
 
 def test_a_recording_holds_the_agents_games_and_opinions(yukon):
@@ -49,8 +46,41 @@ def test_a_recording_resumes_and_grows(in_process, yukon):
     record("greedy", 5, out="parts")
     assert list(recorded_games("parts")) == list(recorded_games("whole"))
     assert next(recorded_games(record("greedy", 1, out="other", seed=1))) != next(recorded_games("whole"))
-    assert "it has agent = greedy" in yukon("record --agent random --games 9 --out parts", fails=True)
+    assert "name was 'greedy', and is now 'random'" in yukon("record --agent random --games 9 --out parts", fails=True)
     assert "no agent" in yukon("record --agent nobody --games 9 --out new", fails=True) and not Path("new").exists()
+
+
+def test_another_teacher_neither_replaces_nor_joins_the_games(no_sandbox, yukon):
+    Path("teacher.py").write_text("from yukon_agents import load\ndef make(): return load(open('choice').read())\n")
+    Path("choice").write_text("greedy")
+    record("teacher:make", 2, out="games")
+    before = {file: file.read_bytes() for file in Path("games").iterdir()}
+    command = "record --agent teacher:make --games 4 --out games"
+    Path("choice").write_text("random")
+    assert "plays shuffle 1 differently" in yukon(command, fails=True)
+    Path("teacher.py").write_text("from yukon_agents import load\ndef make(): return load('greedy')\n")
+    assert "the code in teacher.py has changed" in yukon(command, fails=True)
+    assert before == {file: file.read_bytes() for file in Path("games").iterdir()}
+
+
+def test_a_teacher_that_plays_by_the_clock_adds_to_its_games(no_sandbox):
+    Path("timed.py").write_text("from yukon_agents import load\ndef make(seconds): return load(open('choice').read())")
+    stored = []
+    for games, choice in enumerate(["greedy", "random"], 1):
+        Path("choice").write_text(choice)
+        stored.append(list(recorded_games(record("timed:make@seconds=1", games, out="games"))))
+        Path("games", PIECE).write_bytes(Path("games", PIECE).read_bytes().replace(b"\n", b"\r"))
+    assert stored[1][:1] == stored[0] and len(stored[1]) == 2
+
+
+def test_a_recording_of_format_1_grows(no_sandbox):
+    before = list(recorded_games(shutil.copytree(SAMPLE, "games")))
+    with pytest.raises(YukonError, match=r"differently.*commit 8e5691f"):
+        record("ppo", len(before) + 1, out="games")
+    assert list(recorded_games(record("ppo@version=1", len(before) + 1, out="games")))[:-1] == before
+    header = recordings.read_header(Path("games"))
+    assert (header.format, header.teacher.versions["yukon"]) == (2, "0.1.0")
+    assert header.teacher.later_versions == [versions()]
 
 
 @pytest.mark.parametrize("agent", ["ppo@guesses=32", "greedy", "solver@nodes=20000"])
@@ -89,27 +119,5 @@ def test_a_damaged_recording_is_named(yukon):
         assert f"{PIECE} is damaged" in yukon("train --imitate games --out run", fails=True)
     Path("games", PIECE).write_text("")
     assert "no move" in yukon("train --imitate games --out run", fails=True)
-    Path("games/recording.json").write_text('{"format": 2}')
+    Path("games/recording.json").write_text('{"format": 3}')
     assert "upgrade" in yukon("train --imitate games --out run", fails=True) and not Path("run").exists()
-
-
-def test_minari_loads_and_replays_an_export(yukon, monkeypatch):
-    minari = pytest.importorskip("minari")
-    monkeypatch.setenv("MINARI_DATASETS_PATH", str(Path("datasets").absolute()))
-    shutil.copytree(SAMPLE, "games")
-    command = "record --agent ppo --games 2 --out games --minari"
-    yukon(f"{command} yukon/ppo-v0")
-    dataset = minari.load_dataset("yukon/ppo-v0")
-    env = dataset.recover_environment()
-    assert list(minari.list_local_datasets()) == ["yukon/ppo-v0"]
-    for episode, game in zip(dataset.iterate_episodes(), recorded_games("games"), strict=True):
-        seen, info = env.reset(options={"board": game["board"]})
-        for step, action in enumerate(episode.actions):
-            assert (episode.observations["tableau"][step] == seen["tableau"]).all()
-            assert (episode.infos["action_mask"][step] == info["action_mask"]).all()
-            seen, *_, info = env.step(action)
-        assert (episode.rewards.sum(), episode.terminations.nonzero()[0]) == (game["won"], [len(game["moves"]) - 1])
-    assert "exists already" in yukon(f"{command} yukon/ppo-v0", fails=True)
-    assert "is no id" in yukon(f"{command} ppo", fails=True)
-    monkeypatch.setitem(sys.modules, "minari.storage", None)
-    assert "pip install" in yukon(f"{command} yukon/ppo-v1", fails=True)
