@@ -29,7 +29,7 @@ ROWS = {name: ["-m", "yukon_experiments", *words.split()] for name, words in COM
 ROWS["report"].append(str(STORED))
 ROWS["play, to the first hint"] = [
     "-c",
-    "from yukon_env import Game; from yukon_experiments.web import table; table.describe(Game(1)); table.hint(Game(1))",
+    "from yukon_experiments.web import server; server.make_server('127.0.0.1', 0)",
 ]
 ROWS["the environment, to its first step"] = [
     "-c",

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from yukon_experiments.training.card_policy import CardNetPolicy
     from yukon_experiments.training.config import TrainConfig
     from yukon_experiments.training.run import Training, train
+    from yukon_experiments.web.notebook import watch
 
 __all__ = [
     "CardNet",
@@ -29,6 +30,7 @@ __all__ = [
     "report",
     "sweep",
     "train",
+    "watch",
 ]
 
 # Imported on first use: torch alone takes seconds, and `yukon --help` needs none of this.
@@ -46,6 +48,7 @@ _HOMES = {
     "report": "benchmark.run",
     "sweep": "sweeps.run",
     "train": "training.run",
+    "watch": "web.notebook",
 }
 
 

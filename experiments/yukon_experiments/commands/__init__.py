@@ -1,7 +1,6 @@
 """A module for each subcommand, with `add_arguments(parser)` and `run(arguments)`."""
 
 from argparse import ArgumentParser, ArgumentTypeError
-from pathlib import Path
 
 from yukon_env import YukonError
 from yukon_experiments.support.typed import read_number
@@ -39,9 +38,3 @@ def add_luck_argument(parser: ArgumentParser, default: str) -> None:
 def add_losses_argument(parser: ArgumentParser) -> None:
     text = "examine this many lost games of each agent for their cause; 0 for none (default: up to 30)"
     parser.add_argument("--losses", type=whole, metavar="N", help=text)
-
-
-def check_writable(file: Path) -> None:
-    """Before the work, and not after it."""
-    if file.is_dir() or not file.parent.is_dir():
-        raise YukonError(f"cannot write {file}: " + ("it is a folder" if file.is_dir() else "no such folder"))

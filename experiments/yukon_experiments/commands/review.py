@@ -7,13 +7,13 @@ from tqdm import tqdm
 
 from yukon_agents import review
 from yukon_env import Game, YukonError
-from yukon_experiments.commands import add_rule_argument, check_writable
+from yukon_experiments.commands import add_rule_argument
 from yukon_experiments.commands.stored import stored_games
 from yukon_experiments.games.deal_lists import checked_boards, parse_deal
 from yukon_experiments.games.records import Record, identity, moves_of, start_of
 from yukon_experiments.support.typed import user_path
 from yukon_experiments.viewer.account import account
-from yukon_experiments.viewer.review_page import write_review
+from yukon_experiments.viewer.outputs import HTML, check_output, write_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,7 +55,7 @@ def _played(record: Record) -> Game:
 
 def run(arguments: Namespace) -> None:
     if arguments.html:
-        check_writable(arguments.html)
+        check_output(arguments.html, HTML)
     game = _played(record := _record(arguments))
     deal, agent = record.get("deal", "A board"), record.get("agent")
     title = f"{'Deal ' * isinstance(deal, int)}{deal}" + (f", played by {agent}" if agent else "")
@@ -67,7 +67,9 @@ def run(arguments: Namespace) -> None:
 
         found = review(game, progress=progress, solver=arguments.solver)
     if arguments.html:
-        write_review(arguments.html, title, game, found)
+        from yukon_experiments.web.standalone import review_page
+
+        write_output(arguments.html, review_page(title, game, found).encode(), HTML)
     print(
         json.dumps({"deal": deal, "agent": agent} | found.as_dict()) if arguments.json else account(title, game, found)
     )

@@ -1,16 +1,31 @@
-"""A review in sentences, and as a short table."""
+"""A review in sentences, for the terminal and for the page.
+
+They keep two judges apart. Chances, mistakes and luck rest on what a player could see. Only the solver, which looks
+at the face-down cards, can say when the game was lost.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from yukon_agents import Review, ReviewedMove
 from yukon_env import Game
 from yukon_experiments.support.tabulating import printable
 
+NOT_ASKED = "The solver was not asked"
+_NOTABLE = 0.02  # a smaller change in the chance of winning is mostly noise
 _MOST_MOMENTS = 8
 _SOLVER = "The solver, which has looked at the face-down cards,"
 _VERDICTS = {
     "still winnable": f"{_SOLVER} can still win from the last position.",
-    "never winnable": f"{_SOLVER} proves that no play could have won this game.",
+    "never winnable": f"{_SOLVER} proves that no play could have won this game. A player could not know that.",
     "undecided": f"{_SOLVER} could not decide which move, if any, lost the game.",
 }
+
+
+class Remark(NamedTuple):
+    kind: str  # which gives its colour on the page
+    text: str
+    plan: Sequence[str] = ()  # to be drawn as arrows
 
 
 def percent(chance: float) -> str:
@@ -18,68 +33,94 @@ def percent(chance: float) -> str:
     return "<1%" if 0 < chance < 0.005 else ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
 
 
-def points(change: float) -> str:
+def _points(change: float) -> str:
     return f"{(size := round(100 * abs(change)))} point{'s' * (size != 1)}"
 
 
-def chances(found: Review) -> list[float]:
-    """At the start, and after each move."""
-    return [found.start_chance, *(move.win_chance for move in found.moves)]
+def _chance(found: Review, played: int) -> float:
+    return found.moves[played - 1].win_chance if played else found.start_chance
 
 
-def remark(move: ReviewedMove) -> str:
-    """On its cost and its luck, where they come to a point or more."""
-    parts = []
+def _cost_and_luck(move: ReviewedMove) -> list[Remark]:
+    said, better = [], " ".join(move.better)
     if move.kind == "mistake":
-        parts.append(f"A mistake: it cost {points(move.cost)}, and {' '.join(move.better)} was better.")
-    elif move.cost > 0.005:
-        parts.append(f"{' '.join(move.better)} may have been better, by {points(move.cost)}.")
-    if abs(move.luck) > 0.005:
-        opening = {"lucky": "Good luck: turning", "unlucky": "Bad luck: turning"}.get(move.kind or "", "Turning")
-        parts.append(f"{opening} {move.turned} {'gained' if move.luck > 0 else 'lost'} {points(move.luck)}.")
-    return " ".join(parts)
+        said.append(Remark("advised", f"A mistake: {better} was better by {_points(move.cost)}.", move.better))
+    elif move.cost >= _NOTABLE:
+        said.append(Remark("advised", f"{better} may have been better, by {_points(move.cost)}.", move.better))
+    if move.turned and abs(move.luck) >= _NOTABLE:
+        kind, fortune, verb = ("lucky", "Good", "gained") if move.luck > 0 else ("unlucky", "Bad", "cost")
+        said.append(Remark(kind, f"{fortune} luck: turning {move.turned} {verb} {_points(move.luck)}."))
+    return said
 
 
-def _fatal_move(found: Review, number: int) -> str:
-    move, before = found.moves[number - 1], chances(found)[number - 1]
+def _blame(found: Review, number: int) -> str:
+    move, before = found.moves[number - 1], _chance(found, number - 1)
     if move.kind == "mistake":
-        blame = f"It was a mistake on what could be seen, too: {' '.join(move.better)} was better."
-    elif before < 0.05:
-        blame = f"On what could be seen, the game was all but lost already, at {percent(before)}."
+        return "It was a mistake on what could be seen, too."
+    if before < 0.05:
+        return f"On what could be seen, the game was all but lost already, at {percent(before)}."
+    return "A player could not know that: on what could be seen, it was no clear mistake."
+
+
+def remarks(found: Review, played: int, rescue: Sequence[str]) -> list[Remark]:
+    """On the position after `played` moves, and the next move. `rescue` is the solver's plan for the fatal one."""
+    before = percent(_chance(found, played))
+    if played == len(found.moves):
+        said = [Remark("played", f"After the last move, the chance of winning is {before}, on what can be seen.")]
     else:
-        blame = "On what could be seen it was no clear mistake: the cards lay badly for it."
-    return f"{_SOLVER} proves that move {number}, {move.move}, lost the game. {blame}"
+        move = found.moves[played]
+        change = f"Chance on what could be seen: {before} to {percent(move.win_chance)}."
+        said = [Remark("played", f"Move {played + 1}: {move.move}. {change}", [move.move]), *_cost_and_luck(move)]
+    if found.fatal == played + 1:
+        instead = f", beginning {' '.join(rescue)}" * bool(rescue)
+        text = f"Seeing every card, the solver could win from here{instead}. After this move nothing wins."
+        said.append(Remark("fatal", f"{text} {_blame(found, played + 1)}", rescue))
+    elif _chance(found, played) > 0 and (found.verdict == "never winnable" or (found.fatal and found.fatal <= played)):
+        since = f"since move {found.fatal}" if found.fatal else "from the start"
+        text = f"Seeing every card, the solver knows that the game is lost {since}. A player could still hope."
+        said.append(Remark("fatal", text))
+    return said
 
 
-def findings(game: Game, found: Review) -> list[str]:
+def findings(game: Game, found: Review, without_solver: str = NOT_ASKED) -> list[str]:
+    """The game as a whole. `without_solver` says why a review has no verdict."""
     ending = "Won" if game.won else "Lost" if game.hopeless() else "Unfinished"
     cost, luck = sum(move.cost for move in found.moves), sum(move.luck for move in found.moves)
     mistakes = sum(move.kind == "mistake" for move in found.moves)
     lines = [
         f"{ending} after {len(found.moves):,} move{'s' * (len(found.moves) != 1)}, "
         f"with {mistakes or 'no'} clear mistake{'s' * (mistakes != 1)}.",
-        f"The chance of winning began at {percent(found.start_chance)}. The moves gave up {points(cost)}, "
-        f"and the turned cards {'brought' if luck >= 0 else 'took'} {points(luck)}.",
+        f"On what could be seen, the chance of winning began at {percent(found.start_chance)}. The moves gave up "
+        f"{_points(cost)}, and the turned cards {'brought' if luck >= 0 else 'took'} {_points(luck)}.",
     ]
-    verdict = _fatal_move(found, found.fatal) if found.fatal else _VERDICTS.get(found.verdict or "")
-    return [*lines, verdict] if verdict else lines
+    if number := found.fatal:
+        move = found.moves[number - 1].move
+        lines.append(f"{_SOLVER} proves that move {number}, {move}, lost the game. {_blame(found, number)}")
+    elif not game.won:
+        lines.append(_VERDICTS.get(found.verdict or "", f"{without_solver}, so no move is named as the one that lost."))
+    return lines
 
 
-def key_moments(found: Review) -> list[int]:
-    """The numbers of the fatal move, the worst mistakes and the greatest strokes of luck."""
+def key_moments(found: Review) -> dict[int, Remark]:
+    """By the move's number: the fatal move, the worst mistakes and the greatest strokes of luck."""
 
     def weight(number: int) -> tuple[bool, float]:
         move = found.moves[number - 1]
         return number == found.fatal, 2 * move.cost + abs(move.luck)  # a mistake has more to teach
 
+    def moment(number: int) -> Remark:
+        move, fatal = found.moves[number - 1], number == found.fatal
+        words = [*["The solver can no longer win."] * fatal, *(remark.text for remark in _cost_and_luck(move))]
+        return Remark("fatal" if fatal else move.kind or "", " ".join(words))
+
     notable = [number for number, move in enumerate(found.moves, 1) if move.kind or number == found.fatal]
-    return sorted(sorted(notable, key=weight)[-_MOST_MOMENTS:])
+    return {number: moment(number) for number in sorted(sorted(notable, key=weight)[-_MOST_MOMENTS:])}
 
 
 def account(title: str, game: Game, found: Review) -> str:
-    rows, chance = [], [*map(percent, chances(found))]
-    for number in key_moments(found):
-        move = found.moves[number - 1]
-        words = f"{'Lost the game. ' * (number == found.fatal)}{remark(move)}"
-        rows.append(f"{number:>4}. {move.move:<6}{chance[number - 1]:>4} to {chance[number]:<5} {words}".rstrip())
+    """What `yukon review` prints."""
+    rows = []
+    for number, remark in key_moments(found).items():
+        before, after = (percent(_chance(found, played)) for played in (number - 1, number))
+        rows.append(f"{number:>4}. {found.moves[number - 1].move:<6}{before:>4} to {after:<5} {remark.text}".rstrip())
     return "\n".join([printable(title), *findings(game, found), *[""] * bool(rows), *rows])

@@ -1,29 +1,20 @@
 """A whole game as a GIF, or as text."""
 
 import io
-import itertools
 import sys
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import pygame
 from PIL import Image
 
 from yukon_env.render.modes import as_text
-from yukon_experiments.support.storage import write_atomically
+from yukon_experiments.viewer.outputs import GIF, write_output
 from yukon_experiments.viewer.scene import SIZE, frame
-from yukon_experiments.viewer.show import Moment, Show
+from yukon_experiments.viewer.show import Show
 
 _GIF_SIZE = (SIZE[0] * 3 // 4, SIZE[1] * 3 // 4)
 _SLIDING_MOVES = 200  # later moves get one frame each, which bounds the memory that a wandering agent takes
-
-
-def _moments(show: Show) -> Iterator[tuple[int, Moment]]:
-    for number in itertools.count():
-        yield number, show.moment(number)
-        if show.moment(number).ending:
-            return
 
 
 def write_gif(show: Show, file: Path) -> None:
@@ -32,7 +23,7 @@ def write_gif(show: Show, file: Path) -> None:
         return Image.frombytes("RGB", _GIF_SIZE, pygame.image.tobytes(surface, "RGB"))
 
     shots = []  # move number, progress, milliseconds
-    for number, moment in _moments(show):
+    for number, moment in enumerate(show):
         routine = moment.win_chance == 1 or number >= _SLIDING_MOVES
         shots.append((number, 0.0, 2500 if moment.ending else 60 if routine else 200))
         if moment.move and not routine:
@@ -44,13 +35,13 @@ def write_gif(show: Show, file: Path) -> None:
     frames = (image(*shot[:2]).quantize(palette=palette, dither=Image.Dither.NONE) for shot in shots)
     gif = io.BytesIO()
     next(frames).save(gif, "GIF", save_all=True, append_images=frames, duration=[shot[2] for shot in shots], loop=0)
-    write_atomically(file, gif.getvalue())
+    write_output(file, gif.getvalue().removesuffix(b";"), GIF)
 
 
 def print_game(show: Show) -> None:
     """On a terminal each position replaces the last; in a pipe they follow one another."""
     live = sys.stdout.isatty()
-    for number, moment in _moments(show):
+    for number, moment in enumerate(show):
         lines = [f"{show.player}, {show.title}, after {number} moves", "", as_text(moment.observation, colour=live)]
         if favourites := moment.favourites():
             lines.append("Best moves: " + ", ".join(f"{move} {share:.0%}" for move, share in favourites))

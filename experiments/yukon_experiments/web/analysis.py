@@ -1,19 +1,21 @@
 """Advice and reviews, as the page draws them."""
 
+from collections.abc import Callable
 from typing import Any
 
-from yukon_agents import solve
+from yukon_agents import Review, solve
 from yukon_agents.analysis.advice import advise
 from yukon_agents.analysis.chances import glance
-from yukon_agents.analysis.fatal import positions_of
 from yukon_agents.analysis.review import review
 from yukon_env import Game, YukonError
 from yukon_env.text.notation import parse_action
+from yukon_experiments.viewer.account import NOT_ASKED, findings, key_moments, remarks
 from yukon_experiments.web import table
-from yukon_experiments.web.work import Progress
 
+ADVISER = "ppo-search"  # whose plans `advise` gives
 MOST_REVIEWED = 1000  # moves
-_SOLVER_NODES = 250_000
+_SOLVER_NODES = 2_000_000  # the most that a review spends on a position
+_CARDS_UNKNOWN = "The solver needs every card, and some face-down ones are still unknown"
 
 
 def advice(game: Game) -> dict[str, Any]:
@@ -31,13 +33,27 @@ def _rescue(game: Game) -> list[str]:
     return later.moves[len(game.moves) :]
 
 
-def reviewed(game: Game, solver: bool, progress: Progress) -> dict[str, Any]:
-    """The review, with the table at the start and after each move, and what the solver had for the fatal one."""
+def review_content(game: Game, found: Review, without_solver: str = NOT_ASKED) -> dict[str, Any]:
+    """All that page/review.js draws: the review, its sentences, and the table at the start and after each move."""
+    rescue = _rescue(Game(game.state.after(found.fatal - 1))) if found.fatal else []
+    steps = range(len(found.moves) + 1)
+    moments = [
+        {"number": number, "kind": remark.kind, "text": f"{number}. {found.moves[number - 1].move}. {remark.text}"}
+        for number, remark in key_moments(found).items()
+    ]
+    return found.as_dict() | {
+        "positions": table.layouts_so_far(game),
+        "rescue": rescue,
+        "findings": findings(game, found, without_solver),
+        "remarks": [[remark._asdict() for remark in remarks(found, played, rescue)] for played in steps],
+        "moments": moments,
+    }
+
+
+def reviewed(game: Game, real_cards: bool, progress: Callable[[int, int], None]) -> dict[str, Any]:
     if len(game.moves) > MOST_REVIEWED:
         raise YukonError(f"this game is too long to review: the limit is {MOST_REVIEWED:,} moves")
-    found, games = review(game, progress=progress, solver=solver), positions_of(game)
-    rescue = _rescue(games[found.fatal - 1]) if found.fatal else []
-    return found.as_dict() | {"positions": [table.layout(one) for one in games], "rescue": rescue}
+    return review_content(game, review(game, progress=progress, solver=real_cards), _CARDS_UNKNOWN)
 
 
 def warm_up() -> None:

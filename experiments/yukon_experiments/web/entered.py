@@ -30,9 +30,9 @@ def _face_down(board: Board) -> list[int]:
     return [card for cards, down in zip(board.columns, board.down, strict=True) for card in cards[:down]]
 
 
-def _with_unknown_cards(view: View, moves: list[str], names: list[str]) -> Entered:
+def _with_unknown_cards(view: View, moves: list[str], names: list[str], returns: bool) -> Entered:
     start, turned, asks = view.filled(), list[str](), None
-    game = Game(start)
+    game = Game(start, returns)
     for number, move in enumerate(moves, 1):
         if asks is not None:
             raise YukonError(f"move {number - 1} turned a card, which must be named before the next")
@@ -47,19 +47,20 @@ def _with_unknown_cards(view: View, moves: list[str], names: list[str]) -> Enter
         turned.append(name := names[len(turned)])
         stand_in = board.columns[column][-1]
         if (card := CARD_NUMBERS.get(name, -1)) not in (stand_in, *_face_down(board)):
-            raise YukonError(f"move {number} cannot have turned {excerpt(name)}: that is no face-down card")
-        start, game = _swapped(start, stand_in, card), Game(_swapped(board, stand_in, card))
+            raise table.BadMove(number, YukonError(f"it cannot have turned {excerpt(name)}, which is not face down"))
+        start, game = _swapped(start, stand_in, card), Game(_swapped(board, stand_in, card), returns)
     unnamed = game.face_down + (asks is not None)
-    return Entered(table.play_all(Game(start), moves), view.text(), turned, unnamed if unnamed > 1 else 0, asks)
+    game = table.play_all(Game(start, returns), moves)
+    return Entered(game, view.text(), turned, unnamed if unnamed > 1 else 0, asks)
 
 
-def replay(text: str, moves: list[str], names: list[str]) -> Entered:
+def replay(text: str, moves: list[str], names: list[str], foundation_return: bool) -> Entered:
     """`names` are the turned cards in order. Text that gives every face-down card needs none."""
     try:
         board = parse_board(text)
     except NotationError:
-        return _with_unknown_cards(View.of(text), moves, names)
-    return Entered(table.play_all(Game(board), moves), format_board(board))
+        return _with_unknown_cards(View.of(text), moves, names, foundation_return)
+    return Entered(table.play_all(Game(board, foundation_return), moves), format_board(board))
 
 
 def describe(entered: Entered) -> dict[str, Any]:
@@ -67,7 +68,7 @@ def describe(entered: Entered) -> dict[str, Any]:
     named = {"board": entered.board, "turned": entered.turned}
     if (column := entered.asks) is None:
         return table.describe(entered.game) | named
-    cards, board = table.layout(entered.game), Board.of(entered.game.position)
+    cards, board = table.layout(entered.game.view()), Board.of(entered.game.position)
     cards["columns"][column][-1] = None
     unseen = [CARD_NAMES[card] for card in sorted([board.columns[column][-1], *_face_down(board)])]
     asks = {"column": column + 1, "cards": unseen}

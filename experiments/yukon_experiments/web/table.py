@@ -1,22 +1,15 @@
 """What the page asks about a game. The page holds the game, as a deal and its moves, so the server keeps none."""
 
 import functools
-import threading
 from typing import Any
 
-from yukon_agents import load
-from yukon_agents.analysis import hints
-from yukon_env import Game, YukonError
+from yukon_env import Game, View, YukonError
 from yukon_env.core.cards import CARDS, COLUMNS, SUITS, safe_home
 from yukon_env.text.deals import deal as deal_board
 from yukon_env.text.notation import CARD_NAMES
 from yukon_experiments.games.playing import ending
 
-HINT_AGENT = "ppo-search"
-
-
 _board = functools.lru_cache(64)(deal_board)
-_thinking = threading.Lock()  # one agent serves all requests
 
 
 class BadMove(YukonError):
@@ -38,8 +31,8 @@ def play_all(game: Game, moves: list[str]) -> Game:
     return game
 
 
-def replay(deal: int, moves: list[str]) -> Game:
-    return play_all(Game(_board(deal)), moves)
+def replay(deal: int, moves: list[str], foundation_return: bool = True) -> Game:
+    return play_all(Game(_board(deal), foundation_return), moves)
 
 
 def _safe_moves(game: Game) -> list[str]:
@@ -55,9 +48,8 @@ def _safe_moves(game: Game) -> list[str]:
     return game.moves[played:]
 
 
-def layout(game: Game) -> dict[str, Any]:
+def layout(seen: View) -> dict[str, Any]:
     """Where the cards lie. A face-down card is null."""
-    seen = game.view()
     piles = zip(seen.columns, seen.down, strict=True)
     return {
         "columns": [[None] * down + [CARD_NAMES[card] for card in cards] for cards, down in piles],
@@ -65,9 +57,22 @@ def layout(game: Game) -> dict[str, Any]:
     }
 
 
+def layouts(start: Game, moves: list[str]) -> list[dict[str, Any]]:
+    """At the start, and after each move."""
+    game, found = start.copy(), [layout(start.view())]
+    for move in moves:
+        game.play(move)
+        found.append(layout(game.view()))
+    return found
+
+
+def layouts_so_far(game: Game) -> list[dict[str, Any]]:
+    return layouts(Game(game.state.after(0)), game.moves)
+
+
 def describe(game: Game) -> dict[str, Any]:
     """All that the page needs to play on."""
-    cards = layout(game)
+    cards = layout(game.view())
     moves = []
     for move in game.legal_moves():
         card, target = move.split(">")
@@ -81,18 +86,5 @@ def describe(game: Game) -> dict[str, Any]:
         "moves": moves,
         "safe": _safe_moves(game),
         "ending": {"hopeless": "stuck"}.get(outcome := ending(game) or "", outcome or None),
+        "decided": not game.bad_links,  # sending the cards home wins
     }
-
-
-@functools.cache
-def _adviser() -> Any:
-    return load(HINT_AGENT)
-
-
-def hint(game: Game) -> list[str]:
-    with _thinking:
-        return hints.hint(_adviser(), game)
-
-
-def winnable_until(deal: int, moves: list[str]) -> dict[str, Any]:
-    return hints.winnable_until(replay(deal, moves))

@@ -3,83 +3,100 @@
 import functools
 import json
 import shutil
-import threading
 from contextlib import ExitStack
 
 import pytest
-
-from yukon_experiments.web.server import make_server
+from page_servers import serving
 
 # Each window would load the address bar's popups in a process of their own. Naming features here replaces
 # Playwright's list, of which these tests need PaintHolding: it drops input just after a page has loaded.
-UNWANTED_FEATURES = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,PaintHolding"
+UNWANTED_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,PaintHolding,BackForwardCache,RenderDocument"
+)
 OPTIONS = ["--disable-gpu", "--disable-audio-output", f"--disable-features={UNWANTED_FEATURES}"]
 DESKTOP = {"viewport": {"width": 760, "height": 560}, "reduced_motion": "reduce"}  # small, as painting is slow
-_running = ExitStack()
+REFUSE_OTHER_SITES = "addEventListener('securitypolicyviolation', (event) => { throw new Error(event.blockedURI); })"
+_running, _tabs, _faults = ExitStack(), {}, []
 
 
 @pytest.fixture(scope="session")
 def address():
-    """The server runs in this process, which has its kernels already, and where a test can stand in for its work."""
-    server = make_server("127.0.0.1", 0)
-    threading.Thread(target=server.run, daemon=True).start()
-    yield f"http://127.0.0.1:{server.effective_port}/"
-    server.trigger.pull_trigger(server.close)
-    server.task_dispatcher.shutdown()
+    with serving("play") as found:
+        yield found
+
+
+@functools.cache
+def driver():
+    return _running.enter_context(pytest.importorskip("playwright.sync_api").sync_playwright())
 
 
 @functools.cache
 def chromium():
-    playwright = pytest.importorskip("playwright.sync_api")
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("no chromium on PATH")
-    driver = _running.enter_context(playwright.sync_playwright())
-    return driver.chromium.launch(executable_path=program, args=OPTIONS)
+    return driver().chromium.launch(executable_path=program, args=OPTIONS)
 
 
 @pytest.fixture
-def browser():
-    return chromium()
+def playwright():
+    return driver()
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_teardown(nextitem):
     """One Chromium serves a run of page tests. No longer, as Playwright holds the event loop, which others need."""
-    if "browser" not in getattr(nextitem, "fixturenames", ()):
+    if "playwright" not in getattr(nextitem, "fixturenames", ()):
         _running.close()
+        _tabs.clear()
+        driver.cache_clear()
         chromium.cache_clear()
 
 
+def _tab(still, device):
+    """A new tab costs more than most tests, so there is one for each kind of device and of clock."""
+    viewport, touch = (DESKTOP | device)["viewport"], device.get("has_touch", False)
+    if (still, touch) not in _tabs:
+        context = chromium().new_context(**DESKTOP | device)
+        context.add_init_script(REFUSE_OTHER_SITES)
+        context.on("weberror", lambda fault: _faults.append(fault.error))
+        if still:
+            context.clock.install(time=0)
+            context.clock.pause_at(3600)
+        _tabs[still, touch] = context.new_page()
+    if _tabs[still, touch].viewport_size != viewport:
+        _tabs[still, touch].set_viewport_size(viewport)
+    return _tabs[still, touch]
+
+
 @pytest.fixture
-def visit(address, browser):
-    """Opens the page in a browser of its own, with `stored` in its storage, or as another tab `beside` a page.
+def visit(address, playwright):
+    """Opens the page with `stored` alone in its storage, or as another tab `beside` a page.
 
     With `still`, time passes only by `page.clock`. A test that routes requests needs `routed`, as a first route
     that is set on an open page can miss its next request. No page may throw, or fetch from elsewhere.
     """
-    contexts, faults = [], []
-
-    def new_context(address, stored, still, routed, device):
-        contexts.append(context := browser.new_context(**DESKTOP | device))
-        if stored:  # Playwright's `storage_state` would cost a page of its own
-            fill = f"Object.assign(localStorage, {json.dumps(stored)})"
-            context.add_init_script(f"if (location.port && !localStorage.length) {fill}")
-        context.on("weberror", lambda fault: faults.append(fault.error))
-        context.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-        if routed:
-            context.route("**/never", lambda route: route.abort())
-        if still:
-            context.clock.install(time=0)
-            context.clock.pause_at(3600)
-        return context
+    used = set()
 
     def open_page(query="?deal=2", stored=None, *, beside=None, still=False, routed=False, at=address, **device):
-        page = (beside.context if beside else new_context(at, stored or {}, still, routed, device)).new_page()
+        served = at.startswith("http")
+        page = beside.context.new_page() if beside else _tab(still, device)
+        used.add(page)
+        if served and not beside:
+            page.goto(f"{at}icon.svg")
+            page.evaluate(f"localStorage.clear(); void Object.assign(localStorage, {json.dumps(stored or {})})")
+        if routed:
+            page.route("**/never", lambda route: route.abort())
         page.goto(at + query)
-        page.wait_for_selector("body[aria-busy=false] .place")
+        if served and query != "icon.svg":
+            page.wait_for_function("() => document.body.ariaBusy == 'false'")
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for page in used:
+        if page in _tabs.values():
+            page.unroute_all(behavior="ignoreErrors")
+            page.goto(f"{address}icon.svg")
+        else:
+            page.close()
+    faults, _faults[:] = [*_faults], []
     assert not faults

@@ -5,15 +5,18 @@ import json
 
 import pytest
 
+from helpers import PROJECT
 from yukon_agents import solve
 from yukon_env import Game
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
 
+HALF = 20
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 SIDEWAYS = PHONE | {"viewport": {"width": 640, "height": 360}}
 BOTH_SIZES = pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
+TWO_TAPS = {"yukon.settings": json.dumps({"format": 3, "oneTap": False})}
 STUCK_IN_39 = ["JC>QD", "3C>4H", "4H>5C", "5D>6C", "AH>2S", "5C>6H", "TC>JD", "AC>2H", "7H>8C"]
 
 
@@ -30,13 +33,24 @@ def saved(deal, moves, streak=None):
     return {f"yukon.{key}": json.dumps({"format": 1} | item) for key, item in items.items()}
 
 
+def sample(number):
+    """Storage as a release wrote it, in this format."""
+    items = json.loads((PROJECT / f"tests/formats/browser-{number}.json").read_text())
+    return {key: json.dumps(value) for key, value in items.items()}
+
+
+def half_won(streak=None):
+    """Deal 2 after HALF of its moves, with bad links left."""
+    return saved(2, solution(2)[:HALF], streak)
+
+
 def nearly_won(streak=None):
     """Deal 2, which Home wins in two moves."""
     return saved(2, solution(2)[:-2], streak)
 
 
 def settle(page):
-    page.wait_for_function("() => document.body.ariaBusy == 'false'")
+    page.wait_for_function("() => document.body.ariaBusy != 'true'")
 
 
 def stored(page, key):
@@ -52,6 +66,12 @@ def tally(page):
 
 def expect_moves(page, count):
     page.wait_for_function("n => moves.textContent == n && document.body.ariaBusy == 'false'", arg=count)
+
+
+def expect_step(page, count):
+    """The watched game stands after so many moves, and its agent has said what it does there."""
+    expect(page.locator("#watch-moves")).to_have_text(f"after {count} move{'s' * (count != 1)}")
+    expect(page.locator("#opinions")).not_to_contain_text("is thinking")
 
 
 def expect_notice(page, text):
@@ -92,6 +112,14 @@ def assert_inside(inner_boxes, outer):
     for box in inner_boxes:
         assert outer["left"] <= box["left"] + 0.5 and box["right"] - 0.5 <= outer["right"]
         assert outer["top"] <= box["top"] + 0.5 and box["bottom"] - 0.5 <= outer["bottom"]
+
+
+def skip_to(page, moves):
+    """Puts the stored game where these moves lead, as if they had been played."""
+    script = "moves => localStorage['yukon.game'] = JSON.stringify({...JSON.parse(localStorage['yukon.game']), moves})"
+    page.evaluate(script, moves)
+    page.reload()
+    expect_moves(page, len(moves))
 
 
 def open_deal(page, text):

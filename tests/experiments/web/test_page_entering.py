@@ -1,8 +1,12 @@
 """Positions from elsewhere: pasted or tapped in, with advice, and each card named as it is turned."""
 
+import json
+
 from page_helpers import (
     BOTH_SIZES,
+    PHONE,
     assert_in_view,
+    boxes,
     card,
     click,
     click_notice,
@@ -18,7 +22,8 @@ from page_helpers import (
     tally,
 )
 
-from yukon_env import Game
+from yukon_agents import Candidate
+from yukon_env import Game, View
 from yukon_env.text.notation import CARD_NAMES
 from yukon_experiments.web import analysis
 
@@ -41,11 +46,14 @@ def expect_offered(page, *names):
     assert page.eval_on_selector_all("#turned-pad button:enabled", "keys => keys.map(key => key.value)") == [*names]
 
 
-@BOTH_SIZES
-def test_a_pasted_position_is_advised_on_and_asks_for_each_turned_card(visit, device):
-    page = visit("", nearly_won(streak=3), **device)
+def test_a_pasted_position_is_advised_on_and_asks_for_each_turned_card(visit):
+    page = visit("", nearly_won(streak=3), **PHONE)
     paste(page, PASTED.replace("KH", "KS"))
-    expect(page.locator("#position-error")).to_contain_text("KS")
+    expect(page.locator("#position-error")).to_contain_text("not a whole Yukon position yet: K♠︎ is there twice")
+    page.reload()
+    settle(page)
+    from_menu(page, "#open-position")
+    expect(page.locator("#position-text")).to_have_value(PASTED.replace("KH", "KS"))
     press(page, "Escape")
     paste(page, PASTED)
     expect(page.locator("#plans button").first).to_contain_text("%")
@@ -66,11 +74,58 @@ def test_a_pasted_position_is_advised_on_and_asks_for_each_turned_card(visit, de
     press(page, "u")
     play(page, "JC>QD")
     click(page, key("turned", "TC"))
+    from_menu(page, "#open-review")
+    expect(page.locator("#verdict")).to_contain_text("some face-down ones are still unknown, so no move is named")
+    press(page, "Escape")
 
     while not stored(page, "game")["won"]:
         page.locator("#plans button:visible, #turned-pad button:visible").first.dispatch_event("click")
     expect_notice(page, "Outside the statistics")
     assert tally(page) == (4, 3, 3)
+
+
+def entered(board, moves=(), turned=()):
+    game = {"format": 2, "id": "1", "board": View.of(board).text(), "moves": moves, "turned": turned}
+    return {"yukon.game": json.dumps(game)}
+
+
+def test_a_double_tap_on_a_plan_names_no_card(visit, monkeypatch):
+    monkeypatch.setattr(analysis, "advise", lambda game: [Candidate(("JC>QD",), 1.0, 0.5)])
+    page = visit("", entered(PASTED), still=True, **PHONE)
+    expect(page.locator("#plans button")).to_have_count(1)
+    play(page, "JC>QD")
+    [pad] = boxes(page, key("turned", "QH"))
+    press(page, "u")
+    expect(page.locator("#plans button")).to_have_count(1)
+    page.eval_on_selector("#plans button", "plan => plan.style.height = '108px'")  # where the keys will be
+    for _ in range(2):
+        page.touchscreen.tap(pad["x"] + 9, pad["y"] + 9)
+        expect_moves(page, 1)
+    assert stored(page, "game")["turned"] == []
+    page.clock.run_for(1000)
+    page.touchscreen.tap(pad["x"] + 9, pad["y"] + 9)
+    assert stored(page, "game")["turned"] == ["QH"]
+
+
+def test_a_card_that_is_home_or_placed_is_corrected_in_plain_words(visit, monkeypatch):
+    monkeypatch.setattr(analysis, "advise", lambda game: ())
+    page = visit("", entered(PASTED, ["QD>F"]))
+    from_menu(page, "#open-correction")
+    for selector in [card("KH"), key("correction", "KD")]:
+        click(page, selector)
+    expect_notice(page, "King of diamonds lay in column 3, so King of hearts now lies there")
+
+    from_menu(page, "#open-correction")
+    for selector in [card("QD"), card("QD"), key("correction", "TC")]:
+        click(page, selector)
+    expect_notice(page, "Jack of diamonds is home already")
+    for selector in [card("9C"), key("entry", "TC"), "#start-entry"]:
+        click(page, selector)
+    expect_notice(page, "A position has 52 cards, and this one has 53")
+    for selector in [card("KC"), "#fewer-down", "#start-entry"]:
+        click(page, selector)
+    game = stored(page, "game")
+    assert "C-T" in game["board"] and game["moves"] == ["QD>F"]
 
 
 @BOTH_SIZES

@@ -1,25 +1,23 @@
-"""Hints, the solver and the agent on the page. The player's hand always wins over the agent's."""
+"""Hints, the best plans and the solver on the page."""
 
 import json
 
-import pytest
 from page_helpers import (
+    PHONE,
     STUCK_IN_39,
-    HeldRequest,
-    card,
+    assert_in_view,
+    assert_inside,
+    boxes,
     click,
-    ends,
     expect,
     expect_moves,
     expect_notice,
     from_menu,
-    nearly_won,
     open_deal,
     play,
-    point,
     press,
     saved,
-    settle,
+    skip_to,
     solution,
     stored,
     tally,
@@ -29,68 +27,24 @@ from yukon_agents import solve
 from yukon_env import Game
 
 
-def expect_agent(page, playing):
-    expect(page.locator("#agent")).to_have_attribute("aria-pressed", str(playing).lower())
-
-
-def test_the_agent_takes_over_and_sets_no_record(visit):
-    page = visit("", nearly_won())
-    from_menu(page, "#agent")
-    expect_notice(page, "With help")
-    assert (stored(page, "statistics")["won"], stored(page, "statistics")["fewestMoves"]) == (1, None)
-
-
-@pytest.mark.parametrize("route", ["hint", "position"], ids=["while it thinks", "with its move on the way"])
-def test_a_drag_stops_the_agent_and_is_played(visit, route):
-    page = visit(still=True, routed=True)
-    start, end = ends(page, "TC>JH")
-    request = HeldRequest(page, route)
-    from_menu(page, "#agent")
-    request.wait(clock_step=100)
-    page.mouse.move(*start)
-    page.mouse.down()
-    expect_agent(page, playing=False)
-    page.mouse.move(*end)
-    request.release()
-    page.clock.run_for(1000)
-    settle(page)
-    assert point(page, card("TC")) == pytest.approx(end, abs=1)
-    page.mouse.up()
-    assert stored(page, "game")["moves"] == ["TC>JH"]
-
-
-def test_any_touch_stops_the_agent_but_mute_does_not(visit):
-    page = visit(still=True, routed=True)
-    page.route("**/api/hint", lambda route: route.fulfill(json={"plan": ["AS>F"]}))
-    other_tab = visit("", beside=page)
-    for touch in [
-        lambda: press(page, "Escape"),
-        lambda: press(page, "h"),
-        lambda: click(page, "#hint"),
-        lambda: click(other_tab, card("7S")),
-        lambda: click(page, "#open-menu"),
-    ]:
-        from_menu(page, "#agent")
-        press(page, "m")
-        expect_agent(page, playing=True)
-        touch()
-        expect_agent(page, playing=False)
-    page.clock.run_for(1000)
-    assert stored(page, "game")["moves"] == []
+def test_a_long_plan_can_be_read_whole_and_says_whose_it_is(visit):
+    page = visit("", saved(2, solution(2)[:-12]), **PHONE)
+    from_menu(page, "#open-advice")
+    expect(page.locator("#advice-title")).to_contain_text("ppo-search")
+    assert page.inner_text("#plans button").count("home") == 12
+    assert_inside(boxes(page, "#plans span"), boxes(page, "#plans button")[0])
+    assert_in_view(page, "#plans button, nav button")
 
 
 def test_help_is_remembered_by_deal(visit):
     page = visit("?deal=13")
     press(page, "h")
-    expect_notice(page, "Hint:")
+    expect_notice(page, "Hint from ppo-search:")
     open_deal(page, 14)
     assert not stored(page, "game")["helped"]
     open_deal(page, 13)
-    game = stored(page, "game")
-    assert game["helped"]
-    page.evaluate("game => localStorage['yukon.game'] = game", json.dumps(game | {"moves": solution(13)[:-1]}))
-    page.reload()
-    expect_moves(page, len(solution(13)) - 1)
+    assert stored(page, "game")["helped"]
+    skip_to(page, solution(13)[:-1])
     play(page, solution(13)[-1])
     expect_notice(page, "With help")
     assert tally(page) == (1, 1, 1) and stored(page, "statistics")["fewestMoves"] is None
@@ -104,7 +58,10 @@ def test_help_noted_in_format_1_is_remembered(visit):
 
 def test_a_hint_or_a_refusal_leaves_the_stuck_notice_and_its_buttons(visit):
     page = visit("", saved(39, STUCK_IN_39))
-    for act, answer in [(lambda: click(page, "#hint"), "agent sees no way"), (lambda: play(page, "AH>F"), "cannot go")]:
+    for act, answer in [
+        (lambda: click(page, "#hint"), "ppo-search sees no way"),
+        (lambda: play(page, "AH>F"), "cannot go"),
+    ]:
         act()
         expect_notice(page, answer)
         expect_notice(page, "Stuck")

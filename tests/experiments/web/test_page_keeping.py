@@ -4,32 +4,32 @@ import json
 
 import pytest
 from page_helpers import (
+    HALF,
+    PHONE,
     HeldRequest,
     click,
+    click_notice,
     drag,
     ends,
     expect,
     expect_moves,
     expect_notice,
     from_menu,
+    half_won,
     nearly_won,
     open_deal,
     play,
     press,
+    sample,
     saved,
     settle,
+    skip_to,
     solution,
     stored,
     tally,
 )
 
-from helpers import PROJECT
 from yukon_env import Game
-
-
-def sample(number):
-    items = json.loads((PROJECT / f"tests/formats/browser-{number}.json").read_text())
-    return {key: json.dumps(value) for key, value in items.items()}
 
 
 def test_a_game_left_by_any_slip_comes_back_with_its_streak(visit, address):
@@ -43,7 +43,7 @@ def test_a_game_left_by_any_slip_comes_back_with_its_streak(visit, address):
     ]:
         slip()
         expect_moves(page, 0)
-        expect_notice(page, f"Your game of deal 2 is kept, at move {moves}.")
+        expect_notice(page, f"Your game of deal 2 is kept, at move {moves}")
         page.get_by_text("Back to that game").dispatch_event("click")
         expect_moves(page, moves)
     page.evaluate("for (let n = 0; n < 32; n++) document.getElementById('new').click()")  # more than are kept
@@ -53,15 +53,18 @@ def test_a_game_left_by_any_slip_comes_back_with_its_streak(visit, address):
     assert tally(page) == (4, 4, 4)
 
 
-def test_a_move_in_a_later_game_ends_the_streak_until_the_earlier_is_taken_up(visit):
-    page = visit("", nearly_won(streak=3))
+def test_only_moves_change_the_streak_and_a_typed_deal_goes_on(visit):
+    page = visit("", half_won(streak=3))
     open_deal(page, 17)
     assert tally(page) == (4, 3, 3)
     play(page, "AD>F")
     assert tally(page) == (5, 3, 0)
-    click(page, "#open-deal")
-    page.get_by_text("Deal 2 ·").click()
+    open_deal(page, 2)
+    expect_moves(page, HALF)
+    assert tally(page) == (5, 3, 0)
+    play(page, solution(2)[HALF])
     assert tally(page) == (5, 3, 3)
+    skip_to(page, solution(2)[:-1])
     press(page, "a")
     assert tally(page) == (5, 4, 4)
     open_deal(page, 2)
@@ -69,6 +72,53 @@ def test_a_move_in_a_later_game_ends_the_streak_until_the_earlier_is_taken_up(vi
     play(page, "AS>F")
     assert tally(page) == (6, 4, 0)
     assert stored(page, "statistics")["longestStreak"] == 4
+
+
+def test_looking_at_an_abandoned_game_changes_no_statistic(visit):
+    streak = {"yukon.statistics": json.dumps({"format": 2, "played": 12, "won": 7, "streak": 3})}
+    page = visit("", sample(2) | streak)
+    for name in "Deal 2 ·", "Deal 17 ·":
+        click(page, "#open-deal")
+        page.get_by_text(name).click()
+        assert tally(page) == (12, 7, 3)
+    play(page, "AC>2D")
+    assert tally(page) == (12, 7, 3)
+
+
+def test_a_game_that_is_as_good_as_won_is_offered_its_end_and_never_lost(visit):
+    page = visit("", saved(2, solution(2)[:-6], streak=3), **PHONE)
+    expect_notice(page, "As good as won")
+    click_notice(page, "Finish it")
+    assert tally(page) == (4, 4, 4)
+    page = visit("?deal=17", saved(2, solution(2)[:-6], streak=3), **PHONE)  # format 1 does not say that it is
+    play(page, "AD>F")
+    assert tally(page) == (5, 4, 4)
+    click(page, "#open-deal")
+    page.get_by_text("Deal 2 ·").click()
+    press(page, "a")
+    assert tally(page) == (5, 4, 4)
+
+
+def test_a_win_has_one_time_in_every_tab(visit):
+    page = visit("", nearly_won(), still=True)
+    page.clock.run_for(3500)
+    other_tab = visit("", beside=page)
+    play(page, *solution(2)[-2:])
+    press(page, "u", "u")
+    page.clock.run_for(7500)
+    press(page, "r", "r")
+    for tab in page, other_tab:
+        expect_notice(tab, "Won in 0:03")
+    assert tally(page) == (1, 1, 1) and stored(page, "statistics")["bestSeconds"] == 3
+
+
+def test_the_way_back_by_keyboard_leaves_the_focus_on_the_table(visit):
+    page = visit("?deal=17", half_won())
+    press(page, "Tab")
+    page.get_by_text("Back to that game").focus()
+    press(page, "Enter")
+    expect_moves(page, HALF)
+    expect(page.locator("#table :focus-visible")).to_have_count(1)
 
 
 def test_tabs_follow_each_other_and_a_reload_loses_nothing(visit):
@@ -126,6 +176,10 @@ def test_a_game_outlasts_a_server_that_is_down(visit):
     page = visit("", saved(2, ["AS>F", "AD>F"]), still=True, routed=True)
     page.clock.run_for(5500)
     page.route("**/api/*", lambda route: route.abort("connectionrefused"))
+    page.clock.run_for(600)
+    expect_notice(page, "Waiting for the server")
+    page.clock.run_for(9000)
+    expect(page.locator("#clock")).to_have_text("0:06")
     press(page, "u")
     expect_notice(page, "does not answer")
     page.reload()
@@ -134,7 +188,7 @@ def test_a_game_outlasts_a_server_that_is_down(visit):
     press(page, "Enter")
     click(page, "#notice button")
     expect_moves(page, 2)
-    expect(page.locator("#clock")).to_have_text("0:05")
+    expect(page.locator("#clock")).to_have_text("0:06")
     from_menu(page, "#restart")
     expect_moves(page, 0)
     expect(page.locator("#deal")).to_have_text("2")
@@ -150,7 +204,7 @@ def test_damaged_storage(visit):
         expect(page.locator(".card")).to_have_count(52)
         expect(page.locator("#undo")).to_have_attribute("aria-disabled", "true")
         from_menu(page, "#open-statistics")
-        expect(page.locator("#statistics dd")).to_have_text(["5", "0 (0%)", "–", "–", "0", "0"])
+        expect(page.locator("#statistics dd")).to_have_text(["5", "0 (0%)", "–", "–", "0", "0", "0"])
 
 
 def test_storage_of_format_1_opens_whole_and_can_be_reset(visit):
@@ -160,8 +214,8 @@ def test_storage_of_format_1_opens_whole_and_can_be_reset(visit):
     expect(page.locator("#mute")).to_have_attribute("aria-pressed", "true")
     play(page, "AD>F")
     from_menu(page, "#open-statistics")
-    expect(page.locator("#statistics dd")).to_have_text(["8", "4 (50%)", "3:05", "97", "1", "3"])
-    page.on("dialog", lambda dialog: dialog.accept())
+    expect(page.locator("#statistics dd")).to_have_text(["8", "4 (50%)", "3:05", "97", "1", "3", "0"])
+    page.once("dialog", lambda dialog: dialog.accept())
     page.click("#reset-statistics")
     assert tally(page) == (0, 0, 0)
 
@@ -173,17 +227,29 @@ def test_storage_of_format_2_opens_whole(visit, address):
     page.goto(f"{address}?deal=2")
     expect_moves(page, 2)
     expect(page.locator("#clock")).to_have_text("0:12")
+    play(page, "AD>F")
     assert tally(page) == (9, 4, 1)
     open_deal(page, 13)
     assert stored(page, "game")["helped"]
-    written = {key: set(stored(page, key.removeprefix("yukon."))) for key in sample(2)}
-    assert written == {key: set(json.loads(item)) for key, item in sample(2).items()}
+    kept = {game["id"]: game for game in stored(page, "games")["games"]}
+    for game in json.loads(sample(2)["yukon.games"])["games"][2:]:
+        assert kept[game["id"]].items() >= game.items()
     click(page, "#open-deal")
     expect(page.get_by_text("Deal 6 · practice")).to_be_visible()
     page.get_by_text("Entered position · 1 move").click()
     expect(page.locator('[data-card="QS"]')).to_have_attribute("data-pile", "2")
     from_menu(page, "#open-statistics")
     expect(page.locator("#graded-statistics td:last-child")).to_have_text(["2", "1 (50%)", "6:40", "110", "1", "1"])
+
+
+def test_storage_of_format_3_opens_whole(visit):
+    page = visit("", sample(3), still=True)
+    for key, item in sample(3).items():
+        assert stored(page, key.removeprefix("yukon.")) == json.loads(item)
+    assert stored(page, "game").keys() == json.loads(sample(3)["yukon.game"]).keys()
+    press(page, "r")
+    assert stored(page, "game")["moves"] == ["AS>F", "AD>F"]
+    expect(page.locator("#one-tap")).to_have_attribute("aria-pressed", "false")
 
 
 def test_a_deal_opens_by_number(visit):

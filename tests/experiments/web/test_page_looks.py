@@ -61,7 +61,7 @@ def test_a_first_visit_and_the_help_suit_the_screen(visit, device):
     assert_inside(boxes(page, "#score > *"), boxes(page, "#score")[0])
 
     shown = page.locator("button:visible:not([data-pile])").all_inner_texts()
-    assert [text.split()[0] for text in shown] == ["Deal", "Undo", "Hint", "Home", "More", "New"]
+    assert [text.split()[0] for text in shown] == ["Deal", "Undo", "Redo", "Hint", "Home", "More", "New"]
     undo, new = boxes(page, "#undo, #new")
     assert max(new["left"] - undo["right"], new["top"] - undo["bottom"]) >= 40
 
@@ -71,4 +71,4 @@ def test_a_first_visit_and_the_help_suit_the_screen(visit, device):
     expect(page.locator("#help-title")).to_be_in_viewport(ratio=1)
     assert page.eval_on_selector("#help-dialog", "dialog => dialog.scrollTop") == 0
     keys = page.locator("#help-dialog kbd:visible").all_inner_texts()
-    assert set(keys) == (set() if device else {*"←↑→↓UHANM", "Enter", "Space", "Esc"})
+    assert set(keys) == (set() if device else {*"←↑→↓URHANM", "Ctrl+Z", "Ctrl+Y", "Enter", "Space", "Esc"})

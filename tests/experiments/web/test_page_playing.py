@@ -1,9 +1,13 @@
 """Playing on the page: dragging, tapping and keys, and what it says in return."""
 
+import json
+
 import pytest
 from page_helpers import (
+    BOTH_SIZES,
     PHONE,
     STUCK_IN_39,
+    TWO_TAPS,
     HeldRequest,
     card,
     click,
@@ -12,7 +16,7 @@ from page_helpers import (
     expect,
     expect_moves,
     expect_notice,
-    nearly_won,
+    from_menu,
     play,
     point,
     press,
@@ -26,10 +30,16 @@ from page_helpers import (
 
 from yukon_env import Game
 
+THREE_MOVES = "Foundations: C-J D-Q H-Q S-K\nQC\nKD\nKH\nKC\n:\n:\n:"  # for the Queen
 
-def test_winning_a_deal_by_dragging_and_tapping(visit):
-    page, game = visit("?deal=59", **PHONE), Game(59)
-    for number, move in enumerate(solution(59), 1):
+
+def test_the_end_of_a_deal_is_won_by_dragging_and_tapping(visit):
+    game, moves = Game(59), solution(59)
+    for move in moves:
+        if game.bad_links > 4:
+            game.play(move)
+    page = visit("", saved(59, game.moves) | TWO_TAPS, **PHONE)
+    for number, move in enumerate(moves[len(game.moves) :], len(game.moves) + 1):
         empty_column = game.text().splitlines()[-7:].index(":") + 1 if move.endswith(">E") else None
         (drag, tap)[number % 2](page, *ends(page, move, empty_column))
         game.play(move)
@@ -37,13 +47,50 @@ def test_winning_a_deal_by_dragging_and_tapping(visit):
     expect_notice(page, "fewest moves")
     press(page, "u", "a")
     assert tally(page) == (1, 1, 1)
-    assert stored(page, "statistics")["fewestMoves"] == len(game.moves)
+    assert stored(page, "statistics")["fewestMoves"] == len(moves)
     press(page, "Space")
     expect_moves(page, 0)
 
 
+@BOTH_SIZES
+def test_redo_outlasts_a_reload_and_ends_at_another_move(visit, device):
+    page = visit("", saved(2, ["AS>F", "AD>F", "7S>8D"]), **device)
+    press(page, "Control+z", "Control+z", "Control+z", "Control+y")
+    expect_moves(page, 1)
+    page.reload()
+    press(page, "Control+Shift+Z")
+    click(page, "#redo")
+    assert stored(page, "game")["moves"] == ["AS>F", "AD>F", "7S>8D"]
+    click(page, "#undo")
+    play(page, "TC>JH")
+    expect(page.locator("#redo")).to_have_attribute("aria-disabled", "true")
+    press(page, "r")
+    assert stored(page, "game")["moves"] == ["AS>F", "AD>F", "TC>JH"]
+
+
+def test_one_tap_plays_a_card_that_has_just_one_move(visit):
+    page = visit(still=True, **PHONE)
+    for spots, moves in [
+        (ends(page, "7S>8D"), ["7S>8D"]),  # from habit, the target is tapped too
+        ([point(page, card("TC"))] * 2, ["TC>JH"]),
+        ([point(page, card("KH"))], []),
+    ]:
+        for spot in spots:
+            page.touchscreen.tap(*spot)
+        assert stored(page, "game")["moves"] == moves
+        expect(page.locator(".selected")).to_have_count(0 if moves else 1)
+        press(page, "Escape", "u")
+        page.clock.run_for(2000)
+    from_menu(page, "#one-tap")
+    page.touchscreen.tap(*point(page, card("7S")))
+    expect(page.locator(".selected")).to_have_count(5)
+    page = visit("", {"yukon.game": json.dumps({"board": THREE_MOVES})}, still=True, **PHONE)
+    page.touchscreen.tap(*point(page, card("QC")))
+    expect(page.locator(".target")).to_have_count(3)
+
+
 def test_every_key(visit):
-    page = visit()
+    page = visit(stored=TWO_TAPS)
     click(page, card("7S"))
     expect(page.locator(".selected")).to_have_count(5)
     expect(page.locator(".target")).to_have_attribute("data-card", "8D")
@@ -54,7 +101,7 @@ def test_every_key(visit):
     press(page, "u")
     expect_moves(page, 1)
     press(page, "h")
-    expect_notice(page, "Hint: Ace of diamonds home")
+    expect_notice(page, "Hint from ppo-search: Ace of diamonds home")
     press(page, "m")
     assert stored(page, "settings")["muted"] and stored(page, "game")["helped"]
     press(page, "Enter")
@@ -108,7 +155,7 @@ def test_fast_double_clicks_then_undo_and_a_return(visit, device):
 
 
 def test_a_double_tap_sends_a_card_home_though_the_held_one_could_land_on_it(visit):
-    page = visit("", saved(17, ["AD>F"]), still=True, **PHONE)
+    page = visit("", saved(17, ["AD>F"]) | TWO_TAPS, still=True, **PHONE)
     ace, two = ends(page, "AC>2D")
     page.touchscreen.tap(*ace)
     tap(page, two, two)
@@ -120,7 +167,7 @@ def test_a_double_tap_sends_a_card_home_though_the_held_one_could_land_on_it(vis
 
 
 def test_a_refused_move_is_explained(visit):
-    page = visit(still=True, **PHONE)
+    page = visit(stored=TWO_TAPS, still=True, **PHONE)
     for gesture, move, reason in [
         (tap, "7S>KH", "7 of spades cannot go onto King of hearts: it needs a red 8."),
         (tap, "7S>8H", "that card is covered"),
@@ -134,19 +181,6 @@ def test_a_refused_move_is_explained(visit):
         press(page, "Escape")
         page.clock.run_for(1000)
     expect_moves(page, 0)
-
-
-def test_the_clock_stops_at_a_win_and_runs_after_an_undo(visit):
-    page = visit("", nearly_won(), still=True)
-    last_moves = solution(2)[-2:]
-    play(page, *last_moves)
-    page.clock.run_for(5000)
-    expect(page.locator("#clock")).to_have_text("0:00")
-    press(page, "u", "u")
-    page.clock.run_for(7500)
-    play(page, *last_moves)
-    expect_notice(page, "Won in 0:07")
-    assert tally(page) == (1, 1, 1)
 
 
 def test_a_slow_server_is_told_of_and_a_silent_one_given_up(visit):

@@ -30,13 +30,13 @@ DEAL, MOVES, FATAL, BETTER = 8, ["9S>TH", "AD>F"], 1, "QS>KH"
 def test_a_review_shows_the_better_move_and_plays_again_from_there(visit, device):
     page = visit("", saved(DEAL, MOVES, streak=3), **device)
     from_menu(page, "#open-review")
-    expect(page.locator("#verdict")).to_contain_text(f"sees every card, proves that move {FATAL} lost it")
+    expect(page.locator("#verdict")).to_contain_text(f"face-down cards, proves that move {FATAL}, 9♠︎ on 10♥︎, lost")
     expect(page.locator("#remarks")).to_contain_text(f"Move {FATAL}:")
-    expect(page.locator("#remarks")).to_contain_text("better by")
+    expect(page.locator("#remarks")).to_contain_text("better")
     expect(page.locator("#arrows .played")).to_have_count(1)
-    [[arrow], [queen], [king]] = [boxes(page, one) for one in ("#arrows .advised:last-child", card("QS"), card("KH"))]
+    [[arrow], [queen], [king]] = [boxes(page, one)[-1:] for one in ("#arrows .advised", card("QS"), card("KH"))]
     assert arrow["left"] < min(queen["right"], king["right"]) and arrow["right"] > max(queen["left"], king["left"])
-    assert_in_view(page, "#review button, #graph, .card")
+    assert_in_view(page, "#review .row button, #graph, .card")
     assert stored(page, "game")["helped"]
 
     [graph] = boxes(page, "#graph")
@@ -44,7 +44,11 @@ def test_a_review_shows_the_better_move_and_plays_again_from_there(visit, device
     expect(page.locator("#remarks")).to_contain_text("After the last move")
     press(page, "ArrowLeft", "u", "n")
     expect(page.locator("#remarks")).to_contain_text(f"Move {len(MOVES)}:")
-    click(page, "#next-mistake")
+    press(page, "ArrowRight")
+    [close] = boxes(page, "#close-review")
+    page.mouse.click(graph["right"] - 1, close["y"] + close["height"] / 2)  # above the slider's thumb
+    expect(page.locator("#review")).to_be_hidden()
+    from_menu(page, "#open-review")
 
     click(page, "#play-from-here")
     expect_moves(page, FATAL - 1)

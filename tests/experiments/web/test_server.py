@@ -8,9 +8,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from yukon_agents import solve
+from yukon_agents import load, solve
 from yukon_env import Game
 from yukon_experiments.web import server
+from yukon_experiments.web.players import Player
 from yukon_experiments.web.server import make_app
 
 SEEN = Game(2).view().text()
@@ -92,6 +93,41 @@ def test_a_port_in_use(yukon):
         assert "--port" in yukon("play --no-browser --port", taken.getsockname()[1], fails=True)
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--browser --agent greedy@no=1", "its options"),
+        ("--browser --deal 0", "deal number"),
+        ("--browser --text", "do not go with"),
+        ("--browser --timeout 0", "positive number"),
+        ("--against ppo-search", "another agent"),
+        ("--replay games --against b --deal 2", "holds no game by b on deal 2"),
+        ("--replay games --against b", "no stored game on the same deal"),
+        ("--replay games --agent c --against b", "by other rules"),
+    ],
+)
+def test_what_cannot_be_watched_is_refused_before_serving(options, cause, yukon, here):
+    games = [("a", 2, True), ("b", 3, True), ("c", 3, False)]
+    lines = [{"agent": agent, "deal": deal, "foundation_return": rule, "moves": []} for agent, deal, rule in games]
+    (here / "games").write_text("".join(json.dumps(line) + "\n" for line in lines[: 3 if " c " in options else 2]))
+    assert cause in yukon(f"watch {options}", fails=True)
+
+
+def test_a_hint_comes_with_the_agents_own_opinion_and_the_page_can_name_no_other_agent(client):
+    game, hint = Game(1), client.post("/api/hint", json={"deal": 1}).json
+    analysis = load("ppo-search").analyse(game.observe(), game.action_mask())
+    assert hint["win_chance"] == pytest.approx(analysis.win_chance, abs=1e-4)
+    assert [one["moves"] for one in hint["candidates"]] == [list(one.moves) for one in analysis.candidates[:5]]
+    assert hint["plan"] == hint["candidates"][0]["moves"]
+    assert client.post("/api/thoughts", json={"deal": 1, "agent": "greedy"}).status_code == 404
+
+
+def test_an_agent_in_an_entered_game_stops_at_the_card_that_it_turns(client):
+    question = {"board": SEEN, "moves": ["AS>F", "AD>F"], "script": ["7S>8D"]}
+    answer = client.post("/api/thoughts", json=question).json
+    assert answer["positions"][-1]["asks"]["column"] == 5 and answer["positions"][-1]["columns"][4][-1] is None
+
+
 def test_a_deal_may_be_named_as_pysolfc_shows_it(client):
     first, second = (client.post("/api/position", json={"deal": deal}).json for deal in ("#ms580", 580))
     assert first == second and first["columns"]
@@ -99,7 +135,7 @@ def test_a_deal_may_be_named_as_pysolfc_shows_it(client):
 
 def test_slow_questions_leave_room_for_moves(monkeypatch):
     app, thinking, release = make_app(), threading.Barrier(4), threading.Event()
-    monkeypatch.setattr("yukon_experiments.web.table.hint", lambda game: [thinking.wait(60), release.wait(60)])
+    monkeypatch.setattr(Player, "hint", lambda *_: [thinking.wait(60), release.wait(60)])
 
     def ask(route):
         return app.test_client().post(f"/api/{route}", json={"deal": 1}).status_code

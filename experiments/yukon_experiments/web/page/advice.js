@@ -2,9 +2,10 @@
 
 import { about, ask } from "./api.js";
 import { percent, shortPlan, spokenMove, withoutColumn } from "./cards.js";
-import { byId, make, onClicks } from "./dom.js";
+import { byId, ignoreSecondTaps, make, onClicks } from "./dom.js";
 
 const SHOWN = 3; // plans
+const ADVISER = document.body.dataset.adviser;
 
 export class Advice {
   #known = null; // { start, moves, candidates }: the last answer, and the game that it was for
@@ -13,6 +14,7 @@ export class Advice {
 
   constructor(table, game) {
     Object.assign(this, { table, game });
+    ignoreSecondTaps(byId("plans"));
     onClicks({ "open-advice": () => this.#want(true), "close-advice": () => this.#want(false) });
   }
 
@@ -55,7 +57,7 @@ export class Advice {
     }
     const plans = this.#remaining()?.slice(0, SHOWN) ?? [];
     if (plans.length) game.noteHelp();
-    this.#draw(plans.length ? "Chances of winning. Tap a plan to play it." : "No plan makes progress.", plans.map(this.#button));
+    this.#draw(plans.length ? `The plans of ${ADVISER}, with their chances of winning. Tap one to play it.` : "No plan makes progress.", plans.map(this.#button));
     this.#point(plans[0]);
   }
 

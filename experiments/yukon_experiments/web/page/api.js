@@ -1,8 +1,10 @@
 // Questions to the server, which has the rules.
 
 const SLOW = 2500; // milliseconds after which the player is told that a move is waiting
-const PATIENCE = { position: 15_000, other: 150_000 }; // milliseconds; the server gives up sooner
-const NO_ANSWER = "The server does not answer. Start yukon play again: your game is kept.";
+const PULSE = 3000; // milliseconds between two looks at whether the server is still there
+const FOR_EVER = 2 ** 31 - 1; // an agent has a limit of its own, which the user sets
+const PATIENCE = { position: 15_000, hint: FOR_EVER, thoughts: FOR_EVER, other: 150_000 }; // the server gives up sooner
+const NO_ANSWER = "The server does not answer. Start yukon play again, and then go on here.";
 
 /** `move` is the number of the first move that the rules refuse, if that is the cause. */
 export class Refusal extends Error {
@@ -12,16 +14,31 @@ export class Refusal extends Error {
   }
 }
 
+/** The server has too many slow questions at once. */
+export class Busy extends Error {}
+
 const overdue = new Set();
+let wasAnswered = true;
 let onWait = () => {};
 
-/** `listener` hears whether any position is overdue, whenever that may have changed. */
+/** `listener` hears whether a position is overdue or the server is gone, whenever that may have changed. */
 export function watchWaits(listener) {
   onWait = listener;
+  setInterval(async () => {
+    if (document.hidden) return;
+    wasAnswered = await fetch("api/alive").then(() => true, () => false);
+    onWait(!serverAnswers());
+  }, PULSE);
 }
 
+/** Whether a move could be played now, for all that is known. */
+export const serverAnswers = () => wasAnswered && !overdue.size;
+
 /** What the server needs to know of a game. */
-export const about = ({ deal, board, turned, moves }) => (board === null ? { deal, moves } : { board, turned, moves });
+export function about({ deal, board, turned, moves, noReturn }) {
+  return { ...(board === null ? { deal } : { board, turned }), moves, foundation_return: !noReturn };
+}
+
 export const samePlay = (one, other) => JSON.stringify(about(one)) === JSON.stringify(about(other));
 
 /** An answer is lines of JSON. All but the last tell of progress. */
@@ -59,9 +76,12 @@ export async function ask(question, body, signal, onProgress) {
   }
   timers.forEach((timer) => clearTimeout(timer));
   signal?.removeEventListener("abort", abort);
-  if (overdue.delete(request)) onWait(overdue.size > 0);
+  if (!signal?.aborted) wasAnswered = Boolean(answer);
+  overdue.delete(request);
+  onWait(overdue.size > 0);
   signal?.throwIfAborted();
   if (!answer) throw new Error(NO_ANSWER);
   if (!answer.error) return answer;
+  if (response.status === 429) throw new Busy(answer.error);
   throw [400, 413].includes(response.status) ? new Refusal(answer) : new Error(answer.error);
 }

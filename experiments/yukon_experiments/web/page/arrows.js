@@ -3,12 +3,12 @@
 import { shape } from "./dom.js";
 
 const HEAD = 13; // pixels
-const BEND = 0.12; // of its length, so that two arrows between the same columns stay apart
+const BENDS = [-0.12, 0.12, 0.3, -0.3]; // of its length, so that arrows between the same cards stay apart
 
-/** `from` and `to` are points in pixels. A `number` is written half way. */
-export function arrow(from, to, className, number) {
+/** `from` and `to` are points in pixels. `plan` counts the plans that are drawn, and a `number` is written half way. */
+export function arrow(from, to, className, plan, number) {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
-  const side = className === "played" ? -BEND : BEND;
+  const side = BENDS[plan % BENDS.length];
   const bend = { x: (from.x + to.x) / 2 + side * dy, y: (from.y + to.y) / 2 - side * dx };
   const angle = Math.atan2(to.y - bend.y, to.x - bend.x);
   const barb = (turn) => `${to.x - HEAD * Math.cos(angle + turn)},${to.y - HEAD * Math.sin(angle + turn)}`;

@@ -3,7 +3,6 @@
 export const RANKS = "A23456789TJQK";
 export const SUITS = { C: ["♣", "clubs"], D: ["♦", "diamonds"], H: ["♥", "hearts"], S: ["♠", "spades"] };
 const SPOKEN_RANKS = { A: "Ace", T: "10", J: "Jack", Q: "Queen", K: "King" };
-export const LONGEST_SHOWN = 4; // moves of a plan
 
 export const isRed = (card) => "DH".includes(card[1]);
 export const rankText = (card) => card[0].replace("T", "10");
@@ -18,7 +17,8 @@ export function spokenMove(move) {
 }
 
 export const movesText = (count) => `${count} move${count === 1 ? "" : "s"}`;
-export const percent = (share) => `${Math.round(100 * share)}%`;
+/** Rounding makes nothing certain, and nothing impossible. */
+export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : share >= 0.995 && share < 1 ? ">99%" : `${Math.round(100 * share)}%`);
 export const withoutColumn = (move) => move.replace(/>E\d$/, ">E");
 export const shortCard = (card) => rankText(card) + suitText(card[1]);
 
@@ -27,7 +27,10 @@ function shortMove(move) {
   return `${shortCard(card)}\u00a0${{ F: "home", E: "to\u00a0a\u00a0space" }[target] ?? `on\u00a0${shortCard(target)}`}`;
 }
 
-export function shortPlan(moves) {
-  const more = moves.length - LONGEST_SHOWN;
-  return moves.slice(0, LONGEST_SHOWN).map(shortMove).join(", ") + (more > 0 ? ` and ${more} more` : "");
+export const shortPlan = (moves) => moves.map(shortMove).join(", ");
+
+/** A sentence from the server, with its moves and cards as the page writes them. */
+export function spelled(text) {
+  const withCommas = text.replace(/(>\w+) (?=\w\w>)/g, "$1, ");
+  return withCommas.replace(/\b[A2-9TJQK][CDHS](>\w+)?\b/g, (name, target) => (target ? shortMove(name) : shortCard(name)));
 }

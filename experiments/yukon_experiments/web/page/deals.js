@@ -9,6 +9,7 @@ export const WHAT_A_DEAL_IS = "A deal is a whole number from 1 to 10²⁰, or ms
 
 export const isDeal = (text) => typeof text === "string" && /^[1-9]\d{0,20}$/.test(text) && BigInt(text) <= LAST_DEAL;
 export const randomDeal = () => String(1 + Math.floor(Math.random() * RANDOM_DEALS));
+export const followingDeal = (deal) => (deal && BigInt(deal) < LAST_DEAL ? String(BigInt(deal) + 1n) : randomDeal());
 export const linkTo = (deal) => `${location.origin}/?deal=${deal}`;
 
 /** Reads a number as typed, or as PySolFC shows it: "#ms580", "#987654". Gives null if it names no deal. */

@@ -5,11 +5,12 @@ import { WHAT_A_DEAL_IS, linkTo, parseDeal } from "./deals.js";
 import { byId, make, openDialog } from "./dom.js";
 import * as saved from "./saved.js";
 import * as statistics from "./statistics.js";
+import { loadFromFile, saveToFile } from "./transfer.js";
 
 export const drawStatistics = () => statistics.draw(byId("statistics"), byId("graded-statistics"));
 
-/** Gives the actions of the buttons that belong to the dialogs, by id. */
-export function dialogActions(game, resume) {
+/** Gives the actions of the buttons that belong to the dialogs, by id. `onLoaded` is called after a file was read. */
+export function dialogActions(game, { resume, openDeal, onLoaded }) {
   function buttonFor(record) {
     const { deal, moves, seconds } = record;
     const facts = [deal ? `Deal ${deal}` : "Entered position", saved.kindOf(record), movesText(moves.length), statistics.clockText(seconds)];
@@ -44,8 +45,16 @@ export function dialogActions(game, resume) {
     const deal = parseDeal(byId("deal-number").value);
     if (!deal) return void (byId("deal-error").textContent = WHAT_A_DEAL_IS);
     byId("deal-dialog").close();
-    game.inTurn(() => game.start({ deal }));
+    openDeal(deal);
   });
+  byId("saved-file").addEventListener("change", ({ target }) =>
+    game.inTurn(async () => {
+      const [file] = target.files;
+      if (file) byId("transfer-result").textContent = await loadFromFile(file);
+      target.value = ""; // or the same file could not be chosen again
+      onLoaded();
+    }),
+  );
 
   return {
     "open-menu": () => openDialog("menu"),
@@ -54,8 +63,14 @@ export function dialogActions(game, resume) {
     "open-games": openGames,
     "open-statistics"() {
       drawStatistics();
+      byId("transfer-result").textContent = "";
       openDialog("statistics-dialog");
     },
+    "save-file"() {
+      game.saveClock();
+      saveToFile();
+    },
+    "load-file": () => byId("saved-file").click(),
     "reset-statistics"() {
       if (confirm("Reset all statistics?")) statistics.reset();
       drawStatistics();

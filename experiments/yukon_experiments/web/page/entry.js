@@ -1,7 +1,9 @@
 // Entering a position, by pasting it or by tapping its cards. The server says whether it can be.
 
-import { RANKS, SUITS, spoken } from "./cards.js";
+import { Refusal, about, ask } from "./api.js";
+import { RANKS, SUITS, spelled, spoken } from "./cards.js";
 import { byId, onClicks, openDialog } from "./dom.js";
+import { startCorrected } from "./naming.js";
 import { notify } from "./notice.js";
 import { makePad } from "./pad.js";
 import { blank, load, save } from "./storage.js";
@@ -20,19 +22,22 @@ export class Entry {
   title = "A new position";
   panel = "entry";
   #draft; // laid out as a position is, and stored at each change
+  #replay = null; // a game whose start is being corrected
   #pile = "1"; // where the next card goes
   #chosen = null; // or the card that it replaces
 
   constructor(table, game, stage) {
     Object.assign(this, { table, game, stage });
     this.offer = makePad(byId("entry-pad"), (card) => this.#change(() => this.#put(card)));
+    byId("position-text").addEventListener("input", ({ target }) => save("pasted", { text: target.value }));
     onClicks({
       "open-position"() {
         byId("position-error").textContent = "";
+        byId("position-text").value = load("pasted").text;
         openDialog("position-dialog");
       },
-      "read-position": () => this.#start(byId("position-text").value, (text) => (byId("position-error").textContent = text)),
-      "open-entry": () => this.#open(),
+      "read-position": () => this.#startPasted(),
+      "open-entry": () => this.#open(load("draft"), null, "1"),
       "start-entry": () => this.#startDraft(),
       "close-entry": stage.close,
       "clear-entry": () => confirm("Take all the cards off?") && this.#change(() => (this.#draft = blank("draft"))),
@@ -54,13 +59,24 @@ export class Entry {
   #isHome = (card) => RANKS.indexOf(card[0]) < this.#draft.foundations[card[1]];
   #isLaid = (card) => this.#draft.columns.flat().includes(card);
 
-  #open() {
-    this.#draft = load("draft");
+  #open(draft, replay, pile) {
+    [this.#draft, this.#replay] = [draft, replay];
     this.stage.open(this);
-    this.tap(null, "1");
+    this.tap(null, pile);
   }
 
-  tap(card, pile) {
+  /** Lays out the start of an entered game to be put right. Its moves are then played again, as far as they can be. */
+  async correctStart(record, pile) {
+    const { columns, foundations } = await ask("position", about({ ...record, moves: [] }));
+    this.#open({ columns, foundations }, record, pile);
+  }
+
+  get #count() {
+    const { columns, foundations } = this.#draft;
+    return Object.values(foundations).reduce((sum, height) => sum + height, columns.flat().length);
+  }
+
+    tap(card, pile) {
     this.#chosen = card && card !== this.#chosen && !(pile in SUITS) ? card : null;
     this.#pile = pile;
     this.#draw();
@@ -69,7 +85,7 @@ export class Entry {
   #change(edit) {
     edit();
     this.#chosen = null;
-    save("draft", this.#draft);
+    if (!this.#replay) save("draft", this.#draft);
     notify(null);
     this.#draw();
   }
@@ -95,8 +111,7 @@ export class Entry {
 
   #draw() {
     const { table } = this;
-    const { columns, foundations } = this.#draft;
-    const count = Object.values(foundations).reduce((sum, height) => sum + height, columns.flat().length);
+    const count = this.#count;
     const down = this.#column?.filter((card) => !card).length;
     let task = this.#column ? `Column ${this.#pile}, ${down} face down: tap its cards, deepest first.` : `Tap the top card of the ${pileName(this.#pile)}.`;
     if (this.#chosen) task = `Tap the card to take the place of ${spoken(this.#chosen)}.`;
@@ -109,21 +124,38 @@ export class Entry {
   }
 
   #startDraft() {
-    const bare = this.#draft.columns.findIndex((cards) => cards.at(-1) === null);
-    if (bare < 0) return this.#start(boardText(this.#draft), notify, () => save("draft", blank("draft")));
-    this.tap(null, COLUMNS[bare]);
-    notify(`Column ${bare + 1} needs a face-up card, or no face-down ones.`);
+    const [bare, lacking, replay] = [this.#draft.columns.findIndex((cards) => cards.at(-1) === null), 52 - this.#count, this.#replay];
+    if (bare >= 0) {
+      this.tap(null, COLUMNS[bare]);
+      return notify(`Column ${bare + 1} needs a face-up card, or no face-down ones.`);
+    }
+    if (lacking) {
+      const remedy = lacking > 0 ? `Add ${lacking} more, face up, face down or home` : `Take off ${-lacking}, perhaps with − Down`;
+      return notify(`A position has 52 cards, and this one has ${this.#count}. ${remedy}.`);
+    }
+    const board = boardText(this.#draft);
+    this.#start(notify, async () => {
+      if (replay) return notify(await startCorrected(this.game, { ...replay, board }));
+      await this.game.start({ board });
+      save("draft", blank("draft"));
+    });
   }
 
-  #start(board, complain, onStarted) {
+  #startPasted() {
+    const board = byId("position-text").value;
+    const complain = (text) => (byId("position-error").textContent = text);
+    if (board.trim()) this.#start(complain, () => this.game.start({ board }));
+    else complain("Paste a position first, or tap its cards in.");
+  }
+
+  #start(complain, start) {
     this.game.inTurn(async () => {
       try {
-        await this.game.start({ board });
-      } catch ({ message }) {
-        return complain(message);
+        await start();
+      } catch (error) {
+        return complain(error instanceof Refusal ? `That is not a whole Yukon position yet: ${spelled(error.message)}.` : error.message);
       }
       byId("position-dialog").close();
-      onStarted?.();
     });
   }
 }

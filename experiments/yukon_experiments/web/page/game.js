@@ -1,10 +1,11 @@
 // This tab's game: its moves, its clock, and its place in the statistics.
 // Other tabs may show the same game, so the saved record is the truth, and each change starts from it.
 
-import { Refusal, about, ask, samePlay } from "./api.js";
+import { Refusal, about, ask, samePlay, serverAnswers } from "./api.js";
+import { withoutColumn } from "./cards.js";
 import { randomDeal } from "./deals.js";
 import * as saved from "./saved.js";
-import { bookOf } from "./statistics.js";
+import { bookOf, countWin } from "./statistics.js";
 import { blank, saveTabGame } from "./storage.js";
 
 const LONGEST_TICK = 2000; // milliseconds; after a longer gap the machine was asleep
@@ -13,6 +14,7 @@ export class Game {
   record = blank("game");
   position = null;
   bests = []; // the personal bests that this game set
+  isAway = false; // the table shows another game
   #queue = Promise.resolve();
   #pending = 0;
   #tickedAt = performance.now();
@@ -36,7 +38,10 @@ export class Game {
     if (this.position && this.record.counted) return undefined;
     const book = bookOf(this.record);
     const others = saved.all().filter((other) => other.id !== this.record.id && saved.isBegun(other));
-    return others.find((other, n) => !other.won && (book && bookOf(other) === book ? !book.endedStreak(other.id) : !n));
+    const isRival = (other) => book && other.counted && bookOf(other) === book;
+    const threat = others.find((other) => !other.won && isRival(other) && !book.endedStreak(other.id));
+    const last = others.slice(0, 1).find((other) => !other.won && !isRival(other));
+    return threat ?? last;
   }
 
   /** Tasks run one after another, each on the position that the last one left, however fast they are asked for. */
@@ -46,10 +51,10 @@ export class Game {
     return this.#queue.then(() => (document.body.ariaBusy = String(--this.#pending > 0)));
   }
 
-  /** The clock runs while the page is in view and a card is not home. */
+  /** The clock runs while the game is in view and can be played, and never again after its win. */
   tick() {
     const now = performance.now();
-    const runs = this.position && this.position.ending !== "won" && !document.hidden;
+    const runs = this.position && !this.record.won && !document.hidden && !this.isAway && serverAnswers();
     if (runs) this.record.seconds += Math.min(now - this.#tickedAt, LONGEST_TICK) / 1000;
     this.#tickedAt = now;
   }
@@ -57,7 +62,7 @@ export class Game {
   saveClock() {
     const stored = saved.find(this.record.id);
     const { seconds } = this.record;
-    if (stored && samePlay(stored, this.record) && seconds > stored.seconds) saved.amend(stored.id, { seconds });
+    if (stored && !stored.won && samePlay(stored, this.record) && seconds > stored.seconds) saved.amend(stored.id, { seconds });
   }
 
   /** Help after a win takes nothing from that win. */
@@ -69,11 +74,11 @@ export class Game {
     saved.amend(id, { helped: true });
   }
 
-  /** The record as it is saved, with the clock of whichever tab is ahead. */
+  /** The record as it is saved, with the clock of whichever tab is ahead until it is won. */
   #latest() {
     this.tick();
     const stored = saved.find(this.record.id) ?? this.record;
-    return { ...stored, seconds: Math.max(stored.seconds, this.record.seconds) };
+    return stored.won ? stored : { ...stored, seconds: Math.max(stored.seconds, this.record.seconds) };
   }
 
   #show(record, position, bests, cause) {
@@ -86,36 +91,81 @@ export class Game {
     const begins = !before.counted && before.moves.length > 0;
     const wins = !before.won && position.ending === "won";
     const helped = before.helped || (!before.won && saved.wasHelped(before.deal));
-    const record = { ...before, helped, won: before.won || wins };
+    const record = { ...before, helped, won: before.won || wins, decided: position.decided };
     if (record.board !== null) Object.assign(record, { board: position.board, turned: position.turned });
     if (begins) Object.assign(record, { counted: true, order: saved.nextOrder() });
     // The game goes first: a tab that finds it uncounted then finds the old figures too, and so counts it no further.
     saved.put(record);
     saveTabGame(record.id);
     const book = bookOf(record);
-    const unfinished = saved.unfinished().filter((other) => bookOf(other) === book);
     if (begins) book?.countGame();
-    if (record.counted && !before.won) {
-      book?.settleStreak(record.id, unfinished.filter(({ order }) => order < record.order).map(({ id }) => id));
+    if (book && cause === "played" && !before.won) this.#settleStreak(book, record, begins);
+    this.#show(record, position, wins ? countWin(record) : [], cause);
+  }
+
+  /** A move in this game gives up those begun before it. One that is as good as won counts as won, and sets no best. */
+  #settleStreak(book, record, begins) {
+    const unfinished = () => saved.unfinished().filter((other) => other.counted && bookOf(other) === book);
+    const earlier = () => unfinished().filter(({ order }) => order < record.order);
+    for (const other of earlier().filter(({ id, decided }) => decided && !book.endedStreak(id))) {
+      saved.amend(other.id, { won: true });
+      countWin({ ...other, helped: true });
     }
-    if (begins) book?.forgetStreaks(unfinished.map(({ id }) => id));
-    this.#show(record, position, wins && book ? book.countWin(record) : [], cause);
+    book.settleStreak(record.id, earlier().map(({ id }) => id));
+    if (begins) book.forgetStreaks([record.id, ...unfinished().map(({ id }) => id)]);
+  }
+
+  /** Games of storage formats 1 and 2 do not say whether they are as good as won. */
+  async noteDecided() {
+    for (const record of saved.unfinished().filter(({ decided }) => decided === null)) {
+      const position = await ask("position", about(record)).catch(() => null);
+      if (position) saved.amend(record.id, { decided: position.decided });
+    }
   }
 
   /** Nothing changes until the server has accepted it, nor if another tab has moved first. Gives the new position. */
-  async #go(changes, cause, signal) {
-    const position = await ask("position", about({ ...this.record, ...changes }), signal);
+  async #go(changes, cause) {
+    const position = await ask("position", about({ ...this.record, ...changes }));
     const latest = this.#latest();
     if (samePlay(latest, this.record)) this.#commit({ ...latest, ...changes }, position, cause);
     else await this.follow();
     return position;
   }
 
-  play = (move, signal) => this.#go({ moves: [...this.record.moves, move] }, "played", signal);
-  keep = (count) => this.#go({ moves: this.record.moves.slice(0, count) }, "undone");
-  rename = (changes) => this.#go(changes, "renamed");
+  play = (move) => {
+    const { moves, undone, agentFrom } = this.record;
+    const redoes = withoutColumn(move) === withoutColumn(undone[0] ?? "");
+    const changes = { undone: redoes ? undone.slice(1) : [], agentFrom: redoes || agentFrom < moves.length ? agentFrom : null };
+    return this.#go({ moves: [...moves, move], ...changes }, "played");
+  };
+
+  /** The move that Redo would play, if there is one. */
+  get redoable() {
+    const [move] = this.record.undone;
+    return move && this.position?.moves.some((legal) => [legal.move, withoutColumn(legal.move)].includes(move)) ? move : null;
+  }
+
+  /** Undoes all but so many moves; a negative count is from the end. The agent's moves stay its own if they are redone. */
+  keep(count) {
+    const { moves, undone } = this.record;
+    return this.#go({ moves: moves.slice(0, count), undone: [...moves.slice(count), ...undone] }, "undone");
+  }
+
+  /** A game in which the player has not moved yet is not theirs to lose. */
+  addAgentsMoves(more) {
+    const { moves, agentFrom, counted, practice } = this.record;
+    const changes = { moves: [...moves, ...more], undone: [], agentFrom: Math.min(agentFrom ?? Infinity, moves.length) };
+    return this.#go({ ...changes, practice: practice || !counted }, "played");
+  }
+
+  rename = (changes) => this.#go({ ...changes, undone: [] }, "renamed");
   start = (fields) => this.#open(saved.create(fields));
-  restart = ({ deal, grade, board, practice } = this.record) => this.start({ deal, grade, board, practice });
+  restart = ({ deal, grade, board, practice, noReturn } = this.record) => this.start({ deal, grade, board, practice, noReturn });
+
+  /** A new game, outside the statistics, with the cards of another and these moves. */
+  practise({ deal, grade, board, turned, noReturn }, moves, id = saved.newId()) {
+    return this.start({ id, deal, grade, board, turned, noReturn, moves, practice: true });
+  }
 
   /** Catches up with what other tabs have played in this game. */
   async follow() {

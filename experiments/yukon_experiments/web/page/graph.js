@@ -1,27 +1,34 @@
-// A review's chance of winning, move by move. The stretch from step n to n + 1 is move n + 1, marked by its kind.
+// The chance of winning, move by move. The stretch from step n to n + 1 is move n + 1.
 
 import { shape } from "./dom.js";
 
-export function drawGraph(svg, { start_chance, moves, fatal }, step) {
-  const chances = [start_chance, ...moves.map((move) => move.win_chance)];
-  const x = (n) => `${(100 * n) / moves.length}%`;
+/**
+ * `length` is the number of moves. `curves` has, for each class, the chance at each step or null, and `uprights` a step
+ * or null. `kinds` has a class, or null, for each move of the first curve.
+ */
+export function drawGraph(svg, { length, curves, uprights, kinds = [] }) {
+  const width = Math.max(1, length);
+  const x = (n) => `${(100 * n) / width}%`;
   const y = (chance) => `${100 - 100 * chance}%`;
-  const points = chances.map((chance, n) => `${n},${1 - chance}`).join(" ");
-  const stretched = { viewBox: `0 0 ${moves.length} 1`, preserveAspectRatio: "none" };
-  const upright = (n, className) => shape("line", { class: className, x1: x(n), x2: x(n), y1: 0, y2: "100%" });
-  const marks = moves.flatMap(({ kind }, n) => {
+  const lines = Object.entries(curves).map(([className, chances]) => {
+    const points = chances.flatMap((chance, n) => (chance === null ? [] : [`${n},${1 - chance}`]));
+    return shape("polyline", { class: className, points: points.join(" ") });
+  });
+  const [chances] = Object.values(curves);
+  const marks = kinds.flatMap((kind, n) => {
     if (!kind) return [];
     const stretch = shape("line", { class: kind, x1: x(n), y1: y(chances[n]), x2: x(n + 1), y2: y(chances[n + 1]) });
     return [stretch, shape("circle", { class: kind, cx: x(n), cy: y(chances[n]), r: 3.5 })];
   });
   svg.replaceChildren(
-    shape("svg", stretched, shape("polygon", { points: `0,1 ${points} ${moves.length},1` }), shape("polyline", { points })),
     ...[0, 0.5, 1].flatMap((chance) => [
       shape("line", { class: "level", x1: 0, x2: "100%", y1: y(chance), y2: y(chance) }),
       shape("text", { x: -5, y: y(chance) }, `${100 * chance}%`),
     ]),
-    ...(fatal ? [upright(fatal - 1, "fatal")] : []),
-    upright(step, "now"),
+    shape("svg", { viewBox: `0 0 ${width} 1`, preserveAspectRatio: "none" }, ...lines),
+    ...Object.entries(uprights)
+      .filter(([, step]) => step !== null)
+      .map(([className, step]) => shape("line", { class: className, x1: x(step), x2: x(step), y1: 0, y2: "100%" })),
     ...marks,
   );
 }

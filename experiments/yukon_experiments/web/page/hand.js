@@ -1,17 +1,19 @@
 // The player's hand: picking cards up and putting them down, by dragging, tapping or keyboard.
 
-import { spoken } from "./cards.js";
+import { spoken, withoutColumn } from "./cards.js";
+import { DOUBLE_TAP, SAME_SPOT } from "./dom.js";
 import { whyRefused } from "./refusals.js";
+import { load } from "./storage.js";
 import { COLUMNS, FOUNDATIONS } from "./table.js";
 
 const DRAG_DISTANCE = 7; // pixels
-const SAME_SPOT = 10; // pixels
-const DOUBLE_TAP = 400; // milliseconds from the end of one tap to the start of the next
+const HABIT = 1000; // milliseconds after a move by one tap, in which a tap on its target is only the end of that move
 
 export class Hand {
   #selected = null;
   #press = null; // a pointer that is down
   #lastTap = null;
+  #oneTap = null; // the time and the target of the last move by one tap
   #released = new Set(); // cards that were let go, and wait for the server's word
 
   /** `game` gives position() and takes play(move), refuse(text), say(text) and inTurn(task). */
@@ -46,6 +48,13 @@ export class Hand {
   }
 
   #moveHome = (card) => card && this.#moveTo(card, card[1]);
+
+  /** All empty columns are one place. A card that is home comes back only when it is told where to. */
+  #onlyMove(card) {
+    const moves = this.#movesOf(card);
+    const places = new Set(moves.map(({ move }) => withoutColumn(move)));
+    return load("settings").oneTap && places.size === 1 && COLUMNS.includes(this.table.card(card).dataset.pile) ? moves[0] : null;
+  }
 
   #select(card) {
     this.#selected = card;
@@ -158,8 +167,14 @@ export class Hand {
   /** `first` is the tap before, if the two make a double tap. */
   async #tap(tap, first) {
     const { card, pile } = tap;
+    const last = this.#oneTap;
+    this.#oneTap = null;
+    if (last && (first || (pile === last.to && tap.timeStamp - last.timeStamp < HABIT))) return void (tap.played = true);
     let move;
-    if (first && !first.played) {
+    const only = !this.#selected && this.#onlyMove(card);
+    if (only) {
+      [move, this.#oneTap] = [only.move, { to: only.to, timeStamp: tap.timeStamp }];
+    } else if (first && !first.played) {
       move = this.#moveHome(first.card);
       if (!move && this.table.card(first.card)) this.#refuse(first.card, first.card[1]);
     } else {

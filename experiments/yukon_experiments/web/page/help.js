@@ -1,45 +1,43 @@
-// Hints, the agent's play and the solver's verdict. Thinking happens outside the game's queue, so moves never wait.
+// Hints and the solver's verdict. Thinking happens outside the game's queue, so moves never wait.
 
-import { about, ask } from "./api.js";
+import { about } from "./api.js";
 import { movesText, spokenMove, withoutColumn } from "./cards.js";
-import { notify, showAgent } from "./notice.js";
+import { notify } from "./notice.js";
 import { work } from "./work.js";
 
-const AGENT_PAUSE = 280; // milliseconds between its moves
-const { agent, looks } = document.body.dataset; // set by --agent
-const WHO = looks ? "the solver, which sees every card" : agent || "the agent";
+const { agent, looks } = document.body.dataset;
+const WHO = looks ? "the solver, which sees every card" : agent;
 const WAITS = { hint: `Asking ${WHO}…`, winnable: "Asking the solver, which sees every card…" };
 
 export class Help {
   #plan = null; // { start, from, moves }: the game as it will stand at the end of the agent's current plan
-  #takeover = null; // aborts the agent's play, with any question or move of its that is on the way
 
-  constructor(game, table, agentButton) {
-    Object.assign(this, { game, table, agentButton });
+  constructor(game, table) {
+    Object.assign(this, { game, table });
   }
 
-  /** Gives null if the game has moved on by the time the answer comes. The agent's play brings its own `signal`. */
-  async #consult(question, signal) {
+  /** Gives null if the game has moved on by the time the answer comes. */
+  async #consult(question) {
     const { position, record } = this.game;
-    const answer = await (signal ? ask(question, about(record), signal) : work(question, about(record), WAITS[question]));
+    const answer = await work(question, about(record), WAITS[question]);
     return position === this.game.position ? answer : null;
   }
 
   /** A plan is kept while the player follows it. Each ends in progress, so hints cannot go in circles. */
-  async #nextMove(signal) {
+  async #nextMove() {
     const start = this.game.startKey;
     const played = this.game.record.moves.map(withoutColumn);
     const plan = this.#plan;
     const following = plan?.start === start && played.length >= plan.from && played.every((move, n) => move === plan.moves[n]);
     if (!following || played.length === plan.moves.length) {
-      const answer = await this.#consult("hint", signal);
+      const answer = await this.#consult("hint");
       if (!answer) return null;
       this.#plan = { start, from: played.length, moves: [...played, ...answer.plan] };
     }
     const next = this.#plan.moves[played.length];
     if (next) this.game.noteHelp();
-    else if (this.game.position.ending) notify("The agent sees no way on either.");
-    else notify("The agent sees no way to make progress from here.", { "Can it still be won?": () => this.winnable() });
+    else if (this.game.position.ending) notify(`${agent} sees no way on either.`);
+    else notify(`${agent} sees no way to make progress from here.`, { "Can it still be won?": () => this.winnable() });
     return this.game.position.moves.find(({ move }) => withoutColumn(move) === next);
   }
 
@@ -54,32 +52,8 @@ export class Help {
       if (!move) return;
       this.table.mark("hinted", this.table.group(move.card));
       this.table.mark("hinted-target", [this.table.top(move.to)]);
-      notify(`Hint${agent && ` from ${WHO}`}: ${spokenMove(move.move)}`);
+      notify(`Hint from ${WHO}: ${spokenMove(move.move)}`);
     });
-  }
-
-  stopAgent() {
-    this.#takeover?.abort();
-    this.#takeover = null;
-    this.agentButton.ariaPressed = "false";
-    showAgent(null);
-  }
-
-  async toggleAgent() {
-    if (this.#takeover) return this.stopAgent();
-    const { game } = this;
-    const { signal } = (this.#takeover = new AbortController());
-    this.agentButton.ariaPressed = "true";
-    showAgent(`Watching ${WHO}. Any touch stops it.`);
-    await this.#whenSettled(async () => {
-      while (!signal.aborted && game.running) {
-        const { position } = game;
-        const [move] = await Promise.all([this.#nextMove(signal), new Promise((done) => setTimeout(done, AGENT_PAUSE))]);
-        await game.inTurn(() => move && !signal.aborted && position === game.position && game.play(move.move, signal));
-        if (position === game.position) break;
-      }
-    });
-    if (!signal.aborted) this.stopAgent();
   }
 
   winnable() {

@@ -2,7 +2,8 @@
 
 import { COLUMNS, FOUNDATIONS } from "./table.js";
 
-const SHORTCUTS = { u: "undo", h: "hint", a: "safe", n: "new", m: "mute" };
+const SHORTCUTS = { u: "undo", r: "redo", h: "hint", a: "safe", n: "new", m: "mute" };
+const WITH_CONTROL = { z: "undo", y: "redo" }; // and with Shift, Z redoes too
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 function neighbour(table, element, [across, down]) {
@@ -21,11 +22,15 @@ function neighbour(table, element, [across, down]) {
 export function listenToKeys({ table, game, hand, stage, actions }) {
   addEventListener("keydown", (event) => {
     const { key, target, repeat } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+    if (event.altKey || document.querySelector("dialog[open]")) return;
     const action = SHORTCUTS[key.toLowerCase()];
-    if (stage.mode && (key === "Escape" || stage.mode.keys?.[key])) {
+    if (event.ctrlKey || event.metaKey) {
+      const command = WITH_CONTROL[key.toLowerCase()];
+      if (!command || stage.mode) return;
       event.preventDefault();
-      (stage.mode.keys?.[key] ?? stage.close)();
+      actions[event.shiftKey ? "redo" : command]();
+    } else if (stage.mode && key === "Escape") {
+      stage.close();
     } else if (key in ARROWS) {
       if (target.matches("input")) return;
       event.preventDefault();
@@ -33,7 +38,7 @@ export function listenToKeys({ table, game, hand, stage, actions }) {
     } else if (stage.mode && action !== "mute") {
       return; // the game is not on the table
     } else if (action) {
-      if (!repeat || action === "undo") actions[action]();
+      if (!repeat || action === "undo" || action === "redo") actions[action]();
     } else if (key === "Escape") {
       game.inTurn(() => hand.drop());
     } else if ((key === " " || key === "Enter") && game.position?.ending) {
@@ -42,7 +47,4 @@ export function listenToKeys({ table, game, hand, stage, actions }) {
       if (!repeat) actions.new();
     }
   });
-  // A button that was clicked gives the focus up, or Space would press it again instead of dealing.
-  // It does so before it acts, as a dialog would hand the focus back.
-  addEventListener("click", ({ target, detail }) => detail && target.closest("nav button")?.blur(), true);
 }

@@ -4,7 +4,7 @@ const WIDEST_CARD = 120; // pixels, as are the next two
 const WIDEST_STRIP = 36;
 const NARROW_BACK = 4;
 
-const heightOf = (element) => element.getBoundingClientRect().height;
+const heightOf = (element) => element?.getBoundingClientRect().height ?? 0;
 
 /** Sets the sizes that the style sheet needs, and gives the place of each pile. */
 export function measure(table) {

@@ -12,29 +12,31 @@ import { Hand } from "./hand.js";
 import { Help } from "./help.js";
 import { listenToKeys } from "./keys.js";
 import { Naming } from "./naming.js";
-import { notify, offer, say, showWait, stand } from "./notice.js";
-import { Review } from "./review.js";
+import { notify, offer, say, showStorage, showWait, stand, watchFocus } from "./notice.js";
+import { Reviewing } from "./reviewing.js";
 import * as saved from "./saved.js";
 import { sound } from "./sounds.js";
 import { Stage } from "./stage.js";
 import { bookOf, clockText } from "./statistics.js";
-import { load, save } from "./storage.js";
+import { isStored, load, loadTabGame, save } from "./storage.js";
 import { Table } from "./table.js";
-import { onTouch } from "./touches.js";
+import { Watching } from "./watching.js";
 import { cancel, work } from "./work.js";
 
 const SAFE_PAUSE = 70; // milliseconds between two cards going home
 const LONG_DEAL = 9; // digits
+const UNSTORED = "The browser's storage is full or blocked, so it cannot keep this game: games and statistics last only until the page closes.";
+const SETTINGS = { mute: "muted", "one-tap": "oneTap" }; // by the id of its button
 const WELCOME = "Drag or tap any face-up card onto the next higher of the other colour. Bring each suit home, Ace first.";
 
 const table = new Table(byId("table"));
 const game = new Game({ onChange: show, onError: showError });
-const help = new Help(game, table, byId("agent"));
+const help = new Help(game, table);
 const stage = new Stage(table, changeStage);
 const advice = new Advice(table, game);
-const naming = new Naming(table, game, stage);
-const review = new Review(table, game, stage, isWaitingAt);
-new Entry(table, game, stage);
+const naming = new Naming(table, game, stage, new Entry(table, game, stage));
+const review = new Reviewing(table, game, stage, isWaitingAt);
+const watching = new Watching(table, game, stage);
 const hand = new Hand(table, {
   position: () => (stage.mode ? null : game.position),
   inTurn: (task) => game.inTurn(task),
@@ -55,21 +57,43 @@ function isWaitingAt(position) {
   return position === game.position && !stage.mode && !hand.busy && !document.querySelector("dialog[open]");
 }
 
+function leftText({ deal, grade, moves, decided }) {
+  const name = !deal ? "entered position" : moves.length || !grade ? `game of deal ${deal}` : `${grade} deal ${deal}`;
+  return `Your ${name} ${isStored() ? "is kept," : "stands"} at move ${moves.length}${decided ? ", and is as good as won" : ""}.`;
+}
+
+function winRemark(record, bests) {
+  if (bests.length) return ` A new record: ${bests.join(" and ")}.`;
+  if (record.agentFrom !== null) return " The agent played in it, so it is counted apart.";
+  return !bookOf(record) ? " Outside the statistics." : record.helped ? " With help, so no record." : "";
+}
+
+/** Says so for as long as something could not be stored, and once if older games had to go. */
+function checkStorage() {
+  const gone = saved.makeRoom();
+  const [label, backUp] = ["Save to a file", actions["save-file"]];
+  if (gone) offer(`The browser's storage is full, so ${gone === 1 ? "the oldest game" : `the ${gone} oldest games`} made room for this one.`, label, backUp);
+  showStorage(!isStored() && UNSTORED, { [label]: backUp });
+}
+
 /** What stands in the notice for as long as the position does. */
 function showStanding() {
   const { record, position, bests, left } = game;
   if (stage.mode) return stand(null);
-  const kept = left ? `Your ${left.deal ? `game of deal ${left.deal}` : "entered position"} is kept, at move ${left.moves.length}.` : "";
+  const kept = left ? leftText(left) : "";
   const wayBack = left ? { "Back to that game": () => game.inTurn(() => resume(left)) } : {};
   byId("undo").ariaDisabled = String(!record.moves.length && !left);
+  byId("redo").ariaDisabled = String(!game.redoable);
   if (position.ending === "won") {
-    const noRecord = !bookOf(record) ? " Outside the statistics." : record.helped ? " With help, so no record." : "";
-    const remark = bests.length ? ` A new record: ${bests.join(" and ")}.` : noRecord;
     const ways = { "New deal": actions.new, Review: review.ask };
-    stand(`Won in ${clockText(record.seconds)}, with ${movesText(record.moves.length)}.${remark}`, ways);
+    stand(`Won in ${clockText(record.seconds)}, with ${movesText(record.moves.length)}.${winRemark(record, bests)}`, ways);
   } else if (position.ending) {
     const ways = record.moves.length ? { Undo: actions.undo, Review: review.ask } : {};
     stand(`Stuck: no move can make progress. ${kept}`.trim(), { "New deal": actions.new, ...ways, ...wayBack });
+  } else if (position.decided && !position.asks) {
+    stand(`As good as won: every card can go home. ${kept}`.trim(), { "Finish it": actions.safe, ...wayBack });
+  } else if (watching.partner) {
+    stand(`You have taken over${bookOf(record) ? "" : ", outside the statistics"}.`, { [`Hand back to ${watching.partner.name}`]: watching.handOver });
   } else if (left) {
     stand(kept, wayBack);
   } else {
@@ -120,7 +144,6 @@ function drawGame(fresh) {
 function changeStage() {
   hand.drop();
   if (!stage.mode) return game.position && drawGame(true);
-  help.stopAgent();
   byId("title").textContent = stage.mode.title;
   advice.pause();
   clearMarks();
@@ -130,11 +153,12 @@ function changeStage() {
 
 function show(cause) {
   for (const question of ["hint", "winnable"]) cancel(question); // they were about the position before
+  checkStorage();
   if (cause === "opened") {
     hand.drop();
     advice.wanted = game.record.board !== null;
   }
-  // Only what the player asked for ends a review or an entry: not another tab's move, nor one that was on its way.
+  // Only what the player asked for ends a mode: not another tab's move, nor one that was on its way.
   if (stage.mode && stage.mode !== naming && cause !== "opened") return;
   if (stage.mode) stage.close();
   else drawGame(cause === "opened" || cause === "followed");
@@ -146,10 +170,23 @@ function showClock() {
   byId("clock").textContent = clockText(game.record.seconds);
 }
 
-const showMute = () => (byId("mute").ariaPressed = String(load("settings").muted));
+function showSettings() {
+  for (const [id, name] of Object.entries(SETTINGS)) byId(id).ariaPressed = String(load("settings")[name]);
+}
+
+function toggle(name) {
+  save("settings", { ...load("settings"), [name]: !load("settings")[name] });
+  showSettings();
+}
 
 async function resume(record) {
   if (!(await game.resume(record))) notify("The stored game was damaged, so its deal starts again.");
+}
+
+/** Where an unwon game of the deal stands, it goes on. */
+function openDeal(deal) {
+  const record = saved.all().find((one) => one.deal === deal && !one.won && !one.practice);
+  return record ? resume(record) : game.start({ deal });
 }
 
 /** Before the first move, what is undone is the leaving of the last game. */
@@ -179,6 +216,7 @@ async function newGame(grade) {
 
 const actions = {
   undo: () => game.inTurn(undo),
+  redo: () => game.inTurn(() => game.redoable && game.play(game.redoable)),
   hint: () => help.hint(),
   safe: () => game.inTurn(sendSafeCardsHome),
   new: () => newGame(game.record.grade).catch(showError),
@@ -186,50 +224,51 @@ const actions = {
   ...Object.fromEntries(GRADES.map((grade) => [`new-${grade}`, () => newGame(grade).catch(showError)])),
   restart: () => game.inTurn(() => game.position && game.restart()),
   winnable: () => help.winnable(),
-  agent: () => help.toggleAgent(),
-  mute() {
-    save("settings", { muted: !load("settings").muted });
-    showMute();
-  },
-  ...dialogActions(game, (record) => game.inTurn(() => resume(record))),
+  ...Object.fromEntries(Object.entries(SETTINGS).map(([id, name]) => [id, () => toggle(name)])),
+  ...dialogActions(game, {
+    resume: (record) => game.inTurn(() => resume(record)),
+    openDeal: (deal) => game.inTurn(() => openDeal(deal)),
+    onLoaded: followOtherTabs,
+  }),
 };
 
-/** A link opens its deal, where an unwon game of it stands if there is one. It is then spent, so a reload resumes. */
+/** A link opens its deal, and is then spent, so that a reload resumes. Under `yukon watch` a new tab watches. */
 function start() {
   return game.inTurn(async () => {
     const linked = linkedText();
-    const deal = parseDeal(linked ?? "");
-    const record = deal ? saved.all().find((one) => one.deal === deal && !one.won && !one.practice) : saved.toResume();
-    await (record ? resume(record) : game.start({ deal: deal ?? randomDeal() }));
+    const comesToWatch = document.body.dataset.listed && linked === null && !loadTabGame();
+    const watched = new URLSearchParams(location.search).get("watch") ?? (comesToWatch ? "1" : null);
+    const [deal, record] = [parseDeal(linked ?? ""), saved.toResume()];
+    await (deal ? openDeal(deal) : record ? resume(record) : game.start({ deal: randomDeal() }));
     history.replaceState(history.state, "", location.pathname);
     if (linked !== null && !deal) notify(`That link names no deal. ${WHAT_A_DEAL_IS}`);
+    await game.noteDecided();
+    if (watched !== null) await watching.openListed(Math.max(0, parseInt(watched) - 1 || 0));
   });
 }
 
 function followOtherTabs() {
-  showMute();
+  showSettings();
   drawStatistics();
   game.inTurn(async () => {
     if (!game.position) return;
     await game.follow();
+    checkStorage();
     showStanding();
   });
 }
 
 onClicks(actions);
 listenToKeys({ table, game, hand, stage, actions });
-onTouch(() => help.stopAgent());
+watchFocus(table.focus);
 watchWaits((waiting) => {
   showWait(waiting);
   if (waiting) hand.settle();
 });
 addEventListener("storage", followOtherTabs);
-addEventListener("hashchange", () => {
-  help.stopAgent();
-  start();
-});
+addEventListener("hashchange", start);
 // A page that the browser had put to sleep has missed the storage events.
 document.addEventListener("visibilitychange", () => (document.hidden ? game.saveClock() : followOtherTabs()));
-showMute();
+showSettings();
 setInterval(showClock, 250);
 start();

@@ -1,10 +1,11 @@
 // In an entered game the player names each card as it is turned, and can correct any that was misnamed.
 
-import { Refusal } from "./api.js";
-import { movesText, spoken } from "./cards.js";
-import { byId, onClicks } from "./dom.js";
-import { notify, say } from "./notice.js";
+import { Refusal, about, ask } from "./api.js";
+import { RANKS, SUITS, movesText, spoken } from "./cards.js";
+import { byId, ignoreSecondTaps, onClicks } from "./dom.js";
+import { notify } from "./notice.js";
 import { makePad } from "./pad.js";
+import { pileName } from "./table.js";
 
 /** The game in which two cards have each other's names, from its start on. */
 function exchanged({ board, turned, moves }, one, other) {
@@ -12,13 +13,25 @@ function exchanged({ board, turned, moves }, one, other) {
   return { board: rename(board), turned: turned.map(rename), moves: moves.map(rename) };
 }
 
+/** Starts a new game with as many of the moves as the rules now allow, and gives the words that say so. */
+export async function startCorrected(game, { board, turned, moves, noReturn }, count = moves.length) {
+  try {
+    await game.start({ board, turned, noReturn, moves: moves.slice(0, count) });
+  } catch (error) {
+    if (!(error instanceof Refusal && error.move)) throw error;
+    return startCorrected(game, { board, turned, moves, noReturn }, error.move - 1);
+  }
+  return count === moves.length ? "Corrected." : `Corrected. Move ${count + 1} was then impossible, so the game went back ${movesText(moves.length - count)}.`;
+}
+
 export class Naming {
   title = "Correction";
   panel = "correction";
   #wrong = null;
 
-  constructor(table, game, stage) {
-    Object.assign(this, { table, game, stage });
+  constructor(table, game, stage, entry) {
+    Object.assign(this, { table, game, stage, entry });
+    ignoreSecondTaps(byId("turned-pad"));
     this.offerTurned = makePad(byId("turned-pad"), (card) => this.#name(card));
     this.offerRight = makePad(byId("correction-pad"), (card) => game.inTurn(() => this.#correct(card)));
     onClicks({ "open-correction": () => this.#open(), "not-offered": () => this.#open(), "close-correction": stage.close });
@@ -46,29 +59,40 @@ export class Naming {
   #open(card) {
     this.stage.open(this);
     this.table.draw(this.game.position, true);
+    this.#wrong = null;
     this.tap(card);
   }
 
-  tap(card) {
+  /** Each further tap on a foundation goes one card deeper. */
+  tap(tapped, pile) {
+    const goesDeeper = pile in SUITS && this.table.card(this.#wrong)?.dataset.pile === pile && this.#wrong[0] !== "A";
+    const card = goesDeeper ? RANKS[RANKS.indexOf(this.#wrong[0]) - 1] + pile : tapped;
+    const deeper = pile in SUITS && card && card[0] !== "A" ? " Tap the pile again for the card beneath." : "";
     this.#wrong = card;
-    byId("correction-title").textContent = card ? `What is ${spoken(card)} really?` : "Tap the card on the table that is wrong.";
+    byId("correction-title").textContent = card ? `What is ${spoken(card)} really?${deeper}` : "Tap the card on the table that is wrong.";
     this.offerRight((other) => card && other !== card);
     this.table.mark("selected", card ? [this.table.card(card)] : []);
   }
 
-  /** If the rules then refuse a move, a new game goes on from before it, and the old one is kept. */
+  /** The two cards change places. If the rules then refuse a move, a new game goes on from before it. */
   async #correct(right) {
     if (this.stage.mode !== this) return;
-    const { game } = this;
-    const corrected = exchanged(game.record, this.#wrong, right);
+    const [{ game }, wrong] = [this, this.#wrong];
+    const { foundations } = await ask("position", about({ ...game.record, moves: [] }));
+    const home = [wrong, right].find((card) => RANKS.indexOf(card[0]) < foundations[card[1]]);
+    if (home) {
+      await this.entry.correctStart(game.record, home[1]);
+      return notify(`This is the start, where ${spoken(home)} is home already. Put it right, and press Play it: your moves are played again.`);
+    }
+    const pile = this.table.card(right)?.dataset.pile;
+    const exchange = pile ? ` ${spoken(right)} lay ${pile in SUITS ? "on the" : "in"} ${pileName(pile)}, so ${spoken(wrong)} now lies there.` : "";
+    const corrected = exchanged(game.record, wrong, right);
     try {
       await game.rename(corrected);
-      say(`Corrected to ${spoken(right)}`);
+      notify(`Corrected to ${spoken(right)}.${exchange}`, pile && { "Correct that one": () => this.#open(wrong) });
     } catch (error) {
       if (!(error instanceof Refusal && error.move)) throw error;
-      const dropped = corrected.moves.splice(error.move - 1);
-      await game.start(corrected);
-      notify(`Corrected. Move ${error.move} was then impossible, so the game went back ${movesText(dropped.length)}.`);
+      notify((await startCorrected(game, { ...game.record, ...corrected })) + exchange);
     }
   }
 }

@@ -3,7 +3,14 @@
 import { byId, make } from "./dom.js";
 
 // The bar's parts. No passing message or wait takes away what stands there about the game, or its buttons.
-const parts = { standing: null, passing: null, offer: null, agent: null, work: null, wait: null };
+const parts = { standing: null, storage: null, passing: null, offer: null, work: null, wait: null };
+
+let onFocusLost = () => {};
+
+/** `listener` is called when a button goes that had the keyboard's focus. */
+export function watchFocus(listener) {
+  onFocusLost = listener;
+}
 
 export function say(text) {
   byId("spoken").textContent = text;
@@ -27,15 +34,17 @@ function set(part, text, buttons) {
   if (text && isNews) say(text);
   parts[part] = text ? { text, buttons } : null;
   const shown = Object.values(parts).filter(Boolean);
+  const focused = byId("notice").querySelector(":focus-visible");
   byId("notice").hidden = !shown.length;
   byId("notice-text").textContent = shown.map((one) => one.text).join("\n");
   drawButtons(Object.assign({}, ...shown.map((one) => one.buttons)));
+  if (focused && !focused.isConnected) onFocusLost();
 }
 
 // Without text, each clears its part. `buttons` has an action for each label.
 export const stand = (text, buttons) => set("standing", text, buttons);
 export const notify = (text, buttons) => set("passing", text, buttons);
-export const showAgent = (text) => set("agent", text);
+export const showStorage = (text, buttons) => set("storage", text, buttons);
 export const showWork = (text, buttons) => set("work", text, buttons);
 export const showWait = (waiting) => set("wait", waiting && "Waiting for the server to answer…");
 

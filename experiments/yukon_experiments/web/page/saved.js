@@ -1,19 +1,21 @@
 // The saved games, which all tabs share. Each change reads them afresh, so that no tab undoes another's.
 // The item "games" has them all, the last played first, and "game" repeats that one.
 
-import { blank, load, loadTabGame, repaired, save } from "./storage.js";
+import { blank, isStored, load, loadTabGame, repaired, save, shortfall } from "./storage.js";
 
 const MOST_KEPT = 30; // of each shelf. Won games are kept too, as a second tab must not win them again.
 
-export const isBegun = (game) => game.counted || game.moves.length > 0 || game.board !== null;
+/** A deal that was asked for by its grade is kept even without a move, as nobody knows its number. */
+export const isBegun = (game) => game.counted || game.moves.length > 0 || game.board !== null || game.grade !== null;
 export const kindOf = (game) => (game.practice ? "practice" : game.grade);
 const hasStart = (game) => game.deal || game.board;
+export const isGame = (game) => Boolean(game.id && hasStart(game));
 const isUnfinished = (game) => isBegun(game) && !game.won;
-const shelf = (game) => `${game.won} ${game.practice} ${game.board === null}`;
+const shelf = (game) => `${game.won} ${game.practice} ${game.counted} ${game.board === null}`;
 const without = (id, games) => games.filter((game) => game.id !== id);
 
 export function all() {
-  const games = load("games").games.map((game) => repaired("game", game)).filter((game) => game.id && hasStart(game));
+  const games = load("games").games.map((game) => repaired("game", game)).filter(isGame);
   const last = load("game");
   if (!hasStart(last)) return games;
   if (last.id) return [last, ...without(last.id, games)];
@@ -29,8 +31,11 @@ export const nextOrder = () => 1 + Math.max(0, ...all().map(({ order }) => order
 /** A reloaded tab goes on with its own game, and a new one with the last played. So does any tab after format 1. */
 export const toResume = () => (load("game").id && find(loadTabGame())) || all()[0];
 
-export function create(fields) {
-  return { ...blank("game"), id: crypto.getRandomValues(new Uint32Array(2)).join("-"), ...fields };
+export const newId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+export const create = (fields) => ({ ...blank("game"), id: newId(), ...fields });
+
+function shelved(games) {
+  return games.filter((game, place) => games.slice(0, place).filter((newer) => shelf(newer) === shelf(game)).length < MOST_KEPT);
 }
 
 function write(games) {
@@ -42,9 +47,38 @@ function write(games) {
 export function put(game) {
   const others = without(game.id, all());
   for (const { deal, helped } of others.slice(0, 1)) if (helped) noteHelp(deal); // format 1 notes it in the game alone
-  const begun = others.filter((other) => other.won || isBegun(other));
-  const hasRoom = (other, place) => begun.slice(0, place).filter((newer) => shelf(newer) === shelf(other)).length < MOST_KEPT;
-  write([game, ...begun.filter(hasRoom)]);
+  const isRestarted = (other) => !other.counted && other.deal !== null && other.deal === game.deal && other.grade === game.grade;
+  write([game, ...shelved(others.filter((other) => other.won || (isBegun(other) && !isRestarted(other))))]);
+}
+
+/** Adds games from elsewhere behind those that are here. Of two copies of a game, the one that went further stays. */
+export function add(games) {
+  const [last, ...others] = all();
+  const goesFurther = (copy, game) => !game.won && (copy.won || game.moves.every((move, n) => move === copy.moves[n]));
+  const further = (game) => games.find((copy) => copy.id === game.id && goesFurther(copy, game)) ?? game;
+  const news = games.filter((game, place) => !find(game.id) && isBegun(game) && games.findIndex(({ id }) => id === game.id) === place);
+  const kept = shelved([...others.map(further), ...news]);
+  write(last ? [further(last), ...kept] : kept);
+  const added = news.filter((game) => kept.includes(game)).length;
+  return { added, unkept: news.length - added };
+}
+
+/**
+ * Where the storage is full, the oldest games give way, won ones first. None goes unless that lets all be stored, nor
+ * does this game or the one before it. Gives how many went.
+ */
+export function makeRoom() {
+  if (isStored()) return 0;
+  const games = all();
+  const oldest = games.slice(2).reverse();
+  const [spare, gone] = [[...oldest.filter(({ won }) => won), ...oldest.filter(({ won }) => !won)], []];
+  let lacking = shortfall();
+  for (; lacking > 0 && spare.length; lacking -= JSON.stringify(gone.at(-1)).length) gone.push(spare.shift());
+  if (lacking > 0) return 0;
+  write(games.filter((game) => !gone.includes(game)));
+  if (isStored()) return gone.length;
+  write(games);
+  return 0;
 }
 
 /** Changes some fields of a game, and neither the others nor its place among the games. */

@@ -11,15 +11,15 @@ export function clockText(seconds) {
   return `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(whole % 60)}`;
 }
 
-/** The figures of one kind of game: any deal, or the winnable deals of one grade. */
+/** The figures of one kind of game: any deal, the winnable deals of one grade, or those that the agent won. */
 class Book {
   constructor(suffix) {
     [this.figuresKey, this.streaksKey] = [`statistics${suffix}`, `streaks${suffix}`];
   }
 
-  countGame() {
+  countGame(change = 1) {
     const figures = load(this.figuresKey);
-    save(this.figuresKey, { ...figures, played: figures.played + 1 });
+    save(this.figuresKey, { ...figures, played: Math.max(figures.won, figures.played + change) });
   }
 
   endedStreak(id) {
@@ -60,6 +60,26 @@ class Book {
     save(this.figuresKey, blank("statistics"));
   }
 
+  /**
+   * Adds another browser's figures, whose `played` and `won` are the new games alone. The longer streak goes on, and
+   * the unfinished games of the other side, `ours` or `theirs`, cannot end it.
+   */
+  add(other, ours, theirs) {
+    const figures = load(this.figuresKey);
+    const takesStreak = other.played + other.won > 0 && (other.streak > figures.streak || !figures.played);
+    const ended = takesStreak ? other.ended : load(this.streaksKey).ended;
+    const harmless = (takesStreak ? ours : theirs).filter((id) => !ended.some(({ by }) => by === id));
+    figures.won += other.won;
+    figures.played = Math.max(figures.played + other.played, figures.won);
+    figures.longestStreak = Math.max(figures.longestStreak, figures.streak, other.longestStreak, other.streak);
+    if (takesStreak) figures.streak = other.streak;
+    for (const best of ["bestSeconds", "fewestMoves"]) {
+      if (other[best] !== null && other[best] < (figures[best] ?? Infinity)) figures[best] = other[best];
+    }
+    save(this.streaksKey, { ended: [...harmless.map((by) => ({ by, length: 0 })), ...ended] });
+    save(this.figuresKey, figures);
+  }
+
   /** Gives the names of the personal bests that the game set. */
   countWin({ seconds, moves, helped }) {
     const figures = load(this.figuresKey);
@@ -89,14 +109,30 @@ class Book {
 
 const anyDeal = new Book("");
 const graded = new Map(GRADES.map((grade) => [grade, new Book(`.${grade}`)]));
+const agents = new Book(".agent");
+export const BOOKS = [anyDeal, ...graded.values(), agents];
 
 /** Where a game counts. An entered position and a game played again count nowhere. */
 export const bookOf = ({ grade, board, practice }) => (board || practice ? null : (graded.get(grade) ?? anyDeal));
-export const reset = () => [anyDeal, ...graded.values()].forEach((book) => book.reset());
+
+/** Gives the names of the personal bests that the game set. A win with the agent's moves is not the player's game. */
+export function countWin(record) {
+  const book = bookOf(record);
+  if (record.agentFrom === null) return book?.countWin(record) ?? [];
+  book?.countGame(-1);
+  agents.countWin({ ...record, helped: true });
+  return [];
+}
+
+export function reset() {
+  for (const book of BOOKS) book.reset();
+  save("sources", blank("sources"));
+}
 
 export function draw(list, table) {
   const [rows, columns] = [anyDeal.rows(), [...graded.values()].map((book) => book.rows())];
-  list.replaceChildren(...Object.entries(rows).flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]));
+  const figures = Object.entries({ ...rows, "Won by the agent": load(agents.figuresKey).won });
+  list.replaceChildren(...figures.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]));
   const row = (name, tag, cells) => make("tr", {}, make("th", {}, name), ...cells.map((cell) => make(tag, {}, cell)));
   table.replaceChildren(row("", "th", GRADES), ...Object.keys(rows).map((name) => row(name, "td", columns.map((one) => one[name]))));
 }

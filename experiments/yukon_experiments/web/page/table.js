@@ -1,12 +1,14 @@
 // Drawing the position. A pile is named "1" to "7" (a column) or by a suit's letter (a foundation).
 
 import { arrow } from "./arrows.js";
-import { LONGEST_SHOWN, RANKS, SUITS, isRed, rankText, spoken, suitText } from "./cards.js";
+import { RANKS, SUITS, isRed, rankText, spoken, suitText } from "./cards.js";
 import { byId, make } from "./dom.js";
 import { measure } from "./layout.js";
 
 export const COLUMNS = [..."1234567"];
 export const FOUNDATIONS = Object.keys(SUITS);
+
+const MOST_ARROWS = 4; // of one plan
 
 export const pileName = (pile) => (pile in SUITS ? `${SUITS[pile][1]} foundation` : `column ${pile}`);
 
@@ -72,9 +74,9 @@ export class Table {
   /** Draws the first moves of plans as arrows, until the next position. `plans` has one, or nothing, for each class. */
   point(plans) {
     this.#pointed = plans;
-    const arrows = Object.entries(plans).flatMap(([className, moves]) => {
-      const ends = (moves || []).slice(0, LONGEST_SHOWN).map((move) => this.#ends(move));
-      return ends.flatMap(([from, to], n) => (to ? [arrow(from, to, className, ends.length > 1 && n + 1)] : []));
+    const arrows = Object.entries(plans).flatMap(([className, moves], plan) => {
+      const ends = (moves || []).slice(0, MOST_ARROWS).map((move) => this.#ends(move));
+      return ends.flatMap(([from, to], n) => (to ? [arrow(from, to, className, plan, ends.length > 1 && n + 1)] : []));
     });
     byId("arrows").replaceChildren(...arrows);
   }
@@ -160,6 +162,8 @@ export class Table {
     this.point(this.#pointed);
     this.onDraw();
   }
+
+  focus = () => this.element.querySelector('[data-pile][tabindex="0"]')?.focus({ preventScroll: true });
 
   /** Tab enters the table at one card, and the arrow keys do the rest. */
   setTabStop(stop) {

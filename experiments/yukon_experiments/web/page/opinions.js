@@ -1,0 +1,50 @@
+// What an agent made of a position: its candidate plans, its chance of winning and its work.
+
+import { percent, shortPlan, withoutColumn } from "./cards.js";
+import { make } from "./dom.js";
+
+const count = (number) => number.toLocaleString("en");
+// For each figure of a candidate: its heading, what that means, and how it is written.
+const FIGURES = {
+  preference: ["Prefers", "How much of the agent's preference goes to this plan", percent],
+  win_chance: ["Wins", "The agent's estimate of winning after this plan", percent],
+  simulations: ["Tries", "The simulations that the search spent on this plan", count],
+};
+
+function candidateTable({ candidates, work }, classOf, point) {
+  const figures = Object.entries(FIGURES).filter(([name]) => candidates.some((candidate) => candidate[name] !== null));
+  const headings = figures.map(([, [heading, title]]) => make("th", { title }, heading));
+  const rows = candidates.map((candidate, rank) => {
+    const cells = figures.map(([name, [, , write]]) => make("td", {}, candidate[name] === null ? "–" : write(candidate[name])));
+    const show = () => point(candidate.moves, classOf(rank));
+    const properties = { className: classOf(rank), tabIndex: 0, onpointerenter: show, onfocus: show };
+    const row = make("tr", properties, make("td", {}, shortPlan(candidate.moves)), ...cells);
+    row.style.setProperty("--share", `${100 * (candidate.preference ?? 0)}%`);
+    return row;
+  });
+  const counts = Object.entries(work).map(([name, number]) => `${count(number)} ${name}`);
+  const title = counts.length ? `Its work: ${counts.join(", ")}` : "Its plans";
+  return make("table", {}, make("thead", {}, make("tr", {}, make("th", {}, title), ...headings)), make("tbody", {}, ...rows));
+}
+
+function deed({ name, moves, thoughts, ending, fault, from }, step) {
+  if (step < from) return `Played before ${name} had the game: ${shortPlan([moves[step]])}.`;
+  if (step < moves.length) {
+    const chance = thoughts[step]?.win_chance ?? null;
+    return `${name} plays ${shortPlan([moves[step]])}${chance === null ? "" : `. Its chance: ${percent(chance)}`}.`;
+  }
+  return ending ? `${name}: ${ending}.` : fault ? `${name} has stopped.` : `${name} is thinking…`;
+}
+
+/** `classOf(rank)` gives a candidate's colour, and `point(moves, className)` is told of the one that is looked at. */
+export function opinion(line, step, classOf, point) {
+  const thought = line.thoughts[step];
+  const differs = thought && withoutColumn(thought.move) !== withoutColumn(line.moves[step]);
+  return make(
+    "div",
+    { className: "opinion" },
+    make("p", { className: `deed ${classOf(0)}` }, deed(line, step)),
+    differs ? make("p", { className: "aside" }, `Asked again now, it would play ${shortPlan([thought.move])}.`) : "",
+    thought?.candidates.length ? candidateTable(thought, classOf, point) : "",
+  );
+}
