@@ -60,9 +60,9 @@ def labelled(agents: Any, labels: Iterable[str] | None = None) -> dict[str, Any]
 def _value_text(value: Any) -> str:
     """As it is written after `@name=`. A number has one form, however it was typed."""
     value = value.item() if isinstance(value, np.generic) else fspath(value) if isinstance(value, PathLike) else value
-    if isinstance(value, str):
+    for whole in True, False:
         with suppress(YukonError):
-            value = read_number(value)
+            value = read_number(value, whole) if isinstance(value, str) else value
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return value if isinstance(value, str) else json.dumps(value)

@@ -6,6 +6,7 @@ import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -32,15 +33,16 @@ MOST_GAMES = 10_000_000  # agents times deals
 JOINT_REPORT = Path("results/report")
 
 
-def _read_summary(home: Path) -> None:
+def _report_files(home: Path) -> tuple[str, ...]:
+    """Those that are ours in a folder that has no list of them. A report starts with its summary."""
     with suppress(OSError, ValueError, TypeError, RecursionError):
         if {"benchmarks", "agents", "pairs"} <= set(json.loads((home / "summary.json").read_bytes())):
-            return
-    raise YukonError(f"{home} holds no report")
+            return REPORT_FILES
+    return ()
 
 
-BENCHMARK_FOLDER = FolderKind("benchmark", folder.read_plan, REPORT_FILES)
-_REPORT = FolderKind("benchmark", _read_summary, REPORT_FILES, shared=True)  # one name, as they share their outputs
+BENCHMARK_FOLDER = FolderKind("benchmark", folder.read_plan, REPORT_FILES, unlisted=_report_files)
+_ANY_FOLDER = replace(BENCHMARK_FOLDER, read_header=Path.is_dir)  # a report may lie among other files
 
 
 def _checked_losses(losses: int | None) -> int | None:
@@ -170,10 +172,9 @@ def report(
     homes = [user_path(home) for home in ([folders] if isinstance(folders, str | PathLike) else folders)]
     losses, luck, thawed = _checked_losses(losses), checked_luck(luck), [h for h in homes if not _is_frozen(h)]
     target = report_folder(homes, out)
-    kind = BENCHMARK_FOLDER if (target / folder.PLAN_FILE).exists() else _REPORT
-    if kind is BENCHMARK_FOLDER and _is_frozen(target):
+    if (target / folder.PLAN_FILE).exists() and _is_frozen(target):
         raise YukonError(f"{target} is frozen, and takes no report: choose another --out")
-    check_folder(target, kind)
+    check_folder(target, _ANY_FOLDER)
     for home in homes if luck != "off" else ():
         check_scores(home)
     if luck not in (None, "off"):
@@ -182,7 +183,7 @@ def report(
                 with locked(home):
                     judge_games(home, luck, spread if workers > 1 or scheduler else None)
     summary = Summary.read(homes, luck != "off", labels, losses)
-    with claimed(target, kind):
+    with claimed(target, _ANY_FOLDER):
         write_report(summary, target)
     return summary
 

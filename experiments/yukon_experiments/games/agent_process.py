@@ -25,7 +25,7 @@ from yukon_experiments.games.solving import SOLVER, SOLVER_DEFAULTS, solver_opti
 from yukon_experiments.support.sandbox import Check, Died, Sandbox, note, start_clock
 from yukon_experiments.support.users_code import UsersCode
 
-_OWN_RUN = ""  # in place of an option's name, for the run that is the agent itself
+OWN_RUN = ""  # in place of an option's name, for the run that is the agent itself
 _WARM_UP_DEAL, _WARM_UP_MOVES, _WARM_UP_TIMEOUTS = 123_456_789_012, 2, 5
 _loaded: dict[str, Any] = {}  # in the process: its one agent, by the key of its `AgentSpec`, and whether it "is warm"
 _first_folder = functools.cache(Path.cwd)  # an agent may move while it is made, and the next must not mind
@@ -94,6 +94,8 @@ class AgentSpec:
         for option, run in spec.read_runs().items():
             spec.runs[option] = {file.name: file.read_bytes() for file in (run.file, run.file.with_name(CONFIG_FILE))}
             spec.code.append(UsersCode.of(run.settings.policy, run.settings.observation))
+            if caveat := run.caveat:
+                warnings.warn(caveat, stacklevel=1)
         return spec
 
     def read_runs(self) -> dict[str, Run]:
@@ -101,7 +103,7 @@ class AgentSpec:
         if self.name in BUILT_IN:
             return {key: Run.read(Path(value).expanduser()) for key, value in self.options.items() if _is_run(value)}
         folder = None if self.name == SOLVER else run_folder(self.name)
-        return {_OWN_RUN: Run.read(folder, self.options.get("weights", "best"))} if folder else {}
+        return {OWN_RUN: Run.read(folder, self.options.get("weights", "best"))} if folder else {}
 
     @property
     def is_users(self) -> bool:
@@ -118,7 +120,7 @@ class AgentSpec:
         os.chdir(_first_folder())
         for code in self.code:
             code.install()
-        given = self.options | {_OWN_RUN: self.name}
+        given = self.options | {OWN_RUN: self.name}
         with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
             warnings.filterwarnings("ignore", f".*{Path(scratch).name}")  # of the copy, which lacks the run's log
             folders = {option: Path(scratch, f"run-{option}") for option in self.runs}
@@ -128,7 +130,7 @@ class AgentSpec:
                     (folders[option] / name).write_bytes(content)
             local = given | {option: str(folder) for option, folder in folders.items()}
             try:
-                yield local.pop(_OWN_RUN), local
+                yield local.pop(OWN_RUN), local
             except YukonError as error:
                 text = str(error)
                 for option, folder in folders.items():

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,9 @@ from pydantic import BaseModel, Field
 
 from yukon_agents import Agent
 from yukon_agents.loading import BUILT_IN, find_maker, run_folder, split_options
-from yukon_agents.networks.runs import Run
+from yukon_agents.networks.runs import Run, read_training
 from yukon_env import YukonError
-from yukon_experiments.games.agent_process import AgentSpec
+from yukon_experiments.games.agent_process import OWN_RUN, AgentSpec
 from yukon_experiments.games.solving import SOLVER, solver_options
 from yukon_experiments.support.provenance import versions
 from yukon_experiments.support.sameness import as_json, require_same, source_digests
@@ -66,8 +67,8 @@ def describe_named(spec: AgentSpec, sandbox: Sandbox) -> AgentDescription:
     """It makes the agent once, so that a bad name or option stops the work before it starts."""
     traits, runs = spec.make(sandbox), spec.read_runs()
     folder = run_folder(spec.name, spec.options.get("version")) if spec.name in BUILT_IN else None
-    network = Run.read(folder) if folder else None if spec.name in BUILT_IN else next(iter(runs.values()), None)
-    weights = _contents(network.file) if folder and network else []
+    shipped = Run.read(folder) if folder else None
+    network, weights = shipped or runs.get(OWN_RUN), [shipped.file.read_bytes()] if shipped else []
     weights += [spec.runs[option][run.file.name] for option, run in runs.items()]
     options = as_json(traits.defaults | spec.options)
     description = AgentDescription(
@@ -77,9 +78,14 @@ def describe_named(spec: AgentSpec, sandbox: Sandbox) -> AgentDescription:
         recipe=network.settings.model_dump() if network else None,
         code={file: digest for code in spec.code for file, digest in code.digests().items()},
         repeatable=traits.repeatable and options.get("seconds") is None,
+        caveats=[caveat for run in runs.values() if (caveat := run.caveat)],
         versions=versions(),
         defaults=traits.defaults,
     )
+    for run in runs.values():
+        with suppress(YukonError):  # the weights play without a sound log
+            if trained := read_training(run.file.parent):
+                description.training = TrainingCost.model_validate(trained, from_attributes=True)
     if spec.is_users:
         named = _contents(*spec.options.values())  # most likely weights
         source = getattr(sys.modules["__main__"], "__file__", "") if spec.code[0].from_script else traits.source_file

@@ -56,6 +56,13 @@ def test_a_report_replaces_no_file_of_the_users(name):
             command()
 
 
+def test_a_benchmark_that_never_came_to_its_report_owns_none_of_its_names():
+    shutil.copytree(PROJECT / "tests/formats/bench-2", "b")
+    Path("b/plot.png").write_text("mine")
+    with pytest.raises(YukonError, match=r"plot\.png is not from"):
+        report("b")
+
+
 def test_a_report_replaces_its_own_files_and_those_of_release_2():
     play()
     for label in "xyz":

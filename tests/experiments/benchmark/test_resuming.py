@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import time
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from helpers import PROJECT, Scripted, games_in, moves_in
 from yukon_agents import load
 from yukon_agents.loading import SHIPPED
 from yukon_env import Game, YukonError
-from yukon_experiments import bench
+from yukon_experiments import TrainConfig, bench, train
 from yukon_experiments.benchmark import run
 from yukon_experiments.benchmark.folder import read_plan
 from yukon_experiments.support.folders import locked
@@ -28,6 +29,16 @@ class Agent:
         self.inner = self.players[self.games > 3]
         self.inner.reset(seed, rules)
     def act(self, seen, mask): return self.inner.act(seen, mask)
+"""
+NETWORK = """
+import torch
+class Net(torch.nn.Module):
+    def __init__(self, observation_space):
+        super().__init__()
+        self.layer = torch.nn.Linear(364, 153)
+    def forward(self, observation, action_mask):
+        outputs = self.layer(observation["tableau"].flatten(1).float() / 53)
+        return outputs[:, :152], outputs[:, 152]
 """
 
 
@@ -171,3 +182,23 @@ def test_shipped_agents_and_runs_resume_only_as_they_were(yukon):
     yukon("bench --agents moved --labels run --deals 1 --out b")
     shutil.copytree(SHIPPED / "ppo", "moved", dirs_exist_ok=True)
     assert "weights" in yukon("bench --agents moved --labels run --deals 1 --out b", fails=True)
+
+
+def test_a_run_is_kept_with_its_networks_code_its_training_time_and_whether_it_finished():
+    def stop(_):
+        if next(calls) == 2:
+            raise KeyboardInterrupt
+
+    Path("benched_net.py").write_text(NETWORK)
+    tiny = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 4, "evaluation_games": 1, "threads": 1}
+    config, calls = TrainConfig(out="run", policy="benched_net:Net", observation="board", steps=256, **tiny), count()
+    with pytest.raises(KeyboardInterrupt):
+        train(config, callbacks=[stop])
+    with pytest.warns(UserWarning, match="^run is unfinished"):
+        bench("run", 6955, out="b")
+    stored = read_plan(Path("b")).agents["run"]
+    assert stored.caveats[0].startswith("run is unfinished") and not stored.training.finished
+    assert 0 < stored.training.steps < 256 and stored.training.seconds > 0
+    Path("benched_net.py").write_text(NETWORK.replace("/ 53", "/ 54"))
+    with pytest.warns(UserWarning), pytest.raises(YukonError, match=r"the code in benched_net\.py has changed"):
+        bench("run", 6955, out="b")
