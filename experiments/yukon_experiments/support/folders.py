@@ -27,7 +27,6 @@ class FolderKind:
     name: str  # one word, such as "sweep"
     read_header: Callable[[Path], object]  # raises a YukonError, with the cause, for a folder of another kind
     outputs: tuple[str, ...] = ()  # the files that it makes anew each time
-    shared: bool = False  # it has outputs alone, which may lie among any other files
     unlisted: Callable[[Path], Collection[str]] | None = None  # those that are ours where no list is; by default all
 
 
@@ -42,33 +41,24 @@ def _digests(folder: Path, kind: FolderKind) -> dict[str, str]:
     return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files if file.is_file()}
 
 
-def _is_of_kind(folder: Path, kind: FolderKind) -> bool:
-    try:
-        kind.read_header(folder)
-    except YukonError:
-        if kind.shared:
-            return False
-        raise
-    return True
-
-
 def check_folder(folder: Path, kind: FolderKind) -> bool:
     """Whether the folder holds earlier work of this kind. Raises if using it would replace a file that is not ours."""
     if (folder / _LOCK).is_file() and (folder / _LOCK).stat().st_size:
         raise YukonError(f"{folder / _LOCK} would be emptied, and is not yukon's: choose another --out")
     if is_unused(folder):
         return False
-    known, found = _is_of_kind(folder, kind), _digests(folder, kind)
+    kind.read_header(folder)
+    found = _digests(folder, kind)
     try:
         written = dict(json.loads((folder / _LIST.format(kind.name)).read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):  # a kill, a copy or an earlier release leaves no list
-        ours = (kind.unlisted(folder) if kind.unlisted else found) if known else ()
+        ours = kind.unlisted(folder) if kind.unlisted else found
         written = {name: found.get(name) for name in ours}
     for name, digest in found.items():
         if written.get(name) != digest:
             cause = "has been edited" if name in written else f"is not from a {kind.name} of yukon's"
             raise YukonError(f"{folder / name} {cause}, and would be replaced: move it away, or choose another --out")
-    return known
+    return True
 
 
 @contextmanager

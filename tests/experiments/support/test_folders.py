@@ -12,7 +12,7 @@ def read_header(folder):
 
 
 ALBUM = FolderKind("album", read_header, ("table.csv",))
-PAGE = FolderKind("page", read_header, ("table.csv",), shared=True)
+PAGE = FolderKind("page", Path.is_dir, ("table.csv",), unlisted=lambda _: ())
 
 
 def write(folder, kind=ALBUM, text="ours"):
