@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from yukon_agents.stored import Versioned, damaged, read_versioned
-from yukon_env import MAX_STEPS, Game
+from yukon_env import MAX_STEPS, Game, YukonError
 from yukon_env.core.cards import CARDS
 from yukon_env.text.board import DEALT_FACE_DOWN
 from yukon_experiments.games.deal_lists import Deal, stored_deals
@@ -145,7 +145,7 @@ def _check(plan: Plan, record: Record, game: StoredGame) -> None:
         ended = game.outcome in (*FAULTS, ending(end) or (len(game.moves) == MAX_STEPS and "truncated"))
     won = end.won and (bool(game.moves) or game.outcome not in FAULTS)  # an agent can fail on a board that is won
     if not (ended and won == game.won == (game.outcome == "won") and turned == game.turned):
-        raise ValueError("its moves do not give its result")
+        raise ValueError(f"its moves do not give its result, {game.outcome!r} with {game.turned} cards turned")
 
 
 def read_games(folder: Path, replay: bool = True) -> Iterator[StoredGame]:
@@ -160,10 +160,12 @@ def read_games(folder: Path, replay: bool = True) -> Iterator[StoredGame]:
                 record["error"] = error_text.encode(errors="backslashreplace").decode()
             game = StoredGame.model_validate(record)
         except ValidationError as error:
-            raise damaged(file, error) from None
+            raise YukonError(f"{damaged(file, error)}, in game {number + 1}") from None
         try:
-            if game.agent not in seen or game.deal not in places or seen[game.agent][places[game.deal]]:
-                raise ValueError("it is there twice, or does not belong to this benchmark")
+            if game.agent not in seen or game.deal not in places:
+                raise ValueError(f"{PLAN_FILE} has no agent {game.agent!r} or no deal {game.deal!r}")
+            if seen[game.agent][places[game.deal]]:
+                raise ValueError("it is there twice")
             if replay and number % stride == 0:
                 _check(plan, record, game)
         except ValueError as error:
