@@ -82,7 +82,8 @@ def visit(address, playwright):
         page = beside.context.new_page() if beside else _tab(still, device)
         used.add(page)
         if served and not beside:
-            page.goto(f"{at}icon.svg")
+            if page.url != f"{at}icon.svg":
+                page.goto(f"{at}icon.svg")
             page.evaluate(f"localStorage.clear(); void Object.assign(localStorage, {json.dumps(stored or {})})")
         if routed:
             page.route("**/never", lambda route: route.abort())

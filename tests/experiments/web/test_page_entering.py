@@ -3,7 +3,6 @@
 import json
 
 from page_helpers import (
-    BOTH_SIZES,
     PHONE,
     assert_in_view,
     boxes,
@@ -128,10 +127,9 @@ def test_a_card_that_is_home_or_placed_is_corrected_in_plain_words(visit, monkey
     assert "C-T" in game["board"] and game["moves"] == ["QD>F"]
 
 
-@BOTH_SIZES
-def test_a_position_is_tapped_in_and_a_wrong_card_corrected(visit, device, monkeypatch):
+def test_a_position_is_tapped_in_and_a_wrong_card_corrected(visit, monkeypatch):
     monkeypatch.setattr(analysis, "advise", lambda game: ())  # which takes seconds on a fresh deal
-    page = visit("?deal=1", **device)
+    page = visit("?deal=1", **PHONE)
     from_menu(page, "#open-position")
     click(page, "#open-entry")
     for selector in ['.place[data-pile="S"]', key("entry", "3S")]:

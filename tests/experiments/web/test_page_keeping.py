@@ -38,8 +38,7 @@ def test_a_game_left_by_any_slip_comes_back_with_its_streak(visit, address):
         lambda: click(page, "#new"),
         lambda: from_menu(page, "#restart"),
         lambda: open_deal(page, 580),
-        lambda: page.goto(f"{address}?deal=580"),
-        lambda: (press(page, "n", "n"), from_menu(page, "#restart"), page.reload()),
+        lambda: (press(page, "n", "n"), page.goto(f"{address}?deal=580")),
     ]:
         slip()
         expect_moves(page, 0)

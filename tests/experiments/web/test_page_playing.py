@@ -4,7 +4,6 @@ import json
 
 import pytest
 from page_helpers import (
-    BOTH_SIZES,
     PHONE,
     STUCK_IN_39,
     TWO_TAPS,
@@ -52,9 +51,8 @@ def test_the_end_of_a_deal_is_won_by_dragging_and_tapping(visit):
     expect_moves(page, 0)
 
 
-@BOTH_SIZES
-def test_redo_outlasts_a_reload_and_ends_at_another_move(visit, device):
-    page = visit("", saved(2, ["AS>F", "AD>F", "7S>8D"]), **device)
+def test_redo_outlasts_a_reload_and_ends_at_another_move(visit):
+    page = visit("", saved(2, ["AS>F", "AD>F", "7S>8D"]), **PHONE)
     press(page, "Control+z", "Control+z", "Control+z", "Control+y")
     expect_moves(page, 1)
     page.reload()

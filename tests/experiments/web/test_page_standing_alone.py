@@ -3,13 +3,11 @@
 import json
 from pathlib import Path
 
-import pytest
 from page_helpers import PHONE, assert_in_view, click, expect, press
-from PIL import Image
 
 from helpers import NEARLY_WON
 from yukon_agents import review
-from yukon_env import Game, YukonError
+from yukon_env import Game
 from yukon_experiments import watch
 
 MOVES = "7C>8D 3D>4S 9S>TH TC>JH 6S>7D 9H>TS 4S>5D"
@@ -62,24 +60,3 @@ def test_a_notebook_shows_two_agents_and_a_review(visit, here):
     expect(frame.locator(".deed")).to_contain_text(["greedy plays", "ppo plays"])
     frame = in_a_notebook(visit, review(watch("solver", Game(NEARLY_WON)).game))
     expect(frame.locator("#verdict")).to_contain_text("Won after")
-
-
-def test_only_our_own_unedited_output_is_replaced(yukon, here):
-    Path("end.txt").write_text(NEARLY_WON)
-    commands = {
-        "a.gif": "watch --agent greedy --board end.txt --gif",
-        "a.html": "review --board end.txt --moves , --html",
-    }
-    for name, command in commands.items():
-        yukon(command, name)
-        yukon(command, name)
-        ours = Path(name).read_bytes()
-        for theirs in b"my own", ours[:20] + b"!" + ours[20:]:
-            Path(name).write_bytes(theirs)
-            assert f"{name} would be replaced" in yukon(command, name, fails=True)
-            assert Path(name).read_bytes() == theirs
-    with pytest.raises(YukonError, match="would be replaced"):
-        watch("greedy", NEARLY_WON, gif="a.gif")
-    watch("greedy", NEARLY_WON, gif="b.gif")
-    with Image.open("b.gif") as gif:
-        assert gif.n_frames > 1

@@ -147,6 +147,17 @@ def test_a_search_shows_its_work_and_a_touch_pauses_it(visit):
     assert game["moves"] == ["AS>F", "AD>F"] and game["helped"]
 
 
+def test_in_an_entered_game_the_agent_waits_for_the_card_that_it_turns(visit, watched, monkeypatch):
+    monkeypatch.setattr("yukon_experiments.web.analysis.advise", lambda game: ())
+    board = "Foundations: C-9 D-J H-J S-J\n?? ?? KC\n?? JC\nKD QC\nKS QD\nKH\n:\n:"
+    page = visit("?watch=1", {"yukon.game": json.dumps({"board": board})}, at=watched)
+    press(page, "Escape")
+    click(page, "#agent")
+    press(page, *["ArrowUp"] * 4)
+    expect_notice(page, "ppo has turned a card that only you can see")
+    expect(page.locator("#turned-pad button:visible")).to_have_count(3)
+
+
 def test_a_win_by_the_agent_is_counted_apart(visit):
     page = visit("", nearly_won(streak=3))
     from_menu(page, "#agent")

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
+from page_servers import serving
 
 from yukon_agents import load, solve
 from yukon_env import Game
@@ -184,8 +185,10 @@ def test_long_work_is_bounded(client, monkeypatch):
     assert "gave up" in last_line(client.post("/api/deal", json={"grade": "hard"}))["error"]
 
 
-def test_idle_connections_are_dropped(address):
+def test_idle_connections_are_dropped(monkeypatch):
+    monkeypatch.setitem(server._CONNECTIONS, "channel_timeout", 1)
     with ExitStack() as stack:
+        address = stack.enter_context(serving("play"))
         idle = [
             stack.enter_context(socket.create_connection(("127.0.0.1", urlsplit(address).port), 30)) for _ in range(210)
         ]

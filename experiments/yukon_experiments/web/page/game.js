@@ -133,9 +133,9 @@ export class Game {
   }
 
   play = (move) => {
-    const { moves, undone, agentFrom } = this.record;
+    const { moves, undone, agentFrom, won } = this.record;
     const redoes = withoutColumn(move) === withoutColumn(undone[0] ?? "");
-    const changes = { undone: redoes ? undone.slice(1) : [], agentFrom: redoes || agentFrom < moves.length ? agentFrom : null };
+    const changes = { undone: redoes ? undone.slice(1) : [], agentFrom: won || redoes || agentFrom < moves.length ? agentFrom : null };
     return this.#go({ moves: [...moves, move], ...changes }, "played");
   };
 
@@ -153,8 +153,9 @@ export class Game {
 
   /** A game in which the player has not moved yet is not theirs to lose. */
   addAgentsMoves(more) {
-    const { moves, agentFrom, counted, practice } = this.record;
-    const changes = { moves: [...moves, ...more], undone: [], agentFrom: Math.min(agentFrom ?? Infinity, moves.length) };
+    const { moves, agentFrom, counted, practice, won } = this.record;
+    const first = won ? agentFrom : Math.min(agentFrom ?? Infinity, moves.length);
+    const changes = { moves: [...moves, ...more], undone: [], agentFrom: first };
     return this.#go({ ...changes, practice: practice || !counted }, "played");
   }
 

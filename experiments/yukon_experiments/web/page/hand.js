@@ -156,7 +156,7 @@ export class Hand {
       const aim = piles.find(Boolean);
       try {
         if (move) await this.game.play(move);
-        else if (aim && this.table.card(card) && aim !== this.table.card(card).dataset.pile) this.#refuse(card, aim);
+        else if (aim && this.game.position() && this.table.card(card) && aim !== this.table.card(card).dataset.pile) this.#refuse(card, aim);
       } finally {
         this.#putBack(group.filter((element) => this.#released.has(element)), !move);
         this.moved();
@@ -166,6 +166,7 @@ export class Hand {
 
   /** `first` is the tap before, if the two make a double tap. */
   async #tap(tap, first) {
+    if (!this.game.position()) return; // a mode has taken the table meanwhile
     const { card, pile } = tap;
     const last = this.#oneTap;
     this.#oneTap = null;
@@ -189,6 +190,7 @@ export class Hand {
 
   /** Enter or Space. A second one on the same card sends it home. */
   async #enter(card, pile) {
+    if (!this.game.position()) return;
     const held = this.#selected;
     const move = held && (card === held ? this.#moveHome(card) : this.#moveTo(held, pile));
     if (move) await this.game.play(move);

@@ -93,7 +93,8 @@ function showStanding() {
   } else if (position.decided && !position.asks) {
     stand(`As good as won: every card can go home. ${kept}`.trim(), { "Finish it": actions.safe, ...wayBack });
   } else if (watching.partner) {
-    stand(`You have taken over${bookOf(record) ? "" : ", outside the statistics"}.`, { [`Hand back to ${watching.partner.name}`]: watching.handOver });
+    const text = position.asks ? `${watching.partner.name} has turned a card that only you can see.` : "You have taken over.";
+    stand(`${text}${bookOf(record) || position.asks ? "" : " This game is outside the statistics."}`, { [`Hand back to ${watching.partner.name}`]: watching.handOver });
   } else if (left) {
     stand(kept, wayBack);
   } else {

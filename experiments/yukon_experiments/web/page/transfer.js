@@ -44,7 +44,7 @@ async function readItems(file) {
   if (found?.kind !== KIND) throw new Error(`${file.name} is not a whole file that this page saved.`);
   if (!(found.format <= FORMAT)) throw new Error(`${file.name} comes from a newer Yukon.`);
   const { items } = found;
-  const sound = ITEMS.every((key) => isSound(key, items?.[key])) && items.games.games.every((game) => isSound("game", game) && saved.isGame(game));
+  const sound = ITEMS.every((key) => isSound(key, items?.[key])) && items.games.games?.every((game) => isSound("game", game) && saved.isGame(game));
   if (!sound) throw new Error(`${file.name} is damaged.`);
   return Object.fromEntries(ITEMS.map((key) => [key, repaired(key, items[key])]));
 }

@@ -84,7 +84,8 @@ export class Watching {
   /** The agent's moves up to `step` become part of the game that was lent to it, unless that has moved on. */
   async #keep(line, step) {
     const [{ game }, lent] = [this, this.#lent];
-    if (lent?.id !== game.record.id || !samePlay(lent, game.record) || step <= lent.moves.length) return;
+    if (line !== this.watch.line || lent?.id !== game.record.id || !samePlay(lent, game.record)) return;
+    if (step <= lent.moves.length) return;
     await game.addAgentsMoves(line.moves.slice(lent.moves.length, step));
     this.#lent = game.record;
   }
