@@ -1,6 +1,6 @@
 """Stored games, reduced to a few bytes each."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from yukon_env import YukonError
+from yukon_env.text.board import DEALT_FACE_DOWN
 from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.judging import why_not_judged
 from yukon_experiments.games.deal_lists import Deal
@@ -22,6 +23,8 @@ _FAULTS_SHOWN = 3
 
 @dataclass
 class Tally:
+    """One agent's games."""
+
     label: str  # in its own folder
     home: Path
     player: folder.Player
@@ -29,7 +32,8 @@ class Tally:
     results: np.ndarray  # by deal
     adjusted: np.ndarray  # by deal; NaN where there is none
     outcomes: Counter[str] = field(default_factory=Counter)
-    totals: Counter[str] = field(default_factory=Counter)
+    totals: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    work: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     faults: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, place: int, game: folder.StoredGame) -> None:
@@ -37,7 +41,13 @@ class Tally:
         if self.judge and game.judge == self.judge and game.adjusted is not None:
             self.adjusted[place] = game.adjusted
         self.outcomes[game.outcome] += 1
-        self.totals.update({"turned": game.turned, "moves": len(game.moves), "micro": round(game.seconds * 1e6)})
+        for name, amount in ("turned", game.turned), ("moves", len(game.moves)), ("seconds", game.seconds):
+            self.totals[name] += amount
+        if game.cpu_seconds is not None:
+            self.totals["costed"] += 1
+            self.totals["cpu_seconds"] += game.cpu_seconds
+        for kind, count in game.work.items():
+            self.work[kind] += count
         if game.outcome in FAULTS and len(self.faults) < _FAULTS_SHOWN:
             self.faults.append({"deal": game.deal, "outcome": game.outcome, "error": game.error})
 
@@ -49,17 +59,27 @@ class Tally:
         return self.results != UNPLAYED
 
     @property
-    def seconds(self) -> float:
-        return self.totals["micro"] / 1e6 / self.outcomes.total()
+    def games(self) -> int:
+        return self.outcomes.total()
+
+    def costs(self) -> dict[str, Any]:
+        """Means for a game. Not every stored game has CPU time and work: then those that do stand for all."""
+        costed = self.totals["costed"]
+        return {
+            "seconds": self.totals["seconds"] / self.games,
+            "cpu_seconds": self.totals["cpu_seconds"] / costed if costed > self.games / 2 else None,
+            "work": {kind: count / (costed or self.games) for kind, count in self.work.items() if count},
+        }
 
     def why_not_adjusted(self) -> str | None:
-        if not self.judge:
+        """None if the agent has a luck-adjusted win rate."""
+        if not self.judge and self.player.face_down == DEALT_FACE_DOWN:
             return NOT_ASKED
         if reason := why_not_judged(self.player):
             return reason
         if np.isnan(self.adjusted[self.played]).any():
             return "not all games are scored yet; yukon report --luck does that"
-        return "one game is too few" if self.outcomes.total() < 2 else None
+        return "one game is too few" if self.games < 2 else None
 
 
 def read_tallies(

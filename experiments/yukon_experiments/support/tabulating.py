@@ -18,40 +18,57 @@ _LATEX = str.maketrans(
 
 
 class Table(NamedTuple):
+    """Cells of text. The first `names` columns hold names, and the others figures."""
+
     title: str
     header: tuple[str, ...]
-    rows: Sequence[tuple[str, ...]]  # a name, then figures
+    rows: Sequence[tuple[str, ...]]
+    names: int = 1
 
 
 def printable(text: str) -> str:
+    """With control characters spelled out, so that a name cannot steer a terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def seconds_text(seconds: float) -> str:
+    """A time in the unit that suits it."""
+    if seconds >= 90:
+        return f"{seconds / 60:.1f} minutes" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.1f} ms"
 
 
+def rounded_text(number: float) -> str:
+    """To two significant digits, such as `11,000` or `2.2`."""
+    return f"{float(f'{number:.2g}'):,.12g}"
+
+
 def as_markdown(tables: Iterable[Table]) -> str:
+    """The tables without their titles, lined up for a terminal."""
     text = io.StringIO()
     console = rich.console.Console(file=text, width=1000, markup=False, emoji=False, highlight=False, color_system=None)
-    for _, (first, *others), rows in tables:
-        columns = (rich.table.Column(name, justify="right") for name in others)
-        table = rich.table.Table(first, *columns, box=rich.box.MARKDOWN)
-        for name, *figures in rows:
-            table.add_row(printable(name), *figures)
+    for _, header, rows, names in tables:
+        table = rich.table.Table(box=rich.box.MARKDOWN)
+        for column, name in enumerate(header):
+            table.add_column(printable(name), justify="left" if column < names else "right")
+        for row in rows:
+            table.add_row(*map(printable, row))
         console.print(table)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines()).replace("\n\n\n", "\n\n").strip()
 
 
 def as_latex(tables: Iterable[Table]) -> str:
-    def line(cells: tuple[str, ...]) -> str:
-        name, *figures = (printable(cell).translate(_LATEX) for cell in cells)
-        return " & ".join([name.replace("--", "-{}-"), *(re.sub(r"-(?=\d)", "$-$", cell) for cell in figures)]) + r" \\"
+    """A `tabular` for each table, in the style of booktabs."""
+
+    def line(cells: tuple[str, ...], names: int) -> str:
+        texts = [printable(cell).translate(_LATEX).replace("--", "-{}-") for cell in cells]
+        return " & ".join([*texts[:names], *(re.sub(r"-(?=\d)", "$-$", text) for text in texts[names:])]) + r" \\"
 
     lines = [r"% Needs \usepackage{booktabs}."]
-    for title, header, rows in tables:
-        lines += ["", f"% {title}", rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}", r"\toprule", line(header)]
-        lines += [r"\midrule", *map(line, rows), r"\bottomrule", r"\end{tabular}"]
+    for title, header, rows, names in tables:
+        columns = "l" * names + "r" * (len(header) - names)
+        lines += ["", f"% {title}", rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(header, names), r"\midrule"]
+        lines += [*(line(row, names) for row in rows), r"\bottomrule", r"\end{tabular}"]
     return "\n".join(lines) + "\n"
 
 
@@ -65,7 +82,7 @@ def as_csv(rows: Sequence[dict[str, Any]]) -> bytes:
 
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerows([*map(list, rows[:1]), *([cell(value) for value in row.values()] for row in rows)])
+    writer.writerows(map(cell, values) for values in (*rows[:1], *(row.values() for row in rows)))
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -6,6 +6,7 @@ import json
 import re
 import shlex
 import shutil
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -13,21 +14,23 @@ import pytest
 from matplotlib.figure import Figure
 
 from helpers import games_in
-from yukon_agents import load
+from yukon_agents import load, winnable
 from yukon_env import YukonError
 from yukon_experiments import bench, report
-from yukon_experiments.benchmark.plots import plot
+from yukon_experiments.benchmark.ceiling import ceiling_of_shuffles
 from yukon_experiments.benchmark.summary import Summary
-from yukon_experiments.support.intervals import mean_interval
+from yukon_experiments.support.intervals import mean_interval, wilson
+from yukon_experiments.support.pages import code_text
+from yukon_experiments.support.provenance import versions
 
 ODD = "=<b>$x_$ 'y\\input{z}"
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     agents = {ODD: load("ppo@version=1"), "twin": load("ppo@version=1,guesses=32"), "random": load("random")}
-    bench(agents, "1-30", out=(out := tmp_path_factory.mktemp("bench") / "my results"))
-    report(out, luck="quick")
+    bench(agents, "1-30", out=(out := tmp_path_factory.mktemp("bench") / "my results"), luck="quick")
     return out
 
 
@@ -43,13 +46,13 @@ def rewrite(folder, change, plan=lambda plan: None):
     (folder / "bench.json").write_text(json.dumps(settings))
 
 
-def test_scores_less_luck_stand_beside_the_wins_and_decide_the_pairs(stored):
+def test_luck_adjusted_scores_stand_beside_the_wins_and_decide_the_pairs(stored):
     summary, games = Summary.read([stored]), games_in(stored)
     scores = {
         label: np.array([game["adjusted"] for game in games if game["agent"] == label]) for label in summary.agents
     }
     agent, pairs = summary.agents[ODD], {pair["second"]: pair for pair in summary.pairs}
-    assert agent["adjusted"]["interval"] == pytest.approx(mean_interval(scores[ODD]), abs=1e-6)
+    assert agent["adjusted"]["interval"] == pytest.approx(mean_interval(scores[ODD], least=0), abs=1e-6)
     assert agent["adjusted"]["variance"] < agent["win_rate"] * (1 - agent["win_rate"]) / 2
     clear, [close] = pairs["random"], [pair for pair in summary.pairs if pair["second"] != "random"]
     assert clear["joint_interval"] == pytest.approx(
@@ -58,22 +61,25 @@ def test_scores_less_luck_stand_beside_the_wins_and_decide_the_pairs(stored):
     assert (clear["settled"], clear["more_games"], close["settled"]) == (True, 0, False) and close["more_games"] > 30
     opening = str(summary).split("\n\n")[0]
     assert all(
-        words in opening for words in ("less luck", "stronger than random", "more games each", "all 3 comparisons")
+        words in opening for words in ("luck-adjusted", "stronger than random", "more games each", "all 3 comparisons")
     )
     assert not Summary.read([stored], luck=False).agents[ODD]["adjusted"]
 
 
 def test_scores_of_two_judges_are_never_mixed(stored):
     rewrite(stored, lambda game: game | {"judge": "deep-1"} if (game["agent"], game["deal"]) == ("twin", 5) else game)
-    assert "No score less luck for twin: not all games are scored" in str(Summary.read([stored]))
-    assert report(stored, luck="quick", labels={"twin": "t"}).agents["t"]["adjusted"]["judge"] == "quick-1"
+    assert "No luck-adjusted win rate for twin: not all games are scored" in str(Summary.read([stored]))
+    assert Summary.read([stored], labels={"random": "r"}).agents["r"]["adjusted"]["judge"] == "quick-1"
 
 
 def test_names_stay_text_everywhere_and_commands_work_from_anywhere(original, yukon):
     page = (original / "report.html").read_text()
     assert "<b>$x" not in page and not re.search(r"""(src|href)=["'](?!data:)""", page)
-    command = shlex.split(html.unescape(re.search("<code>(yukon watch.*?)</code>", page)[1]))
-    assert yukon("watch --text", *command[2:]).startswith(ODD)
+    commands = [shlex.split(html.unescape(found)) for found in re.findall("<code>(yukon watch.*?)</code>", page)]
+    *_, folder, agent, against, deal = next(command for command in commands if f"--agent={ODD}" in command)
+    assert yukon("watch --text --replay", folder, agent, deal).startswith(ODD)
+    won = {game["agent"]: game["won"] for game in games_in(original) if deal == f"--deal={game['deal']}"}
+    assert won[ODD] and not won[against.removeprefix("--against=")]
     for name, column in {"results.csv": "agent", "pairs.csv": "first"}.items():
         assert "'" + ODD in [
             row[column] for row in csv.DictReader((original / name).read_text("utf-8-sig").splitlines())
@@ -89,25 +95,55 @@ def test_a_relative_folder_is_named_in_full(stored):
     assert Summary.read([stored]).differing[0]["games"][0]["folder"] == str(stored.absolute())
 
 
-def test_agents_of_like_speed_are_told_apart_in_the_plot(stored, monkeypatch):
-    summary, figures = Summary.read([stored]), []
-    summary.agents.update({f"run {n}": summary.agents["twin"] for n in range(12)})
-    monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
-    plot(summary)
-    key, points = (
-        [(c[0].get_color(), c[0].get_marker()) for c in axes.containers if hasattr(c, "lines")]
-        for axes in figures[0].axes
-    )
-    assert key == points and len(set(key)) == 15 and not figures[0].axes[1].texts
+def test_a_notebook_shows_the_tables_and_the_plot_and_names_stay_text(original):
+    shown = Summary.read([original])._repr_html_()
+    assert "<table" in shown and "data:image/png" in shown and "<b>$x" not in shown and "&lt;b&gt;$x" in shown
+    assert all(line.strip().startswith(".yukon-report") for line in shown.splitlines() if line.endswith("; }"))
+    assert f"with returns from the foundations, by {code_text(versions())}." in shown
+    assert code_text({"yukon": "1.0", "commit": "0123456789-dirty"}) == "yukon 1.0 (commit 0123456-dirty)"
 
 
-def test_close_rates_are_spread_out_against_time(stored, monkeypatch):
-    summary, figures = Summary.read([stored]), []
-    for agent in summary.agents.values():
-        agent.update(win_rate=0.6, interval=(0.58, 0.62), adjusted=None)
+@pytest.mark.parametrize(("luck", "ceiling"), [(True, "89.7% of all shuffles"), (False, "93.3% of these deals")])
+def test_the_plot_sets_rates_under_their_own_kind_of_ceiling(luck, ceiling, original, monkeypatch):
+    figures = []
     monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
-    plot(summary)
-    assert summary.ceiling and figures[0].axes[1].get_ylim() == pytest.approx((0.58, 0.62), abs=0.01)
+    Summary.read([original], luck).picture()
+    [axes] = figures[0].axes
+    assert ceiling in axes.texts[0].get_text() and axes.get_ylabel().startswith("Luck") == luck
+
+
+@pytest.mark.parametrize("returns", [True, False])
+def test_the_ceiling_of_all_shuffles_agrees_with_the_shipped_verdicts(returns):
+    low, high = wilson(sum(winnable(deal, returns) is True for deal in range(1, 10_001)), 10_000)
+    assert low < ceiling_of_shuffles(returns)["win_rate"] < high
+
+
+def test_agents_that_played_alike_are_not_proved_equal():
+    [pair] = bench({"a": load("greedy"), "b": load("greedy")}, "1-12", luck="quick").pairs
+    low, high = pair["joint_interval"]
+    assert pair["adjusted"]["difference"] == 0 and low < -0.2 < 0.2 < high and pair["more_games"]
+
+
+def test_easier_deals_get_no_luck_and_no_ceiling_of_the_ordinary_ones(original, here, no_reports):
+    summary = bench([load("greedy")], "9-11", face_down=0, out="open")  # deal 10 is lost if its cards lie face down
+    assert not summary.adjusted_ceiling and (not summary.ceiling or not summary.ceiling["lost"])
+    assert re.search("No luck-adjusted win rate for .*face", str(summary)) and "at most 0 face-down" in str(summary)
+    with pytest.raises(YukonError, match="different --face-down"):
+        report([original, "open"])
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH")
+def test_no_table_is_cut_off_at_1280_pixels(original, here):
+    playwright = pytest.importorskip("playwright.sync_api")
+    summary = Summary.read([original], labels={"twin": "runs/learning_rate-0.001_hidden-96x48/seed-0@budget=1000"})
+    cause = {"share": 0.33, "interval": (0.22, 0.44)}
+    traced = {"losses": 1000, "examined": 30, "causes": defaultdict(lambda: cause), "median_fatal": 10, "worst": []}
+    summary.losses.update(dict.fromkeys(summary.agents, traced))
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1280, "height": 800})
+        page.set_content(summary._html("support/report.html.jinja", b""))
+        hidden = page.eval_on_selector_all("html, .scroll", "all => all.map(e => e.scrollWidth - e.clientWidth)")
+    assert hidden == [0] * 4
 
 
 @pytest.mark.parametrize(
@@ -127,7 +163,7 @@ def test_close_rates_are_spread_out_against_time(stored, monkeypatch):
 def test_an_edited_game_is_refused(edit, cause, stored):
     rewrite(stored, lambda game: game | edit)
     with pytest.raises(YukonError, match=f"games.jsonl is damaged.*{cause}"):
-        report(stored)
+        report(stored, luck="off")
 
 
 def test_a_win_on_a_deal_that_the_solver_calls_lost_is_an_error(stored):
@@ -138,7 +174,7 @@ def test_a_win_on_a_deal_that_the_solver_calls_lost_is_an_error(stored):
         lambda p: p["agents"]["random"].update(name="solver"),
     )
     with pytest.raises(YukonError, match="both won and proved lost"):
-        report(stored)
+        report(stored, luck="off")
 
 
 def test_runs_count_as_seeds_of_one_recipe_only_on_the_same_deals(stored):

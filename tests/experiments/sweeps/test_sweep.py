@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,28 +8,38 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import YUKON, games_in, moves_in, wait_for
+from helpers import PROJECT, YUKON, games_in, moves_in, wait_for
 from yukon_agents import load, solve
-from yukon_env import Game
-from yukon_experiments import bench, sweep
-from yukon_experiments.sweeps import trainer
-from yukon_experiments.sweeps.grid import parse_vary, trials
-from yukon_experiments.sweeps.report import band
+from yukon_env import Game, YukonError
+from yukon_experiments import TrainConfig, bench, sweep
+from yukon_experiments.cli import main
+from yukon_experiments.support.provenance import versions
+from yukon_experiments.support.sameness import source_digests
+from yukon_experiments.support.typed import parse_vary
+from yukon_experiments.sweeps import run, trainer
+from yukon_experiments.sweeps.curves import band
+from yukon_experiments.sweeps.grid import read_choices, trials
 
 TINY = {"steps": 128, "games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
 FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in TINY.items())
 
 
 def test_every_combination_gets_a_label_a_folder_and_its_seeds():
-    grid = trials(parse_vary(["Learning-Rate=1e-3, 3e-3", "hidden=8x4,none"]), 2, {"seed": 5}, Path("s"))
+    grid = trials(read_choices(parse_vary(["Learning-Rate=1e-3, 3e-3", "hidden=8x4,none"])), 2, {"seed": 5}, Path("s"))
     assert len({trial.config.out for trial in grid}) == 8 and [trial.config.seed for trial in grid] == [5] * 4 + [6] * 4
     assert (grid[0].setting, grid[0].name) == (
         "learning_rate=0.001 hidden=8x4",
         "learning_rate-0.001_hidden-8x4/seed-5",
     )
     assert (grid[0].config.hidden, grid[1].config.hidden, grid[3].config.learning_rate) == ((8, 4), (), 0.003)
-    [odd] = trials({"start_from": ["../../x"]}, 1, {}, Path("s"))
+    [odd] = trials({"start_from": [PROJECT / "tests/../tests/formats/run-2"]}, 1, {}, Path("s"))
     assert odd.name.count("/") == 1 and not odd.name.startswith(".")
+
+
+def test_values_read_as_people_type_them():
+    grid = trials(read_choices({"steps": "1e2, 2k", "entropy": "0,0.05"}), 1, {}, Path("s"))
+    assert [(t.config.steps, t.config.entropy) for t in grid] == [(100, 0), (100, 0.05), (2000, 0), (2000, 0.05)]
+    assert read_choices({"policy": "mine:Net@a=1,b=2,scorer"}) == {"policy": ["mine:Net@a=1,b=2", "scorer"]}
 
 
 @pytest.mark.parametrize(
@@ -39,9 +50,13 @@ def test_every_combination_gets_a_label_a_folder_and_its_seeds():
         ("--vary gamma=1,1.0", "twice"),
         ("--vary gamma=1 --vary gamma=0.9", "twice"),
         ("--vary gamma=1,", "missing"),
-        ("--vary gamma=1,2", "gamma = '2'"),
+        ("--vary gamma=1,2", "gamma = 2"),
         ("--vary seed=1,2", "seed"),
         ("--vary steps=100,000", "thousands"),
+        ("--vary entropy=0,05", "decimal comma"),
+        ("--vary minutes=1,05", "decimal comma"),
+        ("--vary hidden=16,32 --policy mine:Net --observation board", "hidden"),
+        ("--vary start-from=missing", "missing is no training run"),
         ("--seeds 101", "limit"),
         ("--workers 0", "workers"),
     ],
@@ -55,16 +70,18 @@ def test_a_band_covers_what_all_seeds_reach():
     assert places.tolist() == [1, 2, 3] and heights.tolist() == [[1, 2, 3], [5, 6, 7]]
 
 
-def test_a_sweep_outlasts_a_kill_and_a_failing_run(yukon):
-    command = f"sweep --vary learning-rate=1e-3,1e30,3e-3 --seeds 2 --deals 1-4 --out s {FLAGS}"
+COMMAND = f"sweep --vary learning-rate=1e-3,1e30,3e-3 --seeds 2 --deals 1-4 --out s {FLAGS}"
+
+
+def test_a_sweep_outlasts_a_kill_and_a_failing_run(no_sandbox, no_reports, capsys):
     first = Path("s/runs/learning_rate-0.001/seed-0")
-    with subprocess.Popen([*YUKON, *command.split()], stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen([*YUKON, *COMMAND.split()], stderr=subprocess.DEVNULL) as process:
         wait_for((first / "result.json").exists, process)
         process.kill()
-    trained_at, said = (first / "best.safetensors").stat().st_mtime_ns, yukon(command)
-    assert (
-        said.count("failed: training diverged") == 2 and (first / "best.safetensors").stat().st_mtime_ns == trained_at
-    )
+    trained_at, status = (first / "best.safetensors").stat().st_mtime_ns, main(COMMAND.split())
+    said, complaints = capsys.readouterr()
+    assert status == 1 and "2 of 6 runs failed" in complaints and said.count("failed: training diverged") == 2
+    assert (first / "best.safetensors").stat().st_mtime_ns == trained_at
     rows = {
         row["learning_rate"]: row for row in csv.DictReader(Path("s/results.csv").read_text("utf-8-sig").splitlines())
     }
@@ -72,8 +89,87 @@ def test_a_sweep_outlasts_a_kill_and_a_failing_run(yukon):
     assert [rows[rate]["seeds"] for rate in ("0.001", "1e+30", "0.003")] == ["2", "0", "2"] and len(scores) == 8
     assert float(rows["0.003"]["adjusted"]) == pytest.approx(np.mean(scores), abs=1e-5)
     assert len(json.loads(Path("s/summary.json").read_text())["pairs"]) == 1 and Path("s/curves.pdf").stat().st_size
-    assert "gamma = 0.9" in yukon(command, "--gamma", 0.9, fails=True)
-    assert "varies learning_rate" in yukon("sweep --vary gamma=1 --out s", fails=True)
+    assert f"Trained by yukon {versions()['yukon']}" in Path("s/report.html").read_text()
+
+
+class Training(Exception):
+    """The sweep has passed every check."""
+
+
+@pytest.fixture
+def stored(here, monkeypatch):
+    """A sweep of format 1, as a function that takes it up to its training and gives the runs that it would make."""
+
+    def stop(grid, *_):
+        raise Training(grid)
+
+    def resumed(vary=None, **changes):
+        with pytest.raises(Training) as stopped:
+            sweep(vary or {"hidden": ["none"]}, "1-2", out="s", seeds=1, **{"steps": 64} | changes)
+        return [trial.config for trial in stopped.value.args[0]]
+
+    shutil.copytree(PROJECT / "tests/formats/sweep-1", "s")
+    monkeypatch.setattr(run, "train_all", stop)
+    return resumed
+
+
+def edit(file, change):
+    content = json.loads(Path(file).read_text())
+    change(content)
+    Path(file).write_text(json.dumps(content))
+
+
+def test_a_sweep_of_format_1_goes_on_with_the_settings_of_its_runs(stored):
+    old, new = stored({"hidden": ["none", "4"]})
+    assert old.settled() | {"hidden": [4], "threads": new.threads} == new.settled() and new.games == 8
+    header = json.loads(Path("s/sweep.json").read_text())
+    assert (header["format"], header["given"], header["versions"]) == (2, ["steps"], versions())
+
+
+def test_a_sweep_stays_one_experiment_whatever_values_are_asked_for(stored):
+    with pytest.raises(YukonError, match=r"entropy was 0\.08, and is now 0\.02"):
+        stored({"hidden": ["4"]}, entropy=0.02)
+    with pytest.raises(YukonError, match="--vary was 'hidden', and is now 'gamma'"):
+        stored({"gamma": [1]})
+    stored(games=8)
+    with pytest.raises(YukonError, match="games was 8, and is now"):
+        stored({"hidden": ["4"]})
+
+
+def test_a_network_that_has_changed_since_a_run_trained_is_refused(stored, monkeypatch):
+    def as_the_users(config):
+        config["settings"].update(policy="net_here:Net", hidden=list(TrainConfig(out="s").hidden))
+        config["code"] = source_digests("net_here:Net")
+
+    monkeypatch.syspath_prepend(".")
+    Path("net_here.py").write_text("class Net: width = 1")
+    edit("s/sweep.json", lambda header: header.update(varied=["gamma"]))
+    edit("s/runs/hidden-none/seed-0/config.json", as_the_users)
+    stored({"gamma": [0.9]}, policy="net_here:Net")
+    Path("net_here.py").write_text("class Net: width = 2")
+    with pytest.raises(YukonError, match=r"the code in net_here\.py has changed"):
+        stored({"gamma": [0.9]}, policy="net_here:Net")
+
+
+def test_what_the_benchmark_would_refuse_is_refused_before_training(stored):
+    edit("s/sweep.json", lambda header: header.update(varied=["foundation_return"]))
+    edit("s/bench/bench.json", lambda plan: plan.update(foundation_return=False))
+    with pytest.raises(YukonError, match="played without returns"):
+        stored({"foundation_return": "false,true"})
+
+
+def test_only_the_sweeps_own_files_are_replaced(stored, no_sandbox, no_reports, monkeypatch):
+    Path("paper").mkdir()
+    Path("paper/results.csv").write_text("mine")
+    with pytest.raises(YukonError, match="paper is no sweep"):
+        sweep({}, out="paper")
+    monkeypatch.setattr(run, "train_all", lambda *_: {})
+    page = sweep({"hidden": ["none"]}, "1-2", out="s", seeds=1, steps=64)._repr_html_()
+    assert '<td class="name">hidden=none' in page and "data:image/png" in page and "<html" not in page
+    Path("s/results.csv").write_text("mine")
+    with pytest.raises(YukonError, match=r"results\.csv has been edited"):
+        sweep({"hidden": ["none"]}, "1-2", out="s", seeds=1, steps=64)
+    assert [file.name for file in Path("paper").iterdir()] == ["results.csv"]
 
 
 @pytest.fixture
@@ -97,7 +193,7 @@ def cluster(tmp_path_factory):
 def test_a_cluster_without_our_disk_benchmarks_past_a_killed_worker_solves_and_sweeps(cluster, yukon, monkeypatch):
     address, workers = cluster
     Path("slow_agent.py").write_text(
-        "import time\nfrom yukon_agents.baselines import GreedyAgent\n"
+        "import time\nfrom yukon_agents.players.baselines import GreedyAgent\n"
         "class Slow(GreedyAgent):\n"
         "    def reset(self, *given):\n        time.sleep(0.05)\n        super().reset(*given)\n"
     )
@@ -115,9 +211,9 @@ def test_a_cluster_without_our_disk_benchmarks_past_a_killed_worker_solves_and_s
     fetched, unpack = [], trainer._unpack
     monkeypatch.setattr(trainer, "FETCH_SECONDS", 0)
     monkeypatch.setattr(trainer, "_unpack", lambda files, folder: fetched.extend(files) or unpack(files, folder))
-    summary = sweep({}, "1-3", out="s", seeds=1, scheduler=address, **TINY | {"steps": 6400})
+    summary = sweep({}, "1-2", out="s", seeds=1, luck="off", scheduler=address, **TINY | {"steps": 6400})
     assert "default/seed-0/checkpoint.safetensors" in fetched  # while it was still training
-    assert not summary.failures and summary.settings["default"]["adjusted"] and load("s/runs/default/seed-0")
+    assert not summary.failures and summary.settings["default"]["wins"] and load("s/runs/default/seed-0")
 
 
 SCRIPT = f"""

@@ -1,17 +1,12 @@
-"""Writing a sweep's summary out, with its learning curves."""
+"""A sweep's picture: the learning curves of its settings."""
 
 import csv
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from yukon_experiments.support.charts import drawing, look, short
-from yukon_experiments.support.pages import write_page
-from yukon_experiments.support.storage import write_if_possible, write_json
-from yukon_experiments.support.tabulating import as_csv, as_latex
-from yukon_experiments.sweeps.figures import SweepSummary
 
 _CURVES = {"evaluation_win_rate": "Evaluations (best moves)", "train_win_rate": "Training games (sampled moves)"}
 
@@ -32,13 +27,14 @@ def band(curves: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return places, np.array([np.interp(places, *curve) for curve in curves])
 
 
-def _curves(summary: SweepSummary, runs: Path) -> dict[str, bytes]:
+def plot_curves(settings: dict[str, list[Path]]) -> dict[str, bytes]:
+    """From the run folders of each setting, by its label. Gives the picture as "png" and "pdf"."""
     files, key = dict[str, bytes](), {}
-    with drawing(11, 6.8 + 0.12 * len(summary.settings), files) as figure:
+    with drawing(11, 6.8 + 0.12 * len(settings), files) as figure:
         for row, (y, title) in zip(figure.subplots(2, 2, sharey="row"), _CURVES.items(), strict=True):
             for axes, x in zip(row, ("steps", "seconds"), strict=True):
-                for number, (label, setting) in enumerate(summary.settings.items()):
-                    if curves := [curve for run in setting["runs"] if (curve := _logged(runs / run, x, y)).size]:
+                for number, (label, runs) in enumerate(settings.items()):
+                    if curves := [curve for run in runs if (curve := _logged(run, x, y)).size]:
                         places, heights = band(curves)
                         [key[label]] = axes.plot(
                             places, heights.mean(0), markevery=len(places) // 9 + 1, **look(number)
@@ -57,29 +53,8 @@ def _curves(summary: SweepSummary, runs: Path) -> dict[str, bytes]:
             [short(label, 60) for label in key],
             loc="outside lower center",
             ncols=2,
+            handlelength=4,
             title=title,
             frameon=False,
         )
     return files
-
-
-def write_report(summary: SweepSummary, out: Path) -> None:
-    write_json(out / "summary.json", asdict(summary))
-    curves = _curves(summary, out / "runs")
-    for name, content in {
-        "curves.png": curves["png"],
-        "curves.pdf": curves["pdf"],
-        "results.csv": as_csv(summary.rows()),
-        "results.tex": as_latex(summary.tables()).encode(),
-    }.items():
-        write_if_possible(out / name, content)
-    write_page(
-        out,
-        "sweeps/report.html.jinja",
-        curves["png"],
-        title="Yukon sweep",
-        picture_text="Learning curves against steps and against time",
-        findings=summary.findings(),
-        tables=summary.tables(),
-        notes=summary.notes(),
-    )
