@@ -53,12 +53,12 @@ def test_dynamics_and_observations(observation):
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_version_1_of_each_agent_plays_the_same_games(name):
+def test_version_1_of_the_agents_that_grade_deals_plays_the_same_games(name):
     assert play_game(load(name, version=1), Game(3)).moves[:60] == GAMES[name].split()
 
 
 @pytest.mark.parametrize("name", GAMES_2["moves"])
-def test_version_2_of_each_agent_plays_the_same_games(name):
+def test_an_agent_whose_version_has_not_risen_plays_the_same_games(name):
     assert play_game(load(name, version=2), Game(GAMES_2["deal"])).moves == GAMES_2["moves"][name].split()
 
 

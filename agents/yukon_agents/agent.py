@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -23,22 +23,38 @@ _BLANK = bytes(POSITION.itemsize)
 
 @dataclass(frozen=True)
 class Rules:
+    """What an agent is told at the start of a game."""
+
     foundation_return: bool = True
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """One plan that an agent has weighed."""
+
     moves: tuple[str, ...]  # a whole plan
     preference: float
     win_chance: float | None = None
     error: float | None = None  # the standard error of that chance
+    simulations: int | None = None  # that a search gave it
+
+
+class Estimate(NamedTuple):
+    """The last three fields of a `Candidate`."""
+
+    win_chance: float | None = None
+    error: float | None = None
+    simulations: int | None = None
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """What an agent thinks of one position."""
+
     preferences: dict[int, float]  # by action, best first; they add up to 1
     win_chance: float | None = None
     candidates: tuple[Candidate, ...] = ()  # best first
+    work: dict[str, int] = field(default_factory=dict)  # of a search: its rollouts, evaluations and nodes
 
 
 class Agent(Protocol):
@@ -55,8 +71,13 @@ def softmax(scores: Array) -> Array:
     return weights / weights.sum()
 
 
-def ranked(plans: Sequence[Any], preferences: Any, win_chance: float | None = None, estimates: Any = ()) -> Analysis:
-    """An analysis of unordered plans or actions. `estimates` are each plan's chance of winning, and its error."""
+def ranked(
+    plans: Sequence[Sequence[int] | int],
+    preferences: Sequence[float] | Array,
+    win_chance: float | None = None,
+    estimates: Sequence[Estimate] = (),
+) -> Analysis:
+    """An analysis of plans or single actions in any order. Each has a preference, and may have an estimate."""
     candidates, totals = [], Counter[int]()
     for index in np.argsort(-np.asarray(preferences), kind="stable"):
         plan, preference = np.atleast_1d(plans[index]).tolist(), float(preferences[index])
@@ -69,12 +90,15 @@ def ranked(plans: Sequence[Any], preferences: Any, win_chance: float | None = No
 
 
 class Decision(NamedTuple):
+    """What `FairAgent.decide` gives."""
+
     plan: list[int]  # the next action, or several
     explain: Callable[[], Analysis]  # called only if someone asks
 
     @classmethod
     def only(cls, plan: list[int], win_chance: float | None = None) -> "Decision":
-        return cls(plan, lambda: ranked([plan], [1.0], win_chance, [(win_chance, None)]))
+        """A decision that names no other plan."""
+        return cls(plan, lambda: ranked([plan], [1.0], win_chance, [Estimate(win_chance)]))
 
 
 @jit
@@ -104,17 +128,21 @@ def _list_places(positions: Array, mask: bytes, places: Array) -> int:
 class FairAgent:
     """Rebuilds the game from each observation, remembers where it has been, and sends the last cards home.
 
-    A subclass gives `decide`, and calls this constructor last, so that no game pays for compiling.
+    A subclass gives `decide`, and calls this constructor last, so that no game pays for compiling. It may add
+    counts, such as its "decisions" and "rollouts", to `work`; a benchmark stores what each game adds.
     """
 
     def __init__(self) -> None:
+        self.work = Counter[str]()
         self.reset()
         game = Game(Board(tuple(tuple(range(column, CARDS, 7)) for column in range(7)), (1,) * 7))
         self.freshest(game, game.action_mask())
-        self.rehearse(game)
+        self.warm_up(game)
+        self.work.clear()
         self.reset()
 
     def reset(self, seed: int = 0, rules: Rules | None = None) -> None:
+        """Forget the last game. The same seed and the same positions give the same moves."""
         if not isinstance(rules, Rules | None):
             raise YukonError(f"rules must be like yukon_agents.Rules(foundation_return=True), not {excerpt(rules)}")
         self.seed, self._rules = whole_number("seed", seed, 0), rules or Rules()
@@ -129,10 +157,11 @@ class FairAgent:
         self._places = np.empty((ACTIONS, 3), np.int64)
 
     def decide(self, game: Game, mask: Array) -> Decision:
-        """The game's face-down cards are a made-up filling."""
+        """What to play, starting with an action of the boolean mask. The game's face-down cards are made up."""
         raise NotImplementedError
 
-    def rehearse(self, game: Game) -> None:
+    def warm_up(self, game: Game) -> None:
+        """Load or compile every kernel that `decide` needs."""
         self.act(game.observe(), game.action_mask())
 
     def freshest_actions(self, game: Game, mask: Array) -> list[int]:
@@ -157,7 +186,7 @@ class FairAgent:
         return self._analysis
 
     def _consider(self, observation: Any, action_mask: Array) -> tuple[bytes, Place, list[int], Callable[[], Analysis]]:
-        """Gives the position as it is imagined, its place, and the plan with its explanation."""
+        """Gives the position with made-up face-down cards, its place, and the plan with its explanation."""
         state, mask = GameState(_BLANK), np.asarray(action_mask).astype(np.bool_)
         read_observation(observation, self._rules.foundation_return, state.positions)
         first, bad, layout = _narrow(state.positions, mask) if mask.shape == (ACTIONS,) else (ACTIONS, 0, 0)
@@ -179,6 +208,7 @@ class FairAgent:
         return self._consider(observation, action_mask)[-1]()
 
     def act(self, observation: Any, action_mask: Array) -> int:
+        """The action to play, from a "board" observation and the mask of the actions on offer."""
         position, place, (action, *self._plan), _ = self._consider(observation, action_mask)
         self.visits[place] = self.visits.get(place, 0) + 1
         self._acts += 1

@@ -14,24 +14,29 @@ from yukon_agents.networks.evaluator import Evaluator
 from yukon_agents.networks.runs import SHIPPED as SHIPPED
 from yukon_agents.networks.runs import Run
 from yukon_agents.players.policy import EvaluatorAgent
-from yukon_agents.players.registry import BUILT_IN, VERSIONS, Shipped
+from yukon_agents.players.registry import BUILT_IN, VERSIONS, Shipped, checked_version
 from yukon_agents.players.searching import SearchAgent
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.observations.outlook.guesses import GUESSES
 
 
 def from_run(
-    folder: Path, weights: str = "best", budget: int | None = None, horizon: int = 5, guesses: int = GUESSES
+    folder: Path,
+    weights: str = "best",
+    budget: int | None = None,
+    horizon: int = 5,
+    guesses: int = GUESSES,
+    seconds: float | None = None,
 ) -> Agent:
-    """A run's agent. With a `budget`, its network guides a search."""
+    """A run's agent. With a `budget` or `seconds`, its network guides a search."""
     run = Run.read(folder, weights)
-    return EvaluatorAgent(run, guesses) if budget is None else SearchAgent(run, budget, horizon, guesses)
+    if budget is None and seconds is None:
+        return EvaluatorAgent(run, guesses)
+    return SearchAgent(run, budget, horizon, guesses, seconds=seconds)
 
 
 def _shipped(name: str, version: Any) -> Shipped:
-    if version is not None and (type(version) is not int or version not in VERSIONS[name]):
-        raise YukonError(f"{name} has no version {excerpt(version)}, only {', '.join(map(str, VERSIONS[name]))}")
-    return VERSIONS[name][version or max(VERSIONS[name])]
+    return VERSIONS[name][checked_version(name, version, VERSIONS[name])]
 
 
 def run_folder(name: str, version: int | None = None) -> Path | None:
@@ -81,6 +86,8 @@ def load(name: str | PathLike[str], /, **options: Any) -> Agent:
     except TypeError as error:
         known = ", ".join([*inspect.signature(maker).parameters, *["version"] * (name in BUILT_IN)]) or "none"
         raise YukonError(f"{name}: {error}; its options: {known}") from None
+    if name in BUILT_IN and isinstance(options.get("evaluator"), str | PathLike):
+        options["evaluator"] = load_evaluator(options["evaluator"])
     try:
         return checked_agent(maker(**options), name)
     except YukonError:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import ACTION_CARD, CARDS
+from yukon_env.core.cards import ACTION_CARD, BASE, CARDS, COLUMNS
 from yukon_env.core.reach import is_dead_end
 from yukon_env.core.rules import POSITION, Array, Position, list_cards, play_unchecked, replace_unseen, unseen
 from yukon_env.native.bits import count, has, lowest, scramble, shuffle
@@ -50,6 +50,25 @@ def determinize_all(positions: Array, seed: int) -> None:
 @inline
 def turns_a_card(position: Position, action: int) -> bool:
     return has(unseen(position), position.below[ACTION_CARD[action]]) != 0
+
+
+@jit
+def deal_from_deck(position: Position, action: int, scratch: Any) -> None:
+    """Before a move that turns a card: bring the first of all the face-down cards there, and keep the rest in order."""
+    if turns_a_card(position, action):
+        deck, listed = scratch.laid, 0
+        for column in range(COLUMNS):
+            card = position.top[column]
+            while card != BASE:
+                deck[listed], listed = card, listed + has(unseen(position), card)
+                card = position.below[card]
+        first, place = deck[0], 0
+        while deck[place] != position.below[ACTION_CARD[action]]:
+            place += 1
+        for earlier in range(place):
+            deck[earlier] = deck[earlier + 1]
+        deck[place] = first
+        replace_unseen(position, deck)
 
 
 @inline

@@ -9,10 +9,10 @@ from yukon_env.core.plans import ACTION_SETS, PLAN_SCRATCH, PLANS, find_plans, o
 from yukon_env.core.rules import POSITION, Array, Moves, Position, contains, fill_mask, legal, only, play_unchecked
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt, flag, one_of, whole_number
 from yukon_env.game import Game, why_illegal
-from yukon_env.native.jit import jit, jit_free, jit_long
+from yukon_env.native.jit import jit, jit_long
 from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
 from yukon_env.observations.registry import encode
-from yukon_env.simulator.chance import determinize_all, play_every_way
+from yukon_env.simulator.chance import SHUFFLE_SCRATCH, deal_from_deck, determinize_all, play_every_way
 from yukon_env.simulator.rollouts import POLICIES, play_out
 from yukon_env.simulator.states import STATE, States, as_positions, as_states
 from yukon_env.text.notation import ACTION_NAMES
@@ -60,9 +60,12 @@ def _prepare_all(positions: Array, actions: Array, action_set: int) -> int:
     return -1
 
 
-@jit_free
-def _play_all(positions: Array, actions: Array) -> None:
+@jit_long
+def _play_all(positions: Array, actions: Array, deck: bool) -> None:
+    scratches = np.empty(1, SHUFFLE_SCRATCH)
     for game in range(len(positions)):
+        if deck:
+            deal_from_deck(positions[game], actions[game], scratches[0])
         play_unchecked(positions[game], actions[game])
 
 
@@ -115,10 +118,18 @@ class Simulator:
         """`(n,)` integers: how many cards must still leave what they rest on. With none, the game is as good as won."""
         return np.bitwise_count(self._positions(states)["bad"]).astype(np.int64)
 
-    def step(self, states: States, actions: Any) -> States:
-        """The states after one action each. A card that turns up is the one that the determinization has there."""
+    def face_down(self, states: States) -> Array:
+        """`(n,)` integers: how many cards are unseen."""
+        return self._positions(states)["down"].sum(1, np.int64)
+
+    def step(self, states: States, actions: Any, deck: bool = False) -> States:
+        """The states after one action each. A card that turns up is the one that the determinization has there.
+
+        With `deck`, it is the determinization's next card, whichever column is uncovered. That is as fair, and plans
+        that uncover different columns then meet the same cards.
+        """
         positions, actions = self._prepared(states, actions)
-        _play_all(positions, actions)
+        _play_all(positions, actions, flag("deck", deck))
         return as_states(positions)
 
     def outcomes(self, states: States, actions: Any) -> tuple[States, Array]:

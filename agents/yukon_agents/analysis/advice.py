@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from yukon_agents.agent import Agent, Candidate, Rules
-from yukon_agents.analysis.chances import Rollouts, after, blind, forced_moves, mean_and_error, whole_sets
+from yukon_agents.analysis.chances import Chances, after, blind, forced_moves, mean_and_error, whole_squares
 from yukon_agents.analysis.words import in_words as in_words
 from yukon_agents.loading import checked_agent, load
 from yukon_env.errors import YukonError, excerpt, flag
@@ -15,9 +15,9 @@ from yukon_env.game import Game
 from yukon_env.text.notation import ACTION_NAMES, action_name, parse_move
 from yukon_env.text.view import View
 
-ADVISER = "ppo-search@version=1@budget=600"  # version 2 names only one plan in an ending
+ADVISER = "ppo-search"
 MOST_PLANS = 4
-_WORLDS = 126  # for each plan's chance, whose standard error is then about two points
+_ROLLOUTS = 126  # for each plan's chance, whose standard error is then about two points
 
 
 def agent_of(agent: Agent | str) -> Agent:
@@ -81,13 +81,13 @@ def advise(
         return ()
     if not game.bad_links:
         return (Candidate(_way_home(game), 1.0, 1.0, 0.0),)
-    forced, rollouts, candidates = forced_moves(game) if agent is None else [], Rollouts(), []
+    forced, worth, candidates = forced_moves(game) if agent is None else [], Chances(), []
     if not (choosing := after(game, forced)).bad_links:
         return (Candidate(_way_home(choosing), 1.0, 1.0, 0.0),)
     for plan, preference in list(plans_of(adviser, choosing).items())[:MOST_PLANS]:
-        chance, error = mean_and_error(rollouts(choosing, plan, whole_sets(_WORLDS, game)))
+        chance, error = mean_and_error(worth.by_rollouts(choosing, plan, 0, whole_squares(_ROLLOUTS, game)))
         candidates.append(Candidate(tuple(ACTION_NAMES[a] for a in (*forced, *plan)), preference, chance, error))
     if agent is not None:
         return tuple(candidates)
-    chances = _falling([candidate.win_chance or 0.0 for candidate in candidates])  # the race knows the order better
+    chances = _falling([candidate.win_chance or 0.0 for candidate in candidates])  # the search knows the order better
     return tuple(replace(candidate, win_chance=chance) for candidate, chance in zip(candidates, chances, strict=True))

@@ -1,28 +1,24 @@
 """What a plan is worth to a fair player: the chance of winning if it is played, and `ppo` plays on."""
 
-import functools
-from collections.abc import Sequence
-
 import numpy as np
 
-from yukon_agents.analysis.judge import JUDGES
-from yukon_agents.analysis.luck import every_turn
-from yukon_agents.networks.evaluator import Evaluator
 from yukon_agents.networks.runs import SHIPPED, Run
-from yukon_agents.search.rollouts import CompiledRollouts
+from yukon_agents.search.budget import Budget
+from yukon_agents.search.critic import over_next_card
+from yukon_agents.search.rollouts import as_deck, roll_out
+from yukon_agents.search.root import Plan, Root
 from yukon_agents.solver import solve
 from yukon_env.core.rules import Array
 from yukon_env.game import Game
 from yukon_env.text.view import View
 
-Plan = Sequence[int]  # actions, of which only the last may turn a card
 _HORIZON = 5  # cards that a rollout turns before the critic is asked
-_SEED = 1  # of the worlds; a search meets others, so its favourite is not flattered here
+_SEED = 1  # of the determinizations; a search meets others, so its favourite is not flattered here
 _ENDGAME_NODES = 20_000
 
 
 def blind(view: View, foundation_return: bool) -> Game:
-    """A game with a made-up filling. All that is worked out from it is fair."""
+    """A game with made-up face-down cards. All that is worked out from it is fair."""
     return Game(view.filled(), foundation_return)
 
 
@@ -44,39 +40,33 @@ def forced_moves(game: Game) -> list[int]:
     return moves
 
 
-def glance(game: Game, plan: Plan) -> float:
-    """The judges' opinion, over every card that can turn up next. Rougher than rollouts, and far quicker."""
-    before, end = after(game, plan[:-1]), after(game, plan)
-    if end.face_down == game.face_down:
-        return float(JUDGES["deep-1"].values(end.state.positions)[0])
-    return float(JUDGES["quick-1"].values(every_turn(before.state.positions, np.array(plan[-1:]))[0]).mean())
-
-
 def mean_and_error(values: Array) -> tuple[float, float]:
     return float(values.mean()), float(values.std(ddof=1) / len(values) ** 0.5) if len(values) > 1 else 0.0
 
 
-@functools.cache
-def _network() -> Evaluator:
-    return Run.read(SHIPPED / "ppo").evaluator()
+def whole_squares(count: int, game: Game) -> int:
+    """About this many determinizations, in which every unseen card lies in every place equally often."""
+    cards = max(game.face_down, 1)
+    return cards * max(round(count / cards), 1)
 
 
-class Rollouts:
-    """Plays plans out. Games with the same unseen cards meet the same worlds, so luck cancels between their plans."""
+class Chances:
+    """Games with the same unseen cards meet the same determinizations, so luck cancels between their plans."""
 
     def __init__(self) -> None:
-        self._roll_out = CompiledRollouts(_network())
+        self._scorer = Run.read(SHIPPED / "ppo").evaluator()
 
-    def __call__(self, game: Game, plan: Plan, worlds: int, first_world: int = 0) -> Array:
-        """The plan's value in each world. With at most one card face down there is one world, and nothing to hide."""
-        values, stop_at = np.empty((1, worlds if game.face_down > 1 else 1)), game.face_down - _HORIZON
-        self._roll_out(game.position, np.array([[*plan, -1]]), _SEED, first_world, stop_at, values)
-        if game.face_down <= 1 and not values[0, 0]:
-            values[0, 0] = solve(after(game, plan), _ENDGAME_NODES).verdict == "won"
-        return np.broadcast_to(values[0].clip(0, 1), worlds)
+    def at_a_glance(self, game: Game, plan: Plan) -> float:
+        """By the critic, over every card that can turn up next. Rougher than rollouts, and far quicker."""
+        return over_next_card(self._scorer, Root(game, [plan], np.zeros(1), _SEED).sample(1), plan, Budget())
 
-
-def whole_sets(worlds: int, game: Game) -> int:
-    """About this many worlds, in which every unseen card turns up first equally often."""
-    cards = max(game.face_down, 1)
-    return cards * max(round(worlds / cards), 1)
+    def by_rollouts(self, game: Game, plan: Plan, start: int, stop: int) -> Array:
+        """The plan's value in the determinizations of these numbers. At most one unseen card leaves nothing to hide."""
+        root = Root(game, [plan], np.zeros(1), _SEED)
+        states = root.after(
+            plan, root.sample(stop)[start:] if game.face_down > 1 else root.sample(1), as_deck(self._scorer)
+        )
+        values = roll_out(root, self._scorer, states[None], game.face_down, _HORIZON, Budget())[0]
+        if game.face_down <= 1 and not values[0]:
+            values[0] = solve(after(game, plan), _ENDGAME_NODES).verdict == "won"
+        return np.broadcast_to(values.clip(0, 1), stop - start)

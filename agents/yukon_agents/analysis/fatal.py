@@ -1,7 +1,6 @@
 """The move that lost a game. The solver finds it, and looks at the face-down cards to do so."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -10,12 +9,14 @@ from yukon_env.core.state import GameState
 from yukon_env.game import Game
 
 Verdict = Literal["won", "still winnable", "never winnable", "thrown away", "undecided"]
-_RETRIES, _TICK = 2, 0.2  # positions, and seconds
+_RETRIES = 2  # positions
 
 
-class Hindsight(NamedTuple):
+class Finding(NamedTuple):
     verdict: Verdict
     fatal: int | None = None  # counted from 1: the game could be won before this move, and not after it
+    keep: int | None = None  # the most moves after which a win is proved
+    lost: bool = False  # whether the last position is proved lost
 
 
 def positions_of(game: Game) -> list[Game]:
@@ -37,33 +38,27 @@ def lasting_moves(games: list[Game]) -> list[int]:
     ]
 
 
-def _verdict(game: Game, nodes: int, tick: Callable[[], None]) -> str:
-    """The solver has a thread of its own, so that `tick` goes on, and can cancel the wait."""
-    tick()
-    pool = ThreadPoolExecutor(1)
-    solving = pool.submit(solve, game, nodes)
-    pool.shutdown(wait=False)
-    while not wait([solving], _TICK).done:
-        tick()
-    return solving.result().verdict
-
-
-def hindsight(games: list[Game], nodes: int, more_nodes: int = 0, tick: Callable[[], None] = lambda: None) -> Hindsight:
+def find_fatal_move(
+    games: list[Game], nodes: int, more_nodes: int = 0, tick: Callable[[], None] = lambda: None
+) -> Finding:
     """A bisection over `positions_of` a game. An undecided position that stands in the way gets `more_nodes`."""
     if games[-1].won:
-        return Hindsight("won")
+        return Finding("won", keep=len(games) - 1)
     numbers, retries = [0, *lasting_moves(games)], _RETRIES * bool(more_nodes)
-    verdicts = {-1: "won", len(numbers): "beyond the end"}  # by index into `numbers`
-    while True:
+    last = len(numbers) - 1  # verdicts are by index into `numbers`; -1 stands before the start
+    verdicts = {-1: "won", last: solve(games[numbers[last]], nodes, tick=tick).verdict}
+    while verdicts[last] != "won":
         # A position that can be won follows only from others that can.
         good = max(index for index, verdict in verdicts.items() if verdict == "won")
         bad = min(index for index in verdicts if index > good)
+        keep, lost = numbers[bad] - 1 if bad else None, "lost" in verdicts.values()
         if (middle := (good + bad) // 2) > good:
-            verdicts[middle] = _verdict(games[numbers[middle]], nodes, tick)
+            verdicts[middle] = solve(games[numbers[middle]], nodes, tick=tick).verdict
         elif verdicts[bad] == "unknown" and retries:
-            verdicts[bad] = _verdict(games[numbers[bad]], more_nodes, tick)
+            verdicts[bad] = solve(games[numbers[bad]], more_nodes, tick=tick).verdict
             retries = (retries - 1) * (verdicts[bad] == "won")
-        elif verdicts[bad] != "lost":
-            return Hindsight("undecided" if verdicts[bad] == "unknown" else "still winnable")
+        elif verdicts[bad] == "unknown":
+            return Finding("undecided", None, keep, lost)
         else:
-            return Hindsight("thrown away", numbers[bad]) if bad else Hindsight("never winnable")
+            return Finding("thrown away", numbers[bad], keep, True) if bad else Finding("never winnable", lost=True)
+    return Finding("still winnable", keep=len(games) - 1)

@@ -3,10 +3,10 @@
 from typing import Any
 
 from yukon_agents.agent import Agent, Rules
-from yukon_agents.solver import solve
+from yukon_agents.analysis.fatal import find_fatal_move, positions_of
 from yukon_env.game import Game
 
-_NODES_NOW, _NODES_EARLIER = 2_000_000, 300_000  # the solver's budgets: a few seconds at worst
+_NODES, _MORE_NODES = 300_000, 2_000_000  # the solver's budgets: a few seconds at worst
 _LONGEST_HINT = 120  # moves
 
 
@@ -23,16 +23,7 @@ def hint(agent: Agent, game: Game) -> list[str]:
 
 def winnable_until(game: Game) -> dict[str, Any]:
     """The solver's verdict now and, if that is no win, the most moves that can be kept with one still in reach."""
-
-    def verdict_after(moves: int, nodes: int) -> str:
-        return solve(Game(game.state.after(moves)), nodes).verdict
-
-    good, bad = 0, len(game.moves)
-    if (verdict := verdict_after(bad, _NODES_NOW)) == "won":
-        return {"verdict": verdict, "keep": bad}
-    if (at_start := verdict_after(0, _NODES_NOW) if bad else verdict) != "won":
-        return {"verdict": "lost" if at_start == "lost" else verdict, "keep": None, "deal": at_start}
-    while bad - good > 1:  # a position that can be won follows only from others that can
-        middle = (good + bad) // 2
-        good, bad = (middle, bad) if verdict_after(middle, _NODES_EARLIER) == "won" else (good, middle)
-    return {"verdict": verdict, "keep": good}
+    found = find_fatal_move(positions_of(game), _NODES, _MORE_NODES)
+    verdict = "lost" if found.lost else "unknown" if found.verdict == "undecided" else "won"
+    deal = {} if found.keep is not None else {"deal": "unknown" if found.verdict == "undecided" else "lost"}
+    return {"verdict": verdict, "keep": found.keep} | deal

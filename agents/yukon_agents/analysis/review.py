@@ -1,20 +1,20 @@
 """Going over a game: its chances, its mistakes and its luck, and the move that lost it."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from yukon_agents.agent import Agent
 from yukon_agents.analysis.advice import agent_of
 from yukon_agents.analysis.chances import blind
-from yukon_agents.analysis.costs import Judgement, Referee
-from yukon_agents.analysis.fatal import Verdict, hindsight, lasting_moves, positions_of
+from yukon_agents.analysis.costs import MoveCost, Referee
+from yukon_agents.analysis.fatal import Verdict, find_fatal_move, lasting_moves, positions_of
 from yukon_env.errors import YukonError, excerpt, flag
 from yukon_env.game import Game
 from yukon_env.text.notation import ACTION_NAMES, CARD_NAMES, parse_move
 
-MOST_MOVES = 10_000
-_WORLDS = 168
+LONGEST_REVIEW = 10_000  # moves
+_ROLLOUTS = 168
 _NODES, _MORE_NODES = 200_000, 2_000_000  # the solver's budgets: for each position, and for a hard one
 _NOTABLE_LUCK = 0.1
 
@@ -34,17 +34,22 @@ class ReviewedMove:
 
 @dataclass(frozen=True)
 class Review:
+    """A game, move by move. A notebook shows it as a page."""
+
     start_chance: float
     moves: tuple[ReviewedMove, ...]
     # These two come from the solver, which has looked at the face-down cards. Without it they are None.
     fatal: int | None  # counted from 1
     verdict: Verdict | None
+    game: Game = field(repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"moves": [asdict(move) | {"better": list(move.better)} for move in self.moves]}
+        """All but the game, fit for JSON."""
+        moves = [asdict(move) | {"better": list(move.better)} for move in self.moves]
+        return {"start_chance": self.start_chance, "moves": moves, "fatal": self.fatal, "verdict": self.verdict}
 
 
-def _reviewed(move: str, before: Game, later: Game, judged: Judgement, chance: float, luck: float) -> ReviewedMove:
+def _reviewed(move: str, before: Game, later: Game, judged: MoveCost, chance: float, luck: float) -> ReviewedMove:
     fortune = None if abs(luck) < _NOTABLE_LUCK else "lucky" if luck > 0 else "unlucky"
     kind: Any = "mistake" if judged.mistake else fortune
     shown = int(later.position["up"] & ~before.position["up"] & ~before.position["home"])
@@ -66,8 +71,8 @@ def review(
     """
     if not isinstance(game, Game):
         raise YukonError(f"review takes a Game whose moves have been played, not {excerpt(game)}")
-    if len(moves := game.moves) > MOST_MOVES:
-        raise YukonError(f"the game is too long to review: the limit is {MOST_MOVES:,} moves")
+    if len(moves := game.moves) > LONGEST_REVIEW:
+        raise YukonError(f"the game is too long to review: the limit is {LONGEST_REVIEW:,} moves")
     games = positions_of(game)
     lasting, done = set(lasting_moves(games)), 0
     total = len(lasting) + 1 + flag("solver", solver)
@@ -80,19 +85,19 @@ def review(
         return blind(games[number].view(), game.foundation_return)
 
     tick()
-    referee, reviewed = Referee(_WORLDS, None if agent is None else agent_of(agent), tick), []
+    referee, reviewed = Referee(_ROLLOUTS, None if agent is None else agent_of(agent), tick), []
     line = referee.line(seen(-1), ())
-    line = line if game.won or game.hopeless() else referee.judge(seen(-1), line).best
+    line = line if game.won or game.hopeless() else referee.cost(seen(-1), line).best
     # Backwards, so that a move is credited with the best that followed it before the next card was turned.
     for number, move in reversed(list(enumerate(moves, 1))):
         before, later, chance = games[number - 1], games[number], float(line.values.mean())
         if before.face_down > max(later.face_down, 1):  # the last card is known before it is turned
             line = referee.line(seen(number - 1), [parse_move(move)[0]])
         luck, done = chance - float(line.values.mean()), done + (number in lasting)
-        judged = referee.judge(seen(number - 1), line) if number in lasting else Judgement(line)
+        judged = referee.cost(seen(number - 1), line) if number in lasting else MoveCost(line)
         reviewed.append(_reviewed(move, before, later, judged, chance, luck))
         line = judged.best
-    verdict, fatal = hindsight(games, _NODES, _MORE_NODES, tick) if solver else (None, None)
+    verdict, fatal = find_fatal_move(games, _NODES, _MORE_NODES, tick)[:2] if solver else (None, None)
     done = total
     tick()
-    return Review(round(float(line.values.mean()), 4), tuple(reversed(reviewed)), fatal, verdict)
+    return Review(round(float(line.values.mean()), 4), tuple(reversed(reviewed)), fatal, verdict, game.copy())

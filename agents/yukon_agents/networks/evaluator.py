@@ -1,25 +1,44 @@
 """`Evaluator`: the one form in which a network plays, guides a search and explains itself."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from yukon_agents.worlds import WORLD, live_chance
 from yukon_env.core.cards import ACTIONS, MOST_MOVES
 from yukon_env.core.plans import ACTION_SETS, find_choices, last_actions, plan_actions
-from yukon_env.core.rules import Array
+from yukon_env.core.rules import Array, play_unchecked
 from yukon_env.errors import YukonError, excerpt, flag, one_of
 from yukon_env.game import Game
+from yukon_env.native.jit import jit
 from yukon_env.observations import moves
 from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
 from yukon_env.observations.registry import encode, registered
+from yukon_env.simulator.chance import chance_of_no_dead_end
+
+PLAN_SET = "plans-v2"  # what a search chooses among, whatever its evaluator was trained on
 
 
 class Choices(NamedTuple):
     plans: list[list[int]]  # the actions of each; under actions="moves", just one
     scores: Array  # of each; their softmax is the policy
     value: float | None
+
+
+@jit
+def play_to_forks(positions: Array, plans: Array, next_moves: Array) -> None:
+    """Play the quiet moves with which all of a position's plans start, and write the move that each then has next."""
+    for game in range(len(positions)):
+        offered, step, shared = plans[game], -1, True
+        while shared and offered.count:
+            step += 1
+            for row in range(offered.count):
+                quiet = step < offered.steps[row]
+                next_moves[game, row] = offered.path[row, step] if quiet else offered.action[row]
+                shared &= quiet and next_moves[game, row] == next_moves[game, 0]
+            if shared:
+                play_unchecked(positions[game], next_moves[game, 0])
 
 
 class Evaluator:
@@ -47,6 +66,11 @@ class Evaluator:
         self.mask_repeats, self.guesses = flag("mask_repeats", mask_repeats), checked_guesses(guesses)
         self.wins = flag("wins", wins)
 
+    @functools.cached_property
+    def quick(self) -> "Evaluator":
+        """What stands in for this one deep in a search."""
+        return self
+
     def forward(self, observations: Any, masks: Array, offered_rows: Array | None) -> Any:
         return self.function(observations, masks)
 
@@ -71,6 +95,8 @@ class Evaluator:
             raise YukonError(f"there must be one value for each of {len(masks)} observations, not {values.size}")
         if np.isnan(scores).any() or (self.wins and (values is None or np.isnan(values).any())):
             raise YukonError("the network gave NaN" + ", or no values" * self.wins)
+        if (masks.any(1) & (scores == -np.inf).all(1)).any():
+            raise YukonError("the network gave no usable score: that of every action on offer is -inf")
         return scores, values
 
     def on_positions(self, positions: Array, masks: Array, plans: Array | None = None) -> tuple[Array, Any]:
@@ -89,8 +115,28 @@ class Evaluator:
         scores, values = self.on_positions(game.state.positions, masks, found)
         return Choices(plans, scores[0, actions], None if values is None else float(values[0]))
 
+    def rate_plans(self, positions: Array, plans: Array) -> tuple[Array, Any]:
+        """Scores by position and plan, -inf beyond the last; and values. Each position must have a plan.
+
+        A network of single moves rates a plan by the move at which it parts from the others.
+        """
+        actions, masks = last_actions(plans), np.zeros((len(positions), ACTIONS + 1), np.bool_)
+        if by_moves := self.actions == "moves":
+            play_to_forks(positions := positions.copy(), plans, actions)
+        np.put_along_axis(masks, actions, True, 1)  # the rows not in use go to the last column
+        scores, values = self.on_positions(positions, masks[:, :ACTIONS].copy(), None if by_moves else plans)
+        return np.where(actions >= 0, np.take_along_axis(scores, actions, 1), -np.inf), values
+
+    def rated_plans(self, game: Game, first_moves: Array | None = None, found: Array | None = None) -> Choices:
+        """As `evaluate`, but the choices are plans, whatever the network chooses."""
+        found = find_choices(game.state.positions, PLAN_SET) if found is None else found
+        plans = [plan_actions(found[0], row) for row in range(found["count"][0])]
+        rows = [row for row, plan in enumerate(plans) if first_moves is None or first_moves[plan[0]]]
+        scores = self.rate_plans(game.state.positions, found)[0][0, rows] if len(rows) > 1 else np.zeros(len(rows))
+        return Choices([plans[row] for row in rows], scores, None)
+
     def win_chance(self, game: Game, value: float | None) -> float | None:
         """What the game's value means for winning, if it does."""
         if value is None or not self.wins:
             return None
-        return value * (live_chance(game.position.copy(), 8, np.zeros(1, WORLD)[0]) if self.assumes_alive else 1)
+        return value * (float(chance_of_no_dead_end(game.state.positions, 8, 8)[0]) if self.assumes_alive else 1)

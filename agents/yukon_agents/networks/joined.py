@@ -10,12 +10,12 @@ import numpy as np
 from yukon_agents.networks.cards import describe_moves, linear, on_one_thread
 from yukon_agents.networks.runs import SHIPPED, Run, read_tensors
 from yukon_agents.networks.scorer import Scorer
-from yukon_agents.worlds import WORLD, live_chance
 from yukon_env.core.plans import find_choices, last_actions, prepare
-from yukon_env.core.rules import Array, Position
+from yukon_env.core.rules import Array
 from yukon_env.game import Game
 from yukon_env.observations.board import BOARD
 from yukon_env.observations.registry import encode
+from yukon_env.simulator.chance import chance_of_no_dead_end
 
 JOINED_FILE = SHIPPED / "joined.safetensors"
 CARD_LAYERS = [48] * 5
@@ -23,9 +23,9 @@ MOST_RIVALS, WIDEST_GAP = 6, 10  # of the plans that are compared, and below the
 SETTLED = 0.04  # with a chance of winning this near to 0 or 1, the choice matters little
 
 
-def rivals(position: Position, scores: Array, value: float) -> Array:
-    """The rows of the plans that are worth comparing, the favourite first."""
-    chance = value * live_chance(position.copy(), 2, np.zeros(1, WORLD)[0])
+def rivals(position: Array, scores: Array, value: float) -> Array:
+    """The rows of the plans that are worth comparing, the favourite first. `position` holds one record."""
+    chance = value * chance_of_no_dead_end(position, 2, 2)[0]
     most = MOST_RIVALS if SETTLED < chance < 1 - SETTLED else 1
     return np.argsort(-scores, kind="stable")[: min(most, (scores > scores.max() - WIDEST_GAP).sum())]
 
@@ -70,7 +70,7 @@ class Joined(Scorer):
         by_action, values = self(features, masks, actions)
         for game in np.flatnonzero(plans["count"] > 1):
             scores = by_action[game, offered := actions[game, : plans["count"][game]]]
-            if len(rows := rivals(positions[game], scores, values[game])) > 1:
+            if len(rows := rivals(positions[[game]], scores, values[game])) > 1:
                 facts = np.column_stack([features[game, rows], scores[rows] - scores.max(), values[[game] * len(rows)]])
                 boards = prepared_boards(positions[[game]], plans[[game]], rows)
                 corrected = scores[rows] + corrections(self.tensors, boards, offered[rows], facts)

@@ -1,5 +1,6 @@
 """The scorer's forward pass, compiled, so that playing needs no torch and a search can call it from a kernel."""
 
+import functools
 import math
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from yukon_env.native.bits import copy_bytes
 from yukon_env.native.jit import inline, jit, jit_float
 from yukon_env.native.lanes import LANES, load, multiply_add, relu, store
 from yukon_env.observations.moves import V1_WIDTH
+from yukon_env.observations.outlook.guesses import FEWEST_GUESSES
 
 _ROWS = 4  # go through a layer together, so that each weight is fetched once for all of them
 _CACHE_LINE = 64
@@ -106,6 +108,12 @@ class Scorer(Evaluator):
     def __init__(self, network: Network, **options: Any) -> None:
         super().__init__(self, **options)
         self.network, self._results = network, np.empty((MOST_MOVES, 2), np.float32)
+
+    @functools.cached_property
+    def quick(self) -> Evaluator:
+        plain = Scorer(self.network, observation=self.observation, guesses=FEWEST_GUESSES, wins=self.wins)
+        plain.assumes_alive = self.assumes_alive
+        return plain
 
     def forward(self, observations: Array, masks: Array, offered_rows: Any) -> tuple[Array, Array]:
         if np.shape(observations) != (shape := (*offered_rows.shape, int(self.network.widths[0]))):

@@ -34,22 +34,24 @@ class EvaluatorAgent(FairAgent):
             raise YukonError("far_plans is for a network that chooses among plans, and this one chooses moves")
         super().__init__()
 
-    def rehearse(self, game: Game) -> None:
+    def warm_up(self, game: Game) -> None:
         game.observe(self.observation)  # a user's function is called in games alone
         game.plans()
         if self.far_plans:
             warm_up_far_plans()
 
-    def _choices(self, game: Game, mask: Array) -> Choices:
+    def find_plans(self, game: Game, actions: str) -> Array:
+        """The game's choices under an action set, as one PLANS record."""
+        found = find_choices(game.state.positions, actions)
         if self.far_plans:
-            found = find_choices(game.state.positions, self.evaluator.actions)
             add_far_plans(game.state.positions, found[0])
-            return self.evaluator.evaluate(game, mask, found)
-        may_repeat = self.mask_repeats and self.evaluator.actions == "moves"  # plans always make progress
-        return self.evaluator.evaluate(game, self.freshest(game, mask) if may_repeat else mask)
+        return found
 
     def decide(self, game: Game, mask: Array) -> Decision:
-        choices = self._choices(game, mask)
+        may_repeat = self.mask_repeats and self.evaluator.actions == "moves"  # plans always make progress
+        first_moves = self.freshest(game, mask) if may_repeat else mask
+        choices = self.evaluator.evaluate(game, first_moves, self.find_plans(game, self.evaluator.actions))
+        self.work.update(decisions=1, evaluations=1)
         if not choices.plans:  # the game is as good as lost
             return Decision.only([int(self.freshest(game, mask).argmax())], 0.0)
         return self.choose(game, choices)
@@ -87,7 +89,7 @@ class PolicyAgent(EvaluatorAgent):
             return answer.reshape(1, ACTIONS)
         action = checked_action(answer.item() if answer.size == 1 else answer)
         self._outside_mask = [] if masks[0, action] else [action]
-        return np.where(np.arange(ACTIONS) == action, 0, -np.inf)[None]
+        return np.where((np.arange(ACTIONS) == action) | (not masks[0, action]), 0, -np.inf)[None]
 
     def choose(self, game: Game, choices: Choices) -> Decision:
         stray, self._outside_mask = self._outside_mask, []

@@ -1,1 +1,1 @@
-"""Fair search: rollouts in determinisations of the unseen cards."""
+"""Fair search. A search is a function of a `Root`, an `Evaluator` and a `Budget`, and gives an `Analysis`."""

@@ -1,136 +1,92 @@
-"""Rollouts of a scorer, compiled whole."""
+"""What determinizations are worth when an evaluator plays them on."""
 
 from typing import Any
 
 import numpy as np
 
 from yukon_agents.networks.evaluator import Evaluator
-from yukon_agents.networks.scorer import Network, Scorer, choose, judge
-from yukon_agents.worlds import WORLD, imagine, live_share, play_in
-from yukon_env.core.cards import COLUMNS, MOST_MOVES
-from yukon_env.core.plans import PLAN_SCRATCH, PLANS, find_plans_v2, prepare
-from yukon_env.core.rules import POSITION, Array, Position, unseen
-from yukon_env.native.bits import count, has, scramble
-from yukon_env.native.jit import inline, jit, jit_free
-from yukon_env.observations.moves import FEATURE_SCRATCH, V2_WIDTH, RowKernel, describe
-from yukon_env.observations.outlook.guesses import MOST_GUESSES
-from yukon_env.observations.registry import registered
+from yukon_agents.search.budget import Budget
+from yukon_agents.search.compiled import NO_TURN
+from yukon_agents.search.critic import play_to_turns, simulator_of
+from yukon_agents.search.root import Root
+from yukon_env.core.cards import ACTIONS, MOST_MOVES
+from yukon_env.core.plans import find_choices, last_actions
+from yukon_env.core.rules import Array
+from yukon_env.errors import one_of
+from yukon_env.observations.outlook.guesses import FEWEST_GUESSES, MOST_GUESSES
+from yukon_env.simulator.chance import chance_of_no_dead_end
+from yukon_env.simulator.rollouts import POLICIES, score_plans
+from yukon_env.simulator.states import States, as_positions
 
-# Guesses for the features' outlook. Until a card is turned, all worlds share each position, so a slip there
-# would not average out. Later, half of the observation's guesses allow nearly twice the rollouts.
-_EARLY_GUESSES, _LATER_GUESSES = MOST_GUESSES, 32
-_LOOKS = 3
-_MEMO_SIZE = 2**17
-_MEMO = np.dtype([("key", np.int64), ("value", np.float32), ("choice", np.int32)])
-SEARCH_SCRATCH = np.dtype(
-    [
-        ("world", WORLD),
-        ("position", POSITION),
-        ("plans", PLANS),
-        ("plan_scratch", PLAN_SCRATCH),
-        ("features", FEATURE_SCRATCH),
-        ("rows", np.float32, (MOST_MOVES, V2_WIDTH)),  # the most that `describe` writes
-        ("careful", np.bool_),
-        ("results", np.float32, (MOST_MOVES, 2)),
-    ],
-    align=True,
-)
+_LOOKS = 3  # a rollout is worth the critic's mean at so many turns, which steadies it
+_POINTS_A_SCORE = 10
 
 
-def new_memo() -> Array:
-    """The network's answers by visible position. Rollouts share long stretches, so most questions come again."""
-    return np.zeros(_MEMO_SIZE, _MEMO)
+class Heuristic(Evaluator):
+    """The evaluator that has learned nothing: one of the simulator's rollout policies, with no critic."""
+
+    def __init__(self, policy: str = "heuristic") -> None:
+        super().__init__(self, actions="plans-v2")
+        self.policy = one_of("policy", policy, POLICIES)
+
+    def rate_plans(self, positions: Array, plans: Array) -> tuple[Array, Any]:
+        points = np.zeros((len(positions), MOST_MOVES))
+        if self.policy == "heuristic":
+            score_plans(positions, plans, points)
+        return np.where(last_actions(plans) >= 0, points / _POINTS_A_SCORE, -np.inf), None
+
+    def on_positions(self, positions: Array, masks: Array, plans: Array | None = None) -> tuple[Array, Any]:
+        plans = find_choices(positions, self.actions) if plans is None else plans
+        scores = np.full((len(positions), ACTIONS + 1), -np.inf)  # the rows not in use go to the last column
+        np.put_along_axis(scores, last_actions(plans), self.rate_plans(positions, plans)[0], 1)
+        return np.where(masks, scores[:, :ACTIONS], -np.inf), None
 
 
-@inline
-def _visible_key(position: Position) -> int:
-    key = scramble(position.home + position.returns)
-    for column in range(COLUMNS):
-        card, key = position.top[column], scramble(key ^ position.down[column] << 56)
-        while has(position.up, card):
-            card, key = position.below[card], scramble(key ^ (card + 1))
-    return key
+def as_deck(evaluator: Evaluator) -> bool:
+    """How its rollouts read a determinization; see `Simulator.step`.
 
-
-@jit
-def consult(network: Network, position: Position, guesses: int, scratch: Any, memo: Array) -> Any:
-    """The favourite among `scratch.plans`, and the position's value."""
-    key = scramble(_visible_key(position) ^ guesses)
-    entry = memo[key & (_MEMO_SIZE - 1)]
-    if entry.key != key or entry.choice >= scratch.plans.count:
-        describe(position, scratch.plans, scratch.rows, scratch.careful, guesses, scratch.features)
-        judge(network, scratch.rows, scratch.plans.count, scratch.results)
-        entry.choice, entry.value = choose(scratch.results, scratch.plans.count, True)
-        entry.key = key
-    return entry
-
-
-@jit
-def _roll_out(network: Network, position: Position, face_down: int, stop_at: int, scratch: Any, memo: Array) -> float:
-    """Play until at most `stop_at` cards lie face down. Gives the mean value at the last turns, which steadies it.
-
-    `face_down` counts them before the plan. With a `stop_at` of 0 or less, the game is played to its end.
+    Over a few cards, plans stay most alike if they meet those in the same order. Over a whole game, the places matter.
     """
-    total, looks, result = 0.0, _LOOKS, 1.0
-    while position.bad:
-        find_plans_v2(position, scratch.plans, scratch.plan_scratch)
-        if scratch.plans.count == 0:
-            result = 0.0
-            break
-        choice = 0
-        if scratch.plans.count > 1:
-            guesses = _EARLY_GUESSES if count(unseen(position)) == face_down else _LATER_GUESSES
-            entry = consult(network, position, guesses, scratch, memo)
-            while looks and count(unseen(position)) < stop_at + looks and stop_at > 0:
-                # The critic was trained only on positions that were no dead end.
-                total, looks = total + entry.value * live_share(scratch.world, position), looks - 1
-            if not looks:
-                break
-            choice = entry.choice
-        prepare(position, scratch.plans, choice)
-        play_in(scratch.world, position, scratch.plans.action[choice])
-    return (total + looks * result) / _LOOKS
+    return evaluator.wins
 
 
-@jit_free
-def roll_out_plans(
-    network: Network,
-    position: Position,
-    plans: Array,
-    seed: int,
-    first_world: int,
-    stop_at: int,
-    scratch: Any,
-    memo: Array,
-    values: Array,
-) -> None:
-    """Fill `values[plan, world]`. A row of `plans` is its legal actions, padded with -1."""
-    for number in range(values.shape[1]):
-        imagine(position, seed, first_world + number, scratch.world)
-        for plan in range(len(plans)):
-            scratch.position = position
-            for action in plans[plan]:
-                if action >= 0:
-                    play_in(scratch.world, scratch.position, action)
-            values[plan, number] = _roll_out(network, scratch.position, count(unseen(position)), stop_at, scratch, memo)
+def _play_network(
+    root: Root, evaluator: Evaluator, states: States, stop_at: Array, looks: int, budget: Budget
+) -> Array:
+    """Each state is played until `stop_at` cards are unseen. With 0 or less, or with no critic, to its end."""
+    look_below = np.where((stop_at > 0) & evaluator.wins, stop_at + looks, 0)
+    totals, looks_left, playing = np.zeros(len(states)), np.full(len(states), looks), np.arange(len(states))
+    simulator = simulator_of(states)
+    while len(playing):
+        unseen = simulator.face_down(states)
+        # Until a card is turned all determinizations share each position, so a slip there would not average out.
+        guesses, look = np.where(unseen == root.face_down, MOST_GUESSES, FEWEST_GUESSES), unseen < look_below[playing]
+        states, actions, values = play_to_turns(evaluator, states, guesses, look, budget)
+        look &= actions != NO_TURN
+        if evaluator.assumes_alive:
+            values[look] *= chance_of_no_dead_end(as_positions(states[look]), 1, 1)
+        weights = np.where(actions == NO_TURN, looks_left[playing], look)
+        totals[playing] += weights * values
+        looks_left[playing] -= weights
+        going = looks_left[playing] > 0
+        playing, states = playing[going], simulator.step(states[going], actions[going], as_deck(evaluator))
+    return totals / looks
 
 
-class CompiledRollouts:
-    @staticmethod
-    def fit(evaluator: Evaluator) -> bool:
-        kernel = registered(evaluator.observation).kernel
-        return (
-            isinstance(evaluator, Scorer)
-            and isinstance(kernel, RowKernel)
-            and evaluator.wins
-            and evaluator.actions != "moves"
+def roll_out(root: Root, evaluator: Evaluator, states: States, unseen: Any, horizon: int, budget: Budget) -> Array:
+    """Chances of winning, in the shape of `states`, whose rows are the same determinizations after different plans.
+
+    A network plays until `horizon` fewer cards than `unseen` lie face down, and its critic values the rest. `unseen` is
+    one number, or one for each state.
+    """
+    if isinstance(evaluator, Heuristic):
+        seed = root.rng.integers(2**63)  # rows break their ties alike too
+        values = np.array(
+            [root.simulator.rollout(row, np.random.default_rng(seed), evaluator.policy) for row in states]
         )
-
-    def __init__(self, scorer: Any) -> None:
-        self.network, self.scratch, self.memo = scorer.network, np.zeros(1, SEARCH_SCRATCH), new_memo()
-        self.scratch["careful"] = registered(scorer.observation).kernel == RowKernel(careful=True)
-
-    def __call__(
-        self, position: Position, plans: Array, seed: int, first_world: int, stop_at: int, values: Array
-    ) -> None:
-        roll_out_plans(self.network, position, plans, seed, first_world, stop_at, self.scratch[0], self.memo, values)
+    else:
+        stop_at, looks = np.broadcast_to(unseen - horizon, states.shape).ravel(), min(max(horizon, 1), _LOOKS)
+        values = _play_network(root, evaluator, states.ravel(), stop_at, looks, budget)
+    budget.spent += states.size
+    budget.work["rollouts"] += states.size
+    return values.reshape(states.shape).astype(np.float64)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,8 @@ from yukon_env.core.cards import CARDS
 from yukon_env.core.rules import Array, replace_unseen
 from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_env.game import Game
+from yukon_env.simulator.simulator import Simulator
+from yukon_env.simulator.states import States, as_positions
 
 MOST_UNSEEN = 7  # 5,040 orders
 DEFAULT_EFFORT = 200_000
@@ -26,7 +29,7 @@ _NO_PATH = np.zeros(0, STEP)
 
 @dataclass(frozen=True)
 class FairPlay:
-    """Shares of the worlds. Where `least` equals `most`, that is the exact value of the best fair play."""
+    """Shares of the orders of the unseen cards. Where `least` equals `most`, that is the best fair play's."""
 
     least: float  # the play that starts with `moves` wins this many
     most: float  # it is proved that no fair play wins more
@@ -37,9 +40,9 @@ class FairPlay:
 class _Improver(Trapper):
     """Looks for a play that wins one game more than the best so far, or for a trap which proves that there is none."""
 
-    def __init__(self, setups: Array, effort: int) -> None:
+    def __init__(self, setups: Array, effort: int, tick: Callable[[], None]) -> None:
         super().__init__()
-        self.setups, self.prober, self.effort = setups, Prober(_MEGABYTES), effort
+        self.setups, self.prober, self.effort = setups, Prober(_MEGABYTES, tick), effort
         self.last = Lookalikes(setups, EVERYTHING, self.prober, effort, _PATIENCE)
         self.best, self.first_effort = self.last.bounds(1), self.last.spent
         self.seeing, self.effort = self.last.winnable, effort - self.last.spent
@@ -70,36 +73,45 @@ class _Improver(Trapper):
         return self.prober.last_win() if self.prober.decide(self.setups[self.best.game], _NODES) == WON else _NO_PATH
 
 
-def worlds_of(game: Game, worlds: int | None = None, seed: int = 0) -> Array:
-    """POSITION records that look like the game: with every order of its unseen cards, or so many random ones."""
+def determinizations(game: Game, count: int | None = None, seed: int = 0) -> Array:
+    """POSITION records that look like the game: with every order of its unseen cards, or so many distinct ones."""
+    simulator, rng = Simulator(foundation_return=game.foundation_return), np.random.default_rng(seed)
+    if count is not None and count < math.factorial(game.face_down):
+        distinct: dict[bytes, States] = {}
+        while len(distinct) < count:
+            state = simulator.sample(game, 1, rng)
+            distinct[state.tobytes()] = state
+        return as_positions(np.concatenate(list(distinct.values())))
+    if game.face_down > MOST_UNSEEN:
+        raise YukonError(f"{game.face_down} cards lie face down, and every order can be tried for {MOST_UNSEEN}")
     unseen = int(game.position["bad"] & ~game.position["up"])
-    cards, rng = [card for card in range(CARDS) if unseen >> card & 1], np.random.default_rng(seed)
-    if worlds is None or worlds >= math.factorial(len(cards)):
-        if len(cards) > MOST_UNSEEN:
-            raise YukonError(f"{len(cards)} cards lie face down, and every order can be tried for {MOST_UNSEEN}")
-        orders = dict.fromkeys(itertools.permutations(cards))
-    else:
-        orders = {}
-        while len(orders) < worlds:
-            orders[tuple(rng.permutation(cards).tolist())] = None
+    orders = np.array(list(itertools.permutations(card for card in range(CARDS) if unseen >> card & 1)), np.uint8)
     positions = np.repeat(game.state.positions, len(orders))
     for position, order in zip(positions, orders, strict=True):
-        replace_unseen(position, np.array(order, np.uint8))
+        replace_unseen(position, order)
     return positions
 
 
-def best_play(game: Game, effort: int = DEFAULT_EFFORT, worlds: int | None = None, seed: int = 0) -> FairPlay:
+def best_play(
+    game: Game,
+    effort: int = DEFAULT_EFFORT,
+    worlds: int | None = None,
+    seed: int = 0,
+    *,
+    tick: Callable[[], None] = lambda: None,
+) -> FairPlay:
     """Over every order of the face-down cards, so it does not depend on where they lie.
 
     With `worlds`, the player is told that the order is one of so many random ones. That helps, so on average over
-    seeds `most` still bounds fair play, with any number of cards unseen; `least` then holds for those worlds alone.
+    seeds `most` still bounds fair play, with any number of cards unseen; `least` then holds for those orders alone.
+    `tick` is called often, and may raise to cancel.
     """
     if not isinstance(game, Game):
         raise YukonError(f"best_play takes a Game, such as Game(1), not {excerpt(game)}")
     if worlds is not None:
         worlds = whole_number("worlds", worlds, 1, math.factorial(MOST_UNSEEN))
-    positions = worlds_of(game, worlds, whole_number("seed", seed, 0))
-    improver = _Improver(setups_of(positions), whole_number("effort", effort, 1))
+    positions = determinizations(game, worlds, whole_number("seed", seed, 0))
+    improver = _Improver(setups_of(positions), whole_number("effort", effort, 1), tick)
     while not improver.done():
         improver.refine(EVERYTHING, _PATIENCE)
     best, played = improver.best, game.copy()

@@ -101,6 +101,7 @@ class Lookalikes(CountedGames):
             while queue and best.least < hope and setbacks < self.patience and self.spent < self.effort:
                 waits, *_, line, hoped = heapq.heappop(queue)
                 self.spent += 1
+                self.prober.tick()
                 if waits:
                     alive = [game for game in hoped if game not in fragile or self._verdict(game, line.state) != LOST]
                 else:

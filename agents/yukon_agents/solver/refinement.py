@@ -1,25 +1,29 @@
-"""Version 2 of the solver: probes of the counted game, in search of a trap."""
+"""The solver's search: probes of the counted game, in search of a trap."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from yukon_agents.solver.counted import SETUP, Setup, set_up
-from yukon_agents.solver.hops import with_hops
-from yukon_agents.solver.outcome import Outcome
+from yukon_agents.solver.counted import Setup
 from yukon_agents.solver.probe import DEEPEST, KEY_WORDS, LOST, SEARCH, STEP, UNFINISHED, WON, advance, begin
 from yukon_agents.solver.traps import EVERYTHING, Over, Trapper, tracked_and_paired
-from yukon_env.core.rules import Array, Position
+from yukon_env.core.rules import Array
 
 _FIRST_PROBE = 400  # positions
 _TRIES, _DEAD_ENDS, _MOST_NOISE = 3, 20, 15  # of short probes
-_UNINTERRUPTED = 2**17  # positions; a fraction of a second
+_UNINTERRUPTED = 2**12  # positions; a few milliseconds
 _NO_LIMIT = 2**62
 
 
 class Prober(Trapper):
-    """It can be asked again, and then tries the last win first. That is quick where the positions are alike."""
+    """It can be asked again, and then tries the last win first. That is quick where the positions are alike.
 
-    def __init__(self, megabytes: int) -> None:
+    `tick` is called often, and may raise to end the search.
+    """
+
+    def __init__(self, megabytes: int, tick: Callable[[], None] = lambda: None) -> None:
         super().__init__()
+        self.tick = tick
         self.search, self.path = np.zeros(1, SEARCH)[0], np.empty(DEEPEST, STEP)
         self.table, self.most_slots = np.zeros((0, KEY_WORDS), np.int64), megabytes * 2**20 // (8 * KEY_WORDS)
         self.budget, self.whole = 0, EVERYTHING
@@ -36,6 +40,7 @@ class Prober(Trapper):
         noise = 1 + int(self.random() * _MOST_NOISE) if shaken else 0
         begin(search, self.path, table, *tracked_and_paired(trap), noise, dead_ends)
         for pause in range(spent, limit, _UNINTERRUPTED):
+            self.tick()
             if (result := advance(search, self.path, table, min(pause + _UNINTERRUPTED, limit))) != UNFINISHED:
                 break
         if result == LOST or (result == WON and trap == self.whole):
@@ -58,11 +63,3 @@ class Prober(Trapper):
 
     def last_win(self) -> Array:
         return self.path[: self.search["depth"] + 1]
-
-
-def refine(position: Position, nodes: int, megabytes: int) -> Outcome:
-    prober, setup = Prober(megabytes), np.zeros(1, SETUP)[0]
-    set_up(setup, position)
-    verdict = prober.decide(setup, nodes)
-    line = with_hops(position, prober.last_win()) if verdict == WON else None
-    return Outcome(line, verdict == LOST, int(prober.search["nodes"]))

@@ -33,11 +33,11 @@ def _adopt(played: Array, line: Array, before: Array) -> None:
 
 
 @jit_long
-def shorten(start: Array, line: Array, start_over: bool) -> int:
+def shorten(start: Array, line: Array) -> int:
     """Complete and shorten a line that leaves no bad link, in place. Its last 52 places are spare. Gives its length.
 
     From the end back, a move is dropped, alone or with the same card's next move, wherever the rest still wins. That
-    is repeated until nothing is dropped: at once after each drop with `start_over`, as version 1 of the solver has it.
+    is repeated until nothing is dropped.
     """
     trial, before, played = start.copy(), np.empty(len(line) + 1, POSITION), np.empty(len(line) + CARDS, np.int64)
     before[0], length = start[0], _play_out(trial[0], line[: len(line) - CARDS], -1, played)
@@ -45,7 +45,7 @@ def shorten(start: Array, line: Array, start_over: bool) -> int:
     earlier = length + 1
     while length < earlier:
         earlier, index = length, length - 1
-        while index >= 0 and not (start_over and length < earlier):
+        while index >= 0:
             rest, again = line[index + 1 : length], 0
             while again < len(rest) and ACTION_CARD[rest[again]] != ACTION_CARD[line[index]]:
                 again += 1

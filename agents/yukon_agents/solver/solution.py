@@ -1,13 +1,16 @@
-"""`solve`: a verdict by either version of the search, and a win as a short, checked game."""
+"""`solve`: a verdict, and a win as a short, checked game."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from yukon_agents.solver.refinement import refine
-from yukon_agents.solver.restarts import restart, warm_up_restarts
+from yukon_agents.solver.hops import with_hops
+from yukon_agents.solver.lines import setups_of
+from yukon_agents.solver.probe import LOST, WON
+from yukon_agents.solver.refinement import Prober
 from yukon_agents.solver.shorten import shorten
 from yukon_env.core.cards import CARDS
 from yukon_env.core.rules import Array
@@ -16,24 +19,21 @@ from yukon_env.game import Game
 
 DEFAULT_NODES = 10_000_000
 DEFAULT_MEGABYTES = 700
-NEWEST_VERSION = 2
-_SEARCHES = {1: restart, 2: refine}
+VERSION = 2  # benchmarks store it, as they do an agent's
 
 
 @dataclass(frozen=True)
 class Solution:
+    """What `solve` found."""
+
     verdict: Literal["won", "lost", "unknown"]  # "lost" is a proof; "unknown" means that a budget ran out
     moves: list[str]  # from the position to the last card home; empty unless won
     nodes: int  # positions searched
 
 
-def checked_version(version: int) -> int:
-    return whole_number("the solver's version", version, 1, NEWEST_VERSION)
-
-
-def _winning_moves(game: Game, actions: Array, version: int) -> list[str]:
+def _winning_moves(game: Game, actions: Array) -> list[str]:
     line, replay = np.concatenate([actions, np.zeros(CARDS, np.int64)]), game.copy()
-    for action in line[: shorten(game.state.positions.copy(), line, version == 1)].tolist():
+    for action in line[: shorten(game.state.positions.copy(), line)].tolist():
         replay.play(action)
     if not replay.won:
         raise AssertionError(f"the solver's line does not win:\n{game.text()}")
@@ -41,21 +41,27 @@ def _winning_moves(game: Game, actions: Array, version: int) -> list[str]:
 
 
 def solve(
-    game: Game, nodes: int = DEFAULT_NODES, megabytes: int = DEFAULT_MEGABYTES, version: int = NEWEST_VERSION
+    game: Game,
+    nodes: int = DEFAULT_NODES,
+    megabytes: int = DEFAULT_MEGABYTES,
+    *,
+    tick: Callable[[], None] = lambda: None,
 ) -> Solution:
-    """Decide a position under its game's return rule. `megabytes` bounds the table of positions."""
+    """Decide a position, face-down cards and all, under its game's return rule.
+
+    It gives up after `nodes` positions, or when their table would pass `megabytes`. `tick` is called often, and may
+    raise to cancel.
+    """
     if not isinstance(game, Game):
         raise YukonError(f"solve takes a Game, such as Game(1), not {excerpt(game)}")
-    budget = whole_number("nodes", nodes, 1), whole_number("megabytes", megabytes, 1)
-    line, lost, searched = _SEARCHES[checked_version(version)](game.position, *budget)
-    if line is None:
-        return Solution("lost" if lost else "unknown", [], min(searched, budget[0]))
-    return Solution("won", _winning_moves(game, line, version), min(searched, budget[0]))
+    nodes, prober = whole_number("nodes", nodes, 1), Prober(whole_number("megabytes", megabytes, 1), tick)
+    verdict, searched = prober.decide(setups_of(game.state.positions)[0], nodes), int(prober.search["nodes"])
+    if verdict != WON:
+        return Solution("lost" if verdict == LOST else "unknown", [], min(searched, nodes))
+    return Solution("won", _winning_moves(game, with_hops(game.position, prober.last_win())), min(searched, nodes))
 
 
 @functools.cache
-def warm_up(version: int = NEWEST_VERSION) -> None:
+def warm_up() -> None:
     """Load or compile every kernel, so that a timed solve does not pay for it."""
-    solve(Game(1), version=version)
-    if version == 1:
-        warm_up_restarts(Game(1).position)
+    solve(Game(1))

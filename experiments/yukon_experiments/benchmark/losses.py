@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from yukon_agents.analysis.chances import blind
 from yukon_agents.analysis.costs import Referee
-from yukon_agents.analysis.fatal import hindsight, positions_of
+from yukon_agents.analysis.fatal import find_fatal_move, positions_of
 from yukon_env.text.notation import parse_move
 from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.tallies import LOST, WON, Tally
@@ -20,7 +20,7 @@ from yukon_experiments.games.records import Record, read_records
 from yukon_experiments.support.intervals import wilson
 
 SAMPLE, _MOST_IN_ALL, _LEAST = 30, 180, 5  # games: for each agent, for many agents together, and for each of those
-_NODES, _MORE_NODES, _WORLDS = 20_000, 200_000, 63
+_NODES, _MORE_NODES, _ROLLOUTS = 20_000, 200_000, 63
 _EXAMPLES = 3
 CAUSES = ("unwinnable", "mistake", "bad_luck", "unfinished", "undecided")
 _BY_VERDICT = {"never winnable": "unwinnable", "still winnable": "unfinished", "won": "unfinished"}
@@ -28,18 +28,18 @@ _BY_VERDICT = {"never winnable": "unwinnable", "still winnable": "unfinished", "
 
 def _examined(start: Record, moves: list[str], referee: Referee) -> Record:
     games = positions_of(folder.replayed(start, moves)[0])
-    verdict, fatal = hindsight(games, _NODES, _MORE_NODES)
+    verdict, fatal = find_fatal_move(games, _NODES, _MORE_NODES)[:2]
     if not fatal:
         return {"cause": _BY_VERDICT.get(verdict, "undecided")}
     seen = blind(games[fatal - 1].view(), games[0].foundation_return)
-    judged = referee.judge(seen, referee.line(seen, parse_move(moves[fatal - 1])[:1]))
+    judged = referee.cost(seen, referee.line(seen, parse_move(moves[fatal - 1])[:1]))
     cause = "mistake" if judged.mistake else "bad_luck"
     return {"cause": cause, "deal": start["deal"], "fatal": fatal, "move": moves[fatal - 1], "cost": judged.cost}
 
 
 def _examine(wanted: dict[tuple[Path, str, Deal], str]) -> Iterator[tuple[str, Record]]:
     """`wanted` gives a label for each game's folder, agent and deal."""
-    referee = Referee(_WORLDS) if wanted else None
+    referee = Referee(_ROLLOUTS) if wanted else None
     for home in dict.fromkeys(home for home, _, _ in wanted):
         plan = folder.read_plan(home)
         for record in read_records(home / folder.GAMES_FILE):

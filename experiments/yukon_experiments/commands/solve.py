@@ -5,7 +5,7 @@ from collections import Counter
 
 from tqdm import tqdm
 
-from yukon_agents.solver.solution import DEFAULT_MEGABYTES, DEFAULT_NODES, NEWEST_VERSION
+from yukon_agents.solver.solution import DEFAULT_MEGABYTES, DEFAULT_NODES
 from yukon_experiments.commands import add_rule_argument, add_worker_arguments
 from yukon_experiments.games.deal_lists import Deal, checked_boards, checked_deals
 from yukon_experiments.games.records import Record, identity
@@ -22,7 +22,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     budget = "give up beyond this (default: %(default)s)"
     parser.add_argument("--nodes", type=int, default=DEFAULT_NODES, metavar="N", help=f"positions; {budget}")
     parser.add_argument("--megabytes", type=int, default=DEFAULT_MEGABYTES, metavar="N", help=f"of table; {budget}")
-    parser.add_argument("--version", type=int, default=NEWEST_VERSION, help="of the solver (default: %(default)s)")
     add_rule_argument(parser)
     add_worker_arguments(parser)
 
@@ -34,7 +33,7 @@ def _in_words(solved: Record, with_moves: bool) -> str:
 
 
 def run(arguments: Namespace) -> None:
-    budget = solver_options({name: getattr(arguments, name) for name in ("nodes", "megabytes", "version")})
+    budget = solver_options({name: getattr(arguments, name) for name in ("nodes", "megabytes")})
     boards = {} if arguments.board is None else checked_boards(arguments.board)
     deals: list[Deal] = list(boards) if boards else list(checked_deals(arguments.deals))
     games = (identity(deal, boards.get(str(deal)), arguments.foundation_return) for deal in deals)

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from yukon_agents import solve
-from yukon_agents.solver.solution import DEFAULT_MEGABYTES, DEFAULT_NODES, NEWEST_VERSION, checked_version, warm_up
+from yukon_agents.players.registry import checked_version
+from yukon_agents.solver.solution import DEFAULT_MEGABYTES, DEFAULT_NODES, VERSION, warm_up
 from yukon_env.errors import one_of, whole_number
 from yukon_experiments.games.records import Record, start_of
 from yukon_experiments.support.workers import Batches, Spread, isolated
 
 SOLVER = "solver"
-SOLVER_DEFAULTS = {"nodes": DEFAULT_NODES, "megabytes": DEFAULT_MEGABYTES, "version": NEWEST_VERSION}
+SOLVER_DEFAULTS = {"nodes": DEFAULT_NODES, "megabytes": DEFAULT_MEGABYTES, "version": VERSION}
 
 
 def solver_options(options: dict[str, Any]) -> dict[str, int]:
@@ -20,13 +21,14 @@ def solver_options(options: dict[str, Any]) -> dict[str, int]:
     checked = {
         one_of("an option of solver", key, SOLVER_DEFAULTS): whole_number(key, options[key], 1) for key in options
     }
-    checked_version(checked.get("version", NEWEST_VERSION))
+    checked_version(SOLVER, checked.get("version"), [VERSION])
     return checked
 
 
 def solve_game(game: Record, **budget: int) -> Record:
     """The record with the solver's verdict, moves, nodes and seconds added."""
-    warm_up(budget.get("version", NEWEST_VERSION))
+    checked_version(SOLVER, budget.pop("version", None), [VERSION])
+    warm_up()
     start, started = start_of(game), time.perf_counter()
     solution = solve(start, **budget)
     seconds = round(time.perf_counter() - started, 6)

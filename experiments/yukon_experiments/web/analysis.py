@@ -5,7 +5,7 @@ from typing import Any
 
 from yukon_agents import Review, solve
 from yukon_agents.analysis.advice import advise
-from yukon_agents.analysis.chances import glance
+from yukon_agents.analysis.chances import Chances
 from yukon_agents.analysis.review import review
 from yukon_env import Game, YukonError
 from yukon_env.text.notation import parse_action
@@ -59,4 +59,4 @@ def reviewed(game: Game, real_cards: bool, progress: Callable[[int, int], None])
 def warm_up() -> None:
     """Load the kernels that hints do not."""
     game = table.replay(2, [])
-    glance(game, [parse_action("7S>8D")])
+    Chances().at_a_glance(game, [parse_action("7S>8D")])

@@ -12,6 +12,7 @@ from yukon_agents.analysis.judge import JUDGES
 from yukon_agents.analysis.luck import adjusted_score, card_lucks
 from yukon_env import Game, View
 from yukon_env.core.rules import POSITION, deal_shuffled
+from yukon_env.simulator.states import as_positions, as_states
 from yukon_experiments.games.playing import play_game
 
 # Five unseen cards, under three columns. Some orders are won, and some lost.
@@ -36,7 +37,8 @@ def every_order():
 class WrongJudge:
     """Arbitrary numbers from 0 to 9, by what a player sees."""
 
-    def values(self, positions):
+    def values(self, states):
+        positions = as_positions(states)
         return np.array([zlib.crc32(View.of(position).text().encode()) % 10 for position in positions], float)
 
     def deal_luck(self, start):
@@ -73,10 +75,13 @@ def test_a_judge_sees_no_face_down_card(name):
     assert first == second != 0
 
 
-def test_the_deals_luck_averages_zero():
+def test_each_judges_own_mean_is_its_stated_one():
+    """The deep judge is slow, but near the quick one, so a small sample gives the gap between them."""
     positions, stream = np.zeros(4000, POSITION), np.full(1, 99, np.uint64)
     for position in positions:
         deal_shuffled(position, np.zeros(52, np.uint8), stream, 6, True)
-    values = JUDGES["quick-1"].values(positions)
-    for judge in JUDGES.values():
-        assert abs(values.mean() - judge.mean_start) < 3.5 * values.std() / len(values) ** 0.5
+    quick, deep, states = JUDGES["quick-1"], JUDGES["deep-1"], as_states(positions)
+    values = quick.values(states)
+    gaps = deep.values(states[:300]) - values[:300]
+    for sample, stated in ((values, quick.mean_start), (gaps, deep.mean_start - quick.mean_start)):
+        assert 0 < abs(sample.mean() - stated) < 3 * sample.std() / len(sample) ** 0.5 < 0.012

@@ -7,7 +7,7 @@ from helpers import CIRCLE, NEARLY_WON
 from plain import small_position
 from yukon_agents import load, review, solve
 from yukon_agents.analysis import fatal
-from yukon_agents.analysis.fatal import hindsight, lasting_moves, positions_of
+from yukon_agents.analysis.fatal import find_fatal_move, lasting_moves, positions_of
 from yukon_env import Game, YukonError
 from yukon_experiments.games.playing import play_game
 
@@ -96,12 +96,12 @@ def test_the_fatal_move_is_the_one_that_solving_every_position_finds(foundation_
         games = positions_of(random_game(seed, foundation_return))
         verdicts = [solve(game).verdict for game in games]
         turns = [number for number, pair in enumerate(pairwise(verdicts), 1) if pair == ("won", "lost")]
-        assert [hindsight(games, 100_000).fatal] == (turns or [None]) and set(turns) <= set(lasting_moves(games))
+        assert [find_fatal_move(games, 100_000).fatal] == (turns or [None]) and set(turns) <= set(lasting_moves(games))
         proved += len(turns)
     assert proved >= 2
 
 
 def test_a_search_that_gave_up_names_no_move_until_it_gets_more():
     games = positions_of(played(2, SLOPPY))
-    assert hindsight(games, 1) == ("undecided", None)
-    assert hindsight(games[:5], 1_000, 200_000).fatal == 4
+    assert find_fatal_move(games, 1)[:2] == ("undecided", None)
+    assert find_fatal_move(games[:5], 1_000, 200_000).fatal == 4

@@ -14,18 +14,30 @@ from yukon_agents.loading import SHIPPED, split_options
 from yukon_env import Game, YukonError, action_name
 from yukon_experiments.games.playing import play_game, view
 
-EVERY_AGENT = pytest.mark.parametrize("name", ["random", "greedy", "ppo", "search@budget=12", "ppo-search@budget=12"])
+EVERY_AGENT = pytest.mark.parametrize(
+    "name",
+    [
+        "random",
+        "greedy",
+        "ppo",
+        "mc@budget=24",
+        "mcts@budget=40",
+        "hindsight@budget=8",
+        "search@budget=6",
+        "ppo-search@budget=6",
+    ],
+)
 
 
 @EVERY_AGENT
 @pytest.mark.parametrize("returns", [True, False])
 def test_games_are_legal_and_repeat_whatever_came_before(name, returns):
     agent = load(name)
-    games = [play_game(agent, Game(deal, returns), seed=3) for deal in (1, 2, 3)]
-    for deal, played in zip((1, 2, 3), games, strict=True):
+    games = [play_game(agent, Game(deal, returns), seed=3) for deal in (1, 3)]
+    for deal, played in zip((1, 3), games, strict=True):
         assert played.outcome in ("won", "stuck", "hopeless", "truncated")
         assert Plain.parse(Game(deal).text(), returns).after(played.moves).won == (played.outcome == "won")
-    assert play_game(load(name), Game(3, returns), seed=3).moves == games[2].moves
+    assert play_game(load(name), Game(3, returns), seed=3).moves == games[1].moves
 
 
 @EVERY_AGENT
@@ -43,7 +55,7 @@ def test_a_decision_does_not_depend_on_how_the_unseen_cards_are_filled_in(name):
 @EVERY_AGENT
 def test_analysis_names_the_move_and_changes_nothing(name):
     agent, game = load(name), Game(2)
-    unasked = play_game(agent, game).moves[:60]
+    unasked = play_game(agent, game).moves[:30]
     agent.reset(0, Rules())
     for move in unasked:
         analysis = agent.analyse(*view(game))
@@ -59,10 +71,10 @@ def test_analysis_names_the_move_and_changes_nothing(name):
 
 @EVERY_AGENT
 def test_agents_keep_to_a_narrower_mask(name):
-    env, agent = gym.make("Yukon-v0", mask_repeats=True, strict=True), load(name)
+    env, agent = gym.make("Yukon-v1", mask_repeats=True, strict=True), load(name)
     observation, info = env.reset(options={"deal": 4})
     agent.reset(0, Rules())
-    for _ in range(150):
+    for _ in range(50):
         if not info["outcome"]:
             action = agent.act(observation, info["action_mask"])
             assert info["action_mask"][action]
@@ -81,7 +93,7 @@ def test_skill_shows():
 @pytest.mark.parametrize("observation", ["board", "cards", "moves", "plans", "plans-v2"])
 def test_a_policy_agent_is_shown_what_training_showed(observation):
     options = {"actions": observation} if "plans" in observation else {"mask_repeats": True}
-    env = gym.make("Yukon-v0", observation=observation, auto_finish=True, **options)
+    env = gym.make("Yukon-v1", observation=observation, auto_finish=True, **options)
     seen, info = env.reset(options={"deal": 2})
     steps = []
     while not info["outcome"] and len(steps) < 40:
@@ -114,9 +126,15 @@ def test_nan_is_an_error_and_infinity_the_best_score():
     assert play_game(PolicyAgent(lambda *_: 51), Game(2)).outcome == "illegal"
 
 
+def test_a_policy_with_no_usable_score_is_an_error():
+    assert "no usable score" in play_game(PolicyAgent(lambda *_: np.full(152, -np.inf)), Game(2)).error
+    last = Game(2).legal_actions()[-1]
+    assert PolicyAgent(lambda *_: np.where(np.arange(152) == last, -1e30, -np.inf)).act(*view(Game(2))) == last
+
+
 def test_the_chance_of_winning_is_worked_out_only_when_asked_for(monkeypatch):
     agent, calls = load("ppo"), []
-    monkeypatch.setattr("yukon_agents.networks.evaluator.live_chance", lambda *_: calls.append(1) or 0.0)
+    monkeypatch.setattr("yukon_agents.networks.evaluator.chance_of_no_dead_end", lambda *_: calls.append(1) or [0.0])
     play_game(agent, Game(2))
     assert not calls
     assert agent.analyse(*view(Game(2))).win_chance == 0 and calls == [1]

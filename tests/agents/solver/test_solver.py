@@ -4,7 +4,6 @@ import functools
 import random
 from collections import Counter
 from contextlib import suppress
-from itertools import islice
 
 import numba
 import numpy as np
@@ -12,11 +11,9 @@ import pytest
 
 from plain import Plain, small_position
 from yukon_agents import solve, winnable
-from yukon_agents.solver import refinement, restarts
-from yukon_agents.solver.dive import _REOPENED, _slot, rehash
+from yukon_agents.solver import refinement
 from yukon_agents.solver.lines import setups_of
 from yukon_agents.solver.probe import LOST
-from yukon_agents.solver.rivals import CASES, DEAD, try_cases
 from yukon_agents.solver.traps import PARTS, Over, united
 from yukon_env import Game, YukonError
 from yukon_env.core.cards import DECK
@@ -78,12 +75,11 @@ def test_the_exhaustive_search_agrees_with_the_plain_rules(returns):
 
 
 @BOTH_RULES
-@pytest.mark.parametrize("version", [1, 2])
-def test_verdicts_are_right_and_wins_replay(returns, version):
+def test_verdicts_are_right_and_wins_replay(returns):
     truths = Counter(can_be_won for _, can_be_won in decided(returns))
     assert min(truths[True], truths[False]) > 500
     for number, (game, can_be_won) in enumerate(decided(returns)):
-        solution = solve(game, version=version)
+        solution = solve(game)
         assert solution.verdict == ("won" if can_be_won else "lost"), game.text()
         if can_be_won and number % 20 == 0:
             assert Plain.parse(game.text(), returns).after(solution.moves).won
@@ -96,14 +92,9 @@ def test_sending_safe_cards_home_loses_no_win(returns):
 
 
 @BOTH_RULES
-def test_the_two_proofs_of_loss_never_condemn_a_win(returns):
-    proofs = Counter()
-    for game, can_be_won in decided(returns):
-        dead_end = reach(game.position, True)[2] != DECK
-        no_case = try_cases(game.position, np.zeros(1, CASES)[0], 200) == DEAD
-        assert not (can_be_won and (dead_end or no_case)), game.text()
-        proofs.update({"dead end": dead_end, "rivals only": no_case and not dead_end})
-    assert proofs["dead end"] > 300 and proofs["rivals only"] > 12
+def test_a_dead_end_is_never_a_win(returns):
+    dead_ends = Counter(can_be_won for game, can_be_won in decided(returns) if reach(game.position, True)[2] != DECK)
+    assert dead_ends[True] == 0 and dead_ends[False] > 300
 
 
 def condemns(game, rng):
@@ -123,20 +114,12 @@ def test_overlooking_cards_loses_no_win(returns):
 
 
 @BOTH_RULES
-def test_the_two_versions_agree_on_whole_deals(returns):
-    games = [Game(deal, returns) for deal in range(10**9, 10**9 + 150)]
-    verdicts = Counter(tuple(solve(game, 20_000, version=version).verdict for version in (1, 2)) for game in games)
-    assert verdicts["won", "lost"] == verdicts["lost", "won"] == 0 and verdicts["lost", "lost"] > 8
-
-
-@BOTH_RULES
 def test_no_position_on_the_way_to_a_win_is_condemned(returns):
     rng = random.Random(0)
     for deal in range(10**9, 10**9 + 40):
         game = Game(deal, returns)
         for move in solve(game, 20_000).moves:
             assert reach(game.position, True)[2] == DECK
-            assert try_cases(game.position, np.zeros(1, CASES)[0], 100) != DEAD, game.text()
             assert not condemns(game, rng), game.text()
             game.play(move)
 
@@ -145,11 +128,10 @@ def test_deal_580_is_won_though_klondikes_autoplay_loses_it():
     assert Plain.parse(Game(580).text(), False).after(solve(Game(580, False)).moves).won
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_spent_budget_is_unknown_and_never_lost(version):
-    solution = solve(Game(1), nodes=5, version=version)
+def test_a_spent_budget_is_unknown_and_never_lost():
+    solution = solve(Game(1), nodes=5)
     assert (solution.verdict, solution.moves, solution.nodes) == ("unknown", [], 5)
-    starved = solve(Game(HARD), megabytes=1, version=version)
+    starved = solve(Game(HARD), megabytes=1)
     assert starved.verdict == "unknown" and starved.nodes < 500_000
 
 
@@ -173,19 +155,10 @@ def test_bad_input():
     for call, cause in [
         (lambda: solve(1), "Game"),
         (lambda: solve(Game(1), 0), "nodes"),
-        (lambda: solve(Game(1), version=3), "version"),
         (lambda: winnable(0), "deal"),
     ]:
         with pytest.raises(YukonError, match=cause):
             call()
-
-
-def test_verdicts_survive_many_restarts(monkeypatch):
-    monkeypatch.setattr(restarts, "_SHORTEST_DIVE", 2)
-    assert list(islice(restarts._dive_lengths(), 8)) == [2, 2, 4, 2, 2, 4, 8, 2]
-    solutions = [(solve(game, version=1), can_be_won) for game, can_be_won in decided(True)[::5]]
-    assert all(solution.verdict == ("won" if can_be_won else "lost") for solution, can_be_won in solutions)
-    assert sum(solution.nodes > 20 and not can_be_won for solution, can_be_won in solutions) > 3
 
 
 def test_verdicts_survive_many_traps(monkeypatch):
@@ -194,15 +167,3 @@ def test_verdicts_survive_many_traps(monkeypatch):
     solutions = [(solve(game), can_be_won) for game, can_be_won in decided(True)[::5]]
     assert all(solution.verdict == ("won" if can_be_won else "lost") for solution, can_be_won in solutions)
     assert sum(solution.nodes > 100 for solution, _ in solutions) > 20
-
-
-def test_a_grown_table_finds_every_key(monkeypatch):
-    hard, moved = Game(HARD), []
-
-    def checked_rehash(old, new):
-        rehash(old, new)
-        moved.append(keys := old[old[:, 0] != 0])
-        assert all((new[_slot(new, bad & ~_REOPENED, layout)] == (bad, layout)).all() for bad, layout in keys)
-
-    monkeypatch.setattr(restarts, "rehash", checked_rehash)
-    assert solve(hard, 30_000, 3, version=1) == solve(hard, 30_000, 6, version=1) and max(map(len, moved)) > 1000

@@ -81,6 +81,18 @@ def test_samples_are_uniform_and_even_and_ignore_the_real_cards():
     assert all(len(set(cards)) == 4 for cards in zip(*orders[4:8], strict=True))
 
 
+def test_a_deck_turns_up_the_same_cards_however_it_is_played(rng):
+    simulator = Simulator("plans-v2")
+    states = simulator.sample(Game(2), 1, rng).repeat(8)
+    deck = [card for column in plain_of(states)[0].hidden for card in reversed(column)]
+    for _ in range(25):
+        states = states[simulator.mask(states).any(1)]
+        states = simulator.step(states, (rng.random((len(states), 152)) * simulator.mask(states)).argmax(1), deck=True)
+        for position, unseen in zip(plain_of(states), simulator.face_down(states), strict=True):
+            assert [card for column in position.hidden for card in reversed(column)] == deck[21 - unseen :]
+    assert len(set(map(seen, plain_of(states)))) > 1 and simulator.face_down(states).max() < 18
+
+
 def test_observations_are_the_games(rng):
     simulator = Simulator()
     states = np.concatenate([simulator.sample(Game(deal).view(), 1, rng) for deal in (1, 2)])
