@@ -1,56 +1,57 @@
-"""A tree search of your own, with a shipped network as its evaluator.
+"""A tree search of your own on the simulator: expectimax, with a shipped network's critic at the leaves.
 
-It is fair: it searches made-up games that look like the real one. From this folder:
+Each level of the tree is one batch, so the Python here runs once for a level, not once for a position. It is fair:
+it starts from what a player sees, and takes the mean over every card that can turn up. From this folder:
 
-    yukon bench --agents ppo,tree_search:Expectimax@worlds=8 --deals 1-100 --out results/tree
+    yukon bench --agents ppo,tree_search:Expectimax@depth=1 --deals 1-100 --out results/tree
 """
 
 import numpy as np
 
 from yukon_agents import Decision, FairAgent, load_evaluator
-from yukon_env import Game
-from yukon_experiments.games.playing import play_game
+from yukon_env import Game, Simulator
+from yukon_experiments import bench
 
 
 class Expectimax(FairAgent):
-    """Tries the network's `width` favourites, up to `depth` plans deep, in several shuffles of the unseen cards."""
+    """Looks `depth` plans ahead. Each level has about fifty times the positions of the last."""
 
-    def __init__(self, worlds: int = 4, width: int = 2, depth: int = 2) -> None:
-        self.evaluator = load_evaluator("ppo", guesses=32)
-        self.worlds, self.width, self.depth = worlds, width, depth
+    def __init__(self, depth: int = 1, network: str = "ppo@version=1,guesses=32") -> None:
+        self.depth, self.evaluator = depth, load_evaluator(network)
         super().__init__()
 
-    def favourites(self, game: Game, mask: np.ndarray | None = None) -> tuple[list[list[int]], float]:
-        """The best plans, and the critic's chance of winning."""
-        plans, scores, value = self.evaluator.evaluate(game, mask)
-        return [plans[row] for row in np.argsort(-scores)[: self.width]], self.evaluator.win_chance(game, value) or 0.0
+    def plan_values(self, simulator: Simulator, states: np.ndarray, actions: np.ndarray, depth: int) -> np.ndarray:
+        """A chance node for each state and action: the mean over its outcomes."""
+        children, parents = simulator.outcomes(states, actions)
+        return np.bincount(parents, self.state_values(simulator, children, depth - 1)) / np.bincount(parents)
 
-    def worth(self, world: Game, plan: list[int], depth: int) -> float:
-        after = world.copy()
-        for action in plan:
-            after.play(action)
-        if not after.bad_links:
-            return 1.0
-        plans, chance = self.favourites(after)
-        # Searching on past a turned card would let each world plan for cards that no player knows.
-        if depth == 1 or not plans or after.face_down < world.face_down:
-            return chance
-        return max(self.worth(after, following, depth - 1) for following in plans)
+    def state_values(self, simulator: Simulator, states: np.ndarray, depth: int) -> np.ndarray:
+        """A decision node for each state: its best plan's value. One with no plan is lost."""
+        masks, values = simulator.mask(states), np.zeros(len(states))
+        if depth:
+            parents, actions = masks.nonzero()
+            np.maximum.at(values, parents, self.plan_values(simulator, states[parents], actions, depth))
+        else:
+            _, critic = self.evaluator(simulator.observe(states, self.evaluator.observation, guesses=32), masks)
+            values = self.evaluator.win_chances(states, critic) * masks.any(1)
+            self.work["evaluations"] += len(states)
+        return np.where(simulator.bad_links(states) == 0, 1.0, values)
 
     def decide(self, game: Game, mask: np.ndarray) -> Decision:
-        plans, _ = self.favourites(game, mask)
-        if not plans:
-            return Decision.only([int(self.freshest(game, mask).argmax())], 0.0)
-        worlds = [Game.from_observation(game.observe(), self.rng, game.foundation_return) for _ in range(self.worlds)]
-        chances = [np.mean([self.worth(world, plan, self.depth) for world in worlds]) for plan in plans]
-        return Decision.only(plans[np.argmax(chances)], float(max(chances)))
+        plans = [plan for plan in game.plans("plans-v2") if mask[plan[0]]]
+        if len(plans) < 2:
+            return Decision.only(plans[0] if plans else [int(self.freshest(game, mask).argmax())])
+        simulator = Simulator("plans-v2", game.foundation_return)
+        states = simulator.sample(game.view(), 1, self.rng).repeat(len(plans))
+        values = self.plan_values(simulator, states, np.array([plan[-1] for plan in plans]), self.depth)
+        self.work["decisions"] += 1
+        return Decision.only(plans[values.argmax()], float(values.max()))
 
 
-def main(deals: int = 20) -> list[str]:
-    agent = Expectimax()
-    outcomes = [play_game(agent, Game(deal)).outcome for deal in range(1, deals + 1)]
-    print(f"It won {outcomes.count('won')} of {deals} deals.")
-    return outcomes
+def main(deals: int = 50) -> dict:
+    summary = bench({"expectimax": Expectimax(), "greedy": "greedy"}, range(1, deals + 1))
+    print(summary)
+    return summary.agents["expectimax"]
 
 
 if __name__ == "__main__":

@@ -7,24 +7,22 @@ unseen cards, and `ppo` plays those to their end.
 import argparse
 import functools
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 from tqdm import tqdm
 
 from yukon_agents import Agent, Evaluator, Rules, advise, load, load_evaluator
 from yukon_agents.analysis.judge import JUDGES
-from yukon_env import Game, View
-from yukon_env.core.cards import ACTIONS, CARDS, COLUMNS
-from yukon_env.core.plans import find_choices, last_actions, plan_actions
-from yukon_env.core.rules import POSITION
+from yukon_env import Game, Simulator, View, parse_action
+from yukon_env.core.cards import CARDS, COLUMNS
+from yukon_env.simulator.states import States
 from yukon_env.text.board import Board
 from yukon_experiments.support.intervals import points_text, quantile
 from yukon_experiments.support.tabulating import Table, as_markdown
 from yukon_experiments.support.workers import isolated, spread_over
 
 GAMES_A_PLAN, TENTHS, SEED = 16, 10, 14
-LONGEST = 80  # moves before a position is picked, and plans after it
+LONGEST = 80  # moves before a position is picked
 
 
 def positions(agent: Agent, rng: np.random.Generator) -> Iterator[Game]:
@@ -43,34 +41,32 @@ def position_near(tenth: int, rng: np.random.Generator) -> View:
     while True:
         games = list(positions(player, rng))
         for index in rng.permutation(len(games)):
-            if min(int(JUDGES["quick-1"].values(games[index].state.positions)[0] * TENTHS), TENTHS - 1) == tenth:
+            if (
+                min(int(JUDGES["quick-1"].values(Simulator().sample(games[index], 1, rng))[0] * TENTHS), TENTHS - 1)
+                == tenth
+            ):
                 return games[index].view()
 
 
-def share_won(games: list[Game], network: Evaluator) -> float:
+def share_won(states: States, network: Evaluator) -> float:
     """The network plays its favourite plan in all of them at once. A game with no bad link left is won."""
-    for _ in range(LONGEST):
-        table = np.frombuffer(bytearray().join(game.state.buffer for game in games), POSITION)
-        plans = find_choices(table, network.actions)
-        if not len(live := ((table["bad"] != 0) & (plans["count"] > 0)).nonzero()[0]):
-            break
-        offered = last_actions(plans[live])
-        masks = (offered[:, :, None] == np.arange(ACTIONS)).any(1)
-        favourites = network.on_positions(table[live], masks, plans[live])[0].argmax(1)
-        for index, row in zip(live, (offered == favourites[:, None]).argmax(1), strict=True):
-            for action in plan_actions(plans[index], row):
-                games[index].play(action)
-    return sum(not game.bad_links for game in games) / len(games)
+    simulator, games, won = Simulator("plans-v2"), len(states), 0
+    while len(states):
+        masks, cleared = simulator.mask(states), simulator.bad_links(states) == 0
+        won, going = won + cleared.sum(), masks.any(1) & ~cleared
+        scores, _ = network(simulator.observe(states[going], network.observation), masks[going])
+        states = simulator.step(states[going], scores.argmax(1))
+    return won / games
 
 
 def trial(number: int) -> list[tuple[int, float, float]]:
     """For each plan of one position: this number, the advised chance, and the share of games won."""
     rng, ppo, rows = np.random.default_rng([SEED, number]), load_evaluator("ppo@version=1,guesses=64"), []
     for candidate in advise(view := position_near(number % TENTHS, rng)):
-        games = [Game(view.filled(rng)) for _ in range(GAMES_A_PLAN)]
-        for game, move in product(games, candidate.moves):
-            game.play(move)
-        rows.append((number, candidate.win_chance or 0.0, share_won(games, ppo)))
+        states = Simulator().sample(view, GAMES_A_PLAN, rng)
+        for move in candidate.moves:
+            states = Simulator().step(states, [parse_action(move)] * GAMES_A_PLAN)
+        rows.append((number, candidate.win_chance or 0.0, share_won(states, ppo)))
     return rows
 
 

@@ -42,8 +42,8 @@ def ending_rows(number: int, agents: list[Agent]) -> np.ndarray:
             best, row = best_play(game, ENDING_EFFORT), rows[UNSEEN.index(game.face_down)]
             row[:4] = 1, best.least, best.most, best.seeing
             for _ in range(games := 1 if best.least == 1 else OPEN_GAMES * (best.most > 0)):
-                world = Game.from_observation(game.observe(), rng)
-                row[4:] += [(play_game(agent, world).outcome == "won") / games for agent in agents]
+                alike = Game.from_observation(game.observe(), rng)
+                row[4:] += [(play_game(agent, alike).outcome == "won") / games for agent in agents]
     return rows
 
 

@@ -1,4 +1,4 @@
-"""Fit the joined network to the lessons of `roll_out_lessons.py`. Its layers over the cards start as `ppo-board`'s."""
+"""Fit the joined network to the dataset of `roll_out_plans.py`. Its layers over the cards start as `ppo-board`'s."""
 
 import argparse
 from pathlib import Path
@@ -37,7 +37,7 @@ class Batch(NamedTuple):
         return (table - table.sum(1, keepdim=True) / self.present.sum(1, keepdim=True)) * self.present
 
 
-class Lessons:
+class Dataset:
     def __init__(self, files: list[Path]) -> None:
         parts = [load_file(file) for file in files]
         self.data = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
@@ -90,10 +90,10 @@ class JoinedNet(nn.Module):
         return score_worth(values) * (gaps + corrections[:, 0])
 
 
-def fit(lessons: Lessons, epochs: int) -> JoinedNet:
+def fit(dataset: Dataset, epochs: int) -> JoinedNet:
     torch.manual_seed(0)
-    random, steps = np.random.default_rng(0), lessons.count // BATCH
-    network = JoinedNet(lessons.batch(random.choice(lessons.count, 2000)))
+    random, steps = np.random.default_rng(0), dataset.count // BATCH
+    network = JoinedNet(dataset.batch(random.choice(dataset.count, 2000)))
     head = network.head
     rates = [(network.cards, CARDS_RATE), (head["first"], HEAD_RATE), (head["second"], HEAD_RATE)]
     rates += [(head["deep"], 3 * HEAD_RATE), (head["direct"], HEAD_RATE / 3)]
@@ -101,9 +101,9 @@ def fit(lessons: Lessons, epochs: int) -> JoinedNet:
     groups[0]["weight_decay"] = 0
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.995), weight_decay=DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda n: min((n + 1) / WARM_UP, 1 - n / steps / epochs))
-    orders = [random.permutation(lessons.count)[: steps * BATCH].reshape(steps, BATCH) for _ in range(epochs)]
+    orders = [random.permutation(dataset.count)[: steps * BATCH].reshape(steps, BATCH) for _ in range(epochs)]
     for positions in tqdm(np.concatenate(orders)):
-        batch = lessons.batch(positions)
+        batch = dataset.batch(positions)
         optimizer.zero_grad()
         batch.centred(10 * (network(batch) - batch.results)).square().sum(1).mean().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
@@ -113,10 +113,10 @@ def fit(lessons: Lessons, epochs: int) -> JoinedNet:
 
 
 @torch.no_grad()
-def gains(network: JoinedNet, lessons: Lessons) -> Tensor:
+def gains(network: JoinedNet, dataset: Dataset) -> Tensor:
     """In each position, what the network's choice gains over the scorer's, by the rollouts."""
     found = []
-    for batch in map(lessons.batch, np.array_split(np.arange(lessons.count), 1 + lessons.count // BATCH)):
+    for batch in map(dataset.batch, np.array_split(np.arange(dataset.count), 1 + dataset.count // BATCH)):
         chosen = batch.centred(network(batch)).masked_fill(~batch.present, -1).argmax(1, keepdim=True)
         results = batch.centred(batch.results)
         found.append(results.gather(1, chosen)[:, 0] - results[:, 0])
@@ -125,16 +125,16 @@ def gains(network: JoinedNet, lessons: Lessons) -> Tensor:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lessons", type=Path, default=Path("runs/lessons"))
+    parser.add_argument("--dataset", type=Path, default=Path("runs/rollouts"))
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--out", type=Path, default=Path("runs/joined.safetensors"))
     arguments = parser.parse_args()
-    if len(files := sorted(arguments.lessons.glob("*.safetensors"))) <= HELD_OUT_FILES:
-        parser.error(f"{arguments.lessons} must hold more than {HELD_OUT_FILES} files of lessons")
-    network = fit(Lessons(files[HELD_OUT_FILES:]), arguments.epochs)
+    if len(files := sorted(arguments.dataset.glob("*.safetensors"))) <= HELD_OUT_FILES:
+        parser.error(f"{arguments.dataset} must hold more than {HELD_OUT_FILES} files of rollouts")
+    network = fit(Dataset(files[HELD_OUT_FILES:]), arguments.epochs)
     tensors = {name.split(".", 1)[-1]: tensor.numpy() for name, tensor in network.state_dict().items()}
     save_file(tensors, arguments.out)
-    points = 100 * gains(network, Lessons(files[:HELD_OUT_FILES]))
+    points = 100 * gains(network, Dataset(files[:HELD_OUT_FILES]))
     print(f"held out: {points.mean():+.3f} points a decision, give or take {2 * points.std() / len(points) ** 0.5:.3f}")
 
 

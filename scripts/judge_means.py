@@ -4,6 +4,7 @@ import numpy as np
 
 from yukon_agents.analysis.judge import JUDGES
 from yukon_env.core.rules import POSITION, deal_shuffled
+from yukon_env.simulator.states import as_states
 
 BATCHES, SHUFFLES, DEEP_SHUFFLES = 100, 4000, 200
 
@@ -15,7 +16,10 @@ def main() -> None:
     for _ in range(BATCHES):
         for position in positions:
             deal_shuffled(position, deck, stream, 6, True)
-        quick, deep = JUDGES["quick-1"].values(positions), JUDGES["deep-1"].values(positions[:DEEP_SHUFFLES])
+        quick, deep = (
+            JUDGES["quick-1"].values(as_states(positions)),
+            JUDGES["deep-1"].values(as_states(positions[:DEEP_SHUFFLES])),
+        )
         means.append((quick.mean(), quick.mean() + (deep - quick[:DEEP_SHUFFLES]).mean()))
     for name, column in zip(JUDGES, np.transpose(means), strict=True):
         print(f"{name}: {column.mean():.5f}, standard error {column.std(ddof=1) / BATCHES**0.5:.5f}")

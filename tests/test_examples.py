@@ -3,6 +3,7 @@
 import importlib
 import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -36,8 +37,14 @@ def test_one_file_ppo(example):
 
 
 def test_tree_search(example):
-    outcomes = example.main(deals=3)
-    assert "won" in outcomes and set(outcomes) <= {"won", "stuck", "hopeless"}
+    assert example.main(deals=6)["wins"] > 1
+    assert example.Expectimax(depth=2).act((game := Game(2)).observe(), game.action_mask()) in game.legal_actions()
+
+
+def test_expert_iteration(example, no_sandbox):
+    small = {"minutes": 0.001, "evaluation_games": 2, "workers": 1, "threads": 1}
+    assert example.main("out", rounds=2, games=4, budget=4, deals=2, **small).keys() == {"student", "ppo"}
+    assert "student-0" in Path("out/games-1/recording.json").read_text()
 
 
 def test_curriculum(example, capsys):

@@ -48,6 +48,11 @@ class Review:
         moves = [asdict(move) | {"better": list(move.better)} for move in self.moves]
         return {"start_chance": self.start_chance, "moves": moves, "fatal": self.fatal, "verdict": self.verdict}
 
+    def _repr_html_(self) -> str:
+        from yukon_experiments.web.standalone import review_frame  # the one renderer is the page's
+
+        return review_frame(self)
+
 
 def _reviewed(move: str, before: Game, later: Game, judged: MoveCost, chance: float, luck: float) -> ReviewedMove:
     fortune = None if abs(luck) < _NOTABLE_LUCK else "lucky" if luck > 0 else "unlucky"

@@ -16,6 +16,7 @@ from yukon_env.observations import moves
 from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
 from yukon_env.observations.registry import encode, registered
 from yukon_env.simulator.chance import chance_of_no_dead_end
+from yukon_env.simulator.states import States, as_positions, as_states
 
 PLAN_SET = "plans-v2"  # what a search chooses among, whatever its evaluator was trained on
 
@@ -135,8 +136,12 @@ class Evaluator:
         scores = self.rate_plans(game.state.positions, found)[0][0, rows] if len(rows) > 1 else np.zeros(len(rows))
         return Choices([plans[row] for row in rows], scores, None)
 
+    def win_chances(self, states: States, values: Array) -> Array:
+        """The values of a simulator's states, times the chance of no dead end if the critic knows of none."""
+        return values * chance_of_no_dead_end(as_positions(states), 8, 8) if self.assumes_alive else values
+
     def win_chance(self, game: Game, value: float | None) -> float | None:
         """What the game's value means for winning, if it does."""
         if value is None or not self.wins:
             return None
-        return value * (float(chance_of_no_dead_end(game.state.positions, 8, 8)[0]) if self.assumes_alive else 1)
+        return float(self.win_chances(as_states(game.state.positions.copy()), np.array([value]))[0])

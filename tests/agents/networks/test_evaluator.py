@@ -2,7 +2,6 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from plain import small_position
 from yukon_agents import Evaluator, EvaluatorAgent, SearchAgent, load_evaluator
 from yukon_agents.agent import softmax
 from yukon_agents.networks.runs import SHIPPED, Run
@@ -24,7 +23,7 @@ def plain_network(rows, masks):
 
 
 def test_a_shipped_evaluator_takes_the_environments_batches():
-    observations, info = gym.make_vec("Yukon-v0", 6, observation="plans-v2", actions="plans-v2").reset(seed=0)
+    observations, info = gym.make_vec("Yukon-v1", 6, observation="plans-v2", actions="plans-v2").reset(seed=0)
     evaluators = load_evaluator("ppo"), Evaluator(plain_network, "plans-v2", wins=True)
     (scores, values), (plain_scores, plain_values) = (each(observations, info["action_mask"]) for each in evaluators)
     assert (np.isfinite(scores) == info["action_mask"]).all()
@@ -33,12 +32,12 @@ def test_a_shipped_evaluator_takes_the_environments_batches():
 
 def test_any_function_plays_and_guides_a_search():
     evaluator = Evaluator(lambda _, masks: np.zeros(masks.shape), actions="plans-v2")  # the nearest plan
-    ends = [Game(small_position(seed).text()) for seed in range(40)]
+    ends = [Game(10**9 + deal, face_down=0) for deal in range(8)]
     alone, searching = (
         sum(play_game(agent, game).outcome == "won" for game in ends)
         for agent in (EvaluatorAgent(evaluator), SearchAgent(evaluator, budget=24))
     )
-    assert 0 < alone < searching
+    assert alone + 1 < searching
 
 
 @pytest.mark.parametrize(

@@ -13,15 +13,15 @@ from yukon_env import Game
 
 def test_the_recipe_runs_and_its_twin_in_torch_agrees(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(PROJECT / "scripts")
-    roll_out, fit = map(importlib.import_module, ("roll_out_lessons", "fit_joined"))
+    roll_out, fit = map(importlib.import_module, ("roll_out_plans", "fit_joined"))
     monkeypatch.setattr(roll_out, "GAMES_A_FILE", 2)
     roll_out.write(tmp_path / "0.safetensors")
-    lessons, tensors = fit.Lessons([tmp_path / "0.safetensors"]), load_file(JOINED_FILE)
-    batch = lessons.batch(np.arange(lessons.count))
+    dataset, tensors = fit.Dataset([tmp_path / "0.safetensors"]), load_file(JOINED_FILE)
+    batch = dataset.batch(np.arange(dataset.count))
     twin = fit.JoinedNet(batch)
     twin.load_state_dict({name: torch.tensor(tensors[name.split(".", 1)[-1]]) for name in twin.state_dict()})
-    boards, facts = {name: lessons.data[name] for name in ("tableau", "foundations")}, batch.facts.numpy()
-    scores = facts[:, -2] + corrections(tensors, boards, lessons.data["actions"], facts)
+    boards, facts = {name: dataset.data[name] for name in ("tableau", "foundations")}, batch.facts.numpy()
+    scores = facts[:, -2] + corrections(tensors, boards, dataset.data["actions"], facts)
     assert score_worth(facts[:, -1]) * scores == pytest.approx(twin(batch).detach().numpy(), abs=1e-5)
 
 

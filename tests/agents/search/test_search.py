@@ -163,7 +163,8 @@ def test_far_plans_find_the_way_out_of_a_trap(name):
 def test_an_exact_ending_wins_what_the_plans_lose_and_names_them_too():
     scorer = load_evaluator("ppo", version=1)
     assert play_game(SearchAgent(scorer, 12), Game(TRAP)).outcome == "hopeless"
-    assert play_game(agent := SearchAgent(scorer, 12, exact_endings=True), Game(TRAP)).outcome == "won"
+    agent = SearchAgent(scorer, 12, exact_endings=True)
+    assert play_game(agent, Game(TRAP)).outcome == "won"
     agent.reset()
     best, *others = analysis_of(agent, Game(TRAP)).candidates
     assert best.win_chance == 1 and others and Plain.parse(TRAP).after(best.moves).bad_links()
@@ -221,7 +222,7 @@ def plain_rollout(scorer, state, stop_at):
 
 @pytest.mark.parametrize("horizon", [5, 52])
 def test_rollouts_have_the_plain_values(horizon, scorer):
-    root = Root(game := before_a_blunder(), plans := game.plans(), np.zeros(len(plans)), 5)
+    root = Root(game := Game(1), plans := game.plans(), np.zeros(len(plans)), 5)
     states = root.after(
         next(plan for plan in plans if after(game, plan).face_down < game.face_down), root.sample(8), True
     )

@@ -13,11 +13,14 @@ from tqdm import tqdm
 
 from yukon_agents.networks.joined import prepared_boards, rivals
 from yukon_agents.networks.runs import SHIPPED, Run
-from yukon_agents.players.racing import padded
-from yukon_agents.search.rollouts import CompiledRollouts
+from yukon_agents.search.budget import Budget
+from yukon_agents.search.rollouts import roll_out
+from yukon_agents.search.root import Root
+from yukon_env import Game
 from yukon_env.core.cards import ACTIONS, CARDS
-from yukon_env.core.plans import find_choices, last_actions, plan_actions, prepare
-from yukon_env.core.rules import POSITION, Array, deal_shuffled, play_unchecked
+from yukon_env.core.plans import find_choices, last_actions, plan_actions
+from yukon_env.core.rules import POSITION, Array, deal_shuffled
+from yukon_env.core.state import GameState
 from yukon_env.native.bits import stream_start
 from yukon_env.observations.outlook.guesses import MOST_GUESSES
 from yukon_env.observations.registry import encode
@@ -25,41 +28,42 @@ from yukon_experiments.support.storage import write_atomically
 from yukon_experiments.support.workers import isolated, spread_over
 
 GAMES_A_FILE, SEED = 500, 15_000
-WORLDS, HORIZON = 4, 5
+ROLLOUTS, HORIZON = 4, 5
 
 
-def lessons(number: int) -> dict[str, Array]:
+def dataset(number: int) -> dict[str, Array]:
     """A row for each plan, the favourite first; `plans` counts the rows of each position."""
-    scorer = Run.read(SHIPPED / "ppo").evaluator(MOST_GUESSES)
-    roll_out, found = CompiledRollouts(scorer), list[dict[str, Array]]()
-    positions, deck = np.zeros(1, POSITION), np.zeros(CARDS, np.uint8)
-    stream = np.array([stream_start(SEED + number)], np.uint64)
+    scorer, found = Run.read(SHIPPED / "ppo").evaluator(MOST_GUESSES), list[dict[str, Array]]()
+    deck, stream = np.zeros(CARDS, np.uint8), np.array([stream_start(SEED + number)], np.uint64)
     for _ in range(GAMES_A_FILE):
-        deal_shuffled(position := positions[0], deck, stream, 6, True)
-        while position["bad"] and (plans := find_choices(positions, scorer.actions))["count"][0]:
+        deal_shuffled((positions := np.zeros(1, POSITION))[0], deck, stream, 6, True)
+        game = Game(GameState(positions.tobytes()))
+        while game.bad_links and (plans := find_choices(positions := game.state.positions, scorer.actions))["count"][0]:
             features = encode(scorer.observation, positions, None, plans, MOST_GUESSES)
             actions = last_actions(plans)
             by_action, values = scorer(features, np.ones((1, ACTIONS), np.bool_), actions)
             scores = by_action[0, actions[0, : plans["count"][0]]]
-            if len(rows := rivals(position, scores, values[0])) > 1:
-                results, lines = np.empty((len(rows), WORLDS)), padded([plan_actions(plans[0], row) for row in rows])
-                roll_out(position, lines, len(found), 0, int(position["down"].sum()) - HORIZON, results)
-                lesson = {"features": features[0, rows].astype(np.float16), "actions": actions[0, rows]}
-                lesson |= {"scores": scores[rows], "results": results.mean(1), "values": values}
-                found.append(lesson | prepared_boards(positions, plans, rows) | {"plans": np.array([len(rows)])})
-            prepare(position, plans[0], rows[0])
-            play_unchecked(position, actions[0, rows[0]])
-    return {name: np.concatenate([lesson[name] for lesson in found]) for name in found[0]}
+            if len(rows := rivals(positions, scores, values[0])) > 1:
+                root = Root(game, [plan_actions(plans[0], row) for row in rows], scores[rows], len(found))
+                sample = root.sample(ROLLOUTS)
+                states = np.array([root.after(plan, sample, True) for plan in root.plans])
+                results = roll_out(root, scorer, states, game.face_down, HORIZON, Budget())
+                example = {"features": features[0, rows].astype(np.float16), "actions": actions[0, rows]}
+                example |= {"scores": scores[rows], "results": results.mean(1), "values": values}
+                found.append(example | prepared_boards(positions, plans, rows) | {"plans": np.array([len(rows)])})
+            for action in plan_actions(plans[0], rows[0]):
+                game.play(action)
+    return {name: np.concatenate([example[name] for example in found]) for name in found[0]}
 
 
 def write(file: Path) -> None:
-    write_atomically(file, save(lessons(int(file.stem))))
+    write_atomically(file, save(dataset(int(file.stem))))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=10_000)
-    parser.add_argument("--out", type=Path, default=Path("runs/lessons"))
+    parser.add_argument("--out", type=Path, default=Path("runs/rollouts"))
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
