@@ -12,6 +12,9 @@ from yukon_agents import Decision, FairAgent, load_evaluator
 from yukon_env import Game, Simulator
 from yukon_experiments import bench
 
+# The critic errs by more than most plans differ. Alone it wins half of the games, so the policy has a say too.
+SCORE_WORTH = 0.02
+
 
 class Expectimax(FairAgent):
     """Looks `depth` plans ahead. Each level has about fifty times the positions of the last."""
@@ -38,14 +41,15 @@ class Expectimax(FairAgent):
         return np.where(simulator.bad_links(states) == 0, 1.0, values)
 
     def decide(self, game: Game, mask: np.ndarray) -> Decision:
-        plans = [plan for plan in game.plans("plans-v2") if mask[plan[0]]]
+        plans, scores, _ = self.evaluator.evaluate(game, mask)
         if len(plans) < 2:
             return Decision.only(plans[0] if plans else [int(self.freshest(game, mask).argmax())])
         simulator = Simulator("plans-v2", game.foundation_return)
         states = simulator.sample(game.view(), 1, self.rng).repeat(len(plans))
         values = self.plan_values(simulator, states, np.array([plan[-1] for plan in plans]), self.depth)
         self.work["decisions"] += 1
-        return Decision.only(plans[values.argmax()], float(values.max()))
+        best = (values + SCORE_WORTH * scores).argmax()
+        return Decision.only(plans[best], float(values[best]))
 
 
 def main(deals: int = 50) -> dict:

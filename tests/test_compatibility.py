@@ -91,11 +91,11 @@ def test_a_benchmark_of_format_1_reports_replays_and_resumes(yukon):
     shutil.copytree(FORMATS / "bench-1", "bench")
     assert "| run " in yukon("report bench") and "Plays" in yukon("watch --replay bench --text")
     before = Path("bench/games.jsonl").read_text()
-    yukon("bench --agents run,solver --deals 1-2 --out bench")
+    assert "8e5691f" in yukon("bench --agents solver --deals 1-2 --out bench", fails=True)  # its solver is retired
+    yukon("bench --agents run --deals 1-3 --out bench")
     after = Path("bench/games.jsonl").read_text()
-    assert after.startswith(before) and (before.count("\n"), after.count("\n")) == (3, 4)
+    assert after.startswith(before) and after.count("\n") > before.count("\n")
     assert json.loads(Path("bench/bench.json").read_text())["agents"]["solver"]["options"]["version"] == 1
-    assert "version was 1" in yukon("bench --agents solver@version=2 --deals 1 --out bench --labels solver", fails=True)
 
 
 def test_a_run_on_an_earlier_default_observation_goes_on_with_it(here):

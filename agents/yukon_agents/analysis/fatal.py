@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from yukon_agents.solver import solve
 from yukon_env.core.state import GameState
 from yukon_env.game import Game
 
 Verdict = Literal["won", "still winnable", "never winnable", "thrown away", "undecided"]
+NODES, MORE_NODES = 200_000, 2_000_000  # the solver's usual budgets: for each position, and for a hard one
 _RETRIES = 2  # positions
 
 
@@ -62,3 +63,11 @@ def find_fatal_move(
         else:
             return Finding("thrown away", numbers[bad], keep, True) if bad else Finding("never winnable", lost=True)
     return Finding("still winnable", keep=len(games) - 1)
+
+
+def winnable_until(game: Game) -> dict[str, Any]:
+    """The solver's verdict now and, if that is no win, the most moves that can be kept with one still in reach."""
+    found = find_fatal_move(positions_of(game), NODES, MORE_NODES)
+    verdict = "lost" if found.lost else "unknown" if found.verdict == "undecided" else "won"
+    deal = {} if found.keep is not None else {"deal": "unknown" if found.verdict == "undecided" else "lost"}
+    return {"verdict": verdict, "keep": found.keep} | deal

@@ -8,14 +8,13 @@ from yukon_agents.agent import Agent
 from yukon_agents.analysis.advice import agent_of
 from yukon_agents.analysis.chances import blind
 from yukon_agents.analysis.costs import MoveCost, Referee
-from yukon_agents.analysis.fatal import Verdict, find_fatal_move, lasting_moves, positions_of
+from yukon_agents.analysis.fatal import MORE_NODES, NODES, Verdict, find_fatal_move, lasting_moves, positions_of
 from yukon_env.errors import YukonError, excerpt, flag
 from yukon_env.game import Game
 from yukon_env.text.notation import ACTION_NAMES, CARD_NAMES, parse_move
 
 LONGEST_REVIEW = 10_000  # moves
 _ROLLOUTS = 168
-_NODES, _MORE_NODES = 200_000, 2_000_000  # the solver's budgets: for each position, and for a hard one
 _NOTABLE_LUCK = 0.1
 
 
@@ -102,7 +101,7 @@ def review(
         judged = referee.cost(seen(number - 1), line) if number in lasting else MoveCost(line)
         reviewed.append(_reviewed(move, before, later, judged, chance, luck))
         line = judged.best
-    verdict, fatal = find_fatal_move(games, _NODES, _MORE_NODES, tick)[:2] if solver else (None, None)
+    verdict, fatal = find_fatal_move(games, NODES, MORE_NODES, tick)[:2] if solver else (None, None)
     done = total
     tick()
     return Review(round(float(line.values.mean()), 4), tuple(reversed(reviewed)), fatal, verdict, game.copy())

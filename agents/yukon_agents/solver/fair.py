@@ -17,8 +17,6 @@ from yukon_env.core.cards import CARDS
 from yukon_env.core.rules import Array, replace_unseen
 from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_env.game import Game
-from yukon_env.simulator.simulator import Simulator
-from yukon_env.simulator.states import States, as_positions
 
 MOST_UNSEEN = 7  # 5,040 orders
 DEFAULT_EFFORT = 200_000
@@ -73,22 +71,21 @@ class _Improver(Trapper):
         return self.prober.last_win() if self.prober.decide(self.setups[self.best.game], _NODES) == WON else _NO_PATH
 
 
-def determinizations(game: Game, count: int | None = None, seed: int = 0) -> Array:
+def orders_of(game: Game, count: int | None = None, seed: int = 0) -> Array:
     """POSITION records that look like the game: with every order of its unseen cards, or so many distinct ones."""
-    simulator, rng = Simulator(foundation_return=game.foundation_return), np.random.default_rng(seed)
-    if count is not None and count < math.factorial(game.face_down):
-        distinct: dict[bytes, States] = {}
-        while len(distinct) < count:
-            state = simulator.sample(game, 1, rng)
-            distinct[state.tobytes()] = state
-        return as_positions(np.concatenate(list(distinct.values())))
-    if game.face_down > MOST_UNSEEN:
-        raise YukonError(f"{game.face_down} cards lie face down, and every order can be tried for {MOST_UNSEEN}")
     unseen = int(game.position["bad"] & ~game.position["up"])
-    orders = np.array(list(itertools.permutations(card for card in range(CARDS) if unseen >> card & 1)), np.uint8)
+    cards, rng = [card for card in range(CARDS) if unseen >> card & 1], np.random.default_rng(seed)
+    if count is None or count >= math.factorial(len(cards)):
+        if len(cards) > MOST_UNSEEN:
+            raise YukonError(f"{len(cards)} cards lie face down, and every order can be tried for {MOST_UNSEEN}")
+        orders = dict.fromkeys(itertools.permutations(cards))
+    else:
+        orders = {}
+        while len(orders) < count:
+            orders[tuple(rng.permutation(cards).tolist())] = None
     positions = np.repeat(game.state.positions, len(orders))
     for position, order in zip(positions, orders, strict=True):
-        replace_unseen(position, order)
+        replace_unseen(position, np.array(order, np.uint8))
     return positions
 
 
@@ -110,7 +107,7 @@ def best_play(
         raise YukonError(f"best_play takes a Game, such as Game(1), not {excerpt(game)}")
     if worlds is not None:
         worlds = whole_number("worlds", worlds, 1, math.factorial(MOST_UNSEEN))
-    positions = determinizations(game, worlds, whole_number("seed", seed, 0))
+    positions = orders_of(game, worlds, whole_number("seed", seed, 0))
     improver = _Improver(setups_of(positions), whole_number("effort", effort, 1), tick)
     while not improver.done():
         improver.refine(EVERYTHING, _PATIENCE)

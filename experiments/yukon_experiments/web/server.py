@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, StrictInt, ValidationErro
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from yukon_agents.analysis import hints
+from yukon_agents.analysis.fatal import winnable_until
 from yukon_env import Game, YukonError
 from yukon_env.errors import one_of
 from yukon_env.text.deals import checked_deal
@@ -190,7 +190,7 @@ def make_app(host: str = "127.0.0.1", players: Players | None = None, playlist: 
     @app.post("/api/winnable")
     def winnable() -> dict[str, Any]:
         with places.taken():
-            return hints.winnable_until(_body(_Question).game(real_cards=True)[0])
+            return winnable_until(_body(_Question).game(real_cards=True)[0])
 
     @app.post("/api/advice")
     def advice() -> dict[str, Any]:
@@ -220,7 +220,7 @@ def _warm_up(players: Players) -> None:
     game = table.replay(1, [])
     table.describe(game)
     players.own.load()
-    hints.winnable_until(game)
+    winnable_until(game)
     analysis.warm_up()
     grading.panel()
 

@@ -9,7 +9,7 @@ import pytest
 
 from plain import Plain, small_position
 from yukon_agents import best_play, load, solve
-from yukon_agents.solver.fair import determinizations
+from yukon_agents.solver.fair import orders_of
 from yukon_agents.solver.lines import setups_of
 from yukon_agents.solver.lookalikes import Lookalikes
 from yukon_agents.solver.refinement import Prober
@@ -73,9 +73,7 @@ def ending(seed, returns):
 
 
 def plain_worlds(game, sample):
-    return [
-        Plain.parse(Game(Board.of(world)).text(), game.foundation_return) for world in determinizations(game, sample)
-    ]
+    return [Plain.parse(Game(Board.of(world)).text(), game.foundation_return) for world in orders_of(game, sample)]
 
 
 @functools.cache
@@ -105,7 +103,7 @@ def test_the_value_is_exact_and_the_moves_reach_it(returns):
 def test_little_effort_and_overlooked_cards_still_give_true_bounds(returns):
     rng, prober, loose = random.Random(0), Prober(1), 0
     for game, sample, worlds, wins in valued(returns):
-        hurried, setups = best_play(game, rng.randint(1, 60), sample), setups_of(determinizations(game, sample))
+        hurried, setups = best_play(game, rng.randint(1, 60), sample), setups_of(orders_of(game, sample))
         assert hurried.least <= wins / len(worlds) <= hurried.most, game.text()
         loose += hurried.least < hurried.most
         for share in (0, 0.5, 0.9):
