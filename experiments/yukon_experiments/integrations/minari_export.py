@@ -88,7 +88,7 @@ def export_minari(recording: str | PathLike[str], dataset_id: str, observation: 
     env = gym.make("Yukon-v1", observation=observation, foundation_return=header.foundation_return)
     left_out = Counter[str]()
     games = _with_moves(recorded_games(recording), left_out)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=get_dataset_path()) as partial:
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=get_dataset_path().absolute()) as partial:
         (data := Path(partial, "dataset", "data")).mkdir(parents=True)
         storage = MinariStorage.new(data, env.observation_space, env.action_space, env.spec)
         while episodes := [EpisodeBuffer(**_episode(env, game)) for game in islice(games, PIECE_GAMES)]:
