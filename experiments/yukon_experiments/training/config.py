@@ -101,11 +101,11 @@ class TrainConfig:
     batch_size: Whole = Field(512, ge=2, description="steps in a minibatch; at most games times rollout")
     epochs: Whole = Field(1, ge=1, description="passes over each rollout")
     optimizer: Literal["soap", "adam"] = Field("soap", description="soap: Adam in a rotated basis; or adam")
-    learning_rate: Real = Field(1e-2, gt=0, description="at the start; it falls in a line to 0")
+    learning_rate: Real = Field(7e-3, gt=0, description="at the start; it falls in a line to 0")
     gamma: Real = Field(1.0, gt=0, le=1, description="discount")
     gae_lambda: Real = Field(0.9, ge=0, le=1, description="of generalised advantage estimation")
     clip_range: Real = Field(0.2, gt=0, description="of PPO")
-    entropy: Real = Field(0.02, ge=0, description="weight of the entropy bonus; it falls with the learning rate")
+    entropy: Real = Field(0.03, ge=0, description="weight of the entropy bonus; it falls with the learning rate")
     value_weight: Real = Field(2.0, ge=0, description="weight of the critic's loss")
 
     evaluations: Whole = Field(
@@ -195,7 +195,7 @@ def overridden(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, A
     return settings | ({"minutes": None, "steps": None} if changes.keys() & {"minutes", "steps"} else {}) | changes
 
 
-def _idle(config: TrainConfig) -> dict[str, str]:
+def idle_settings(config: TrainConfig) -> dict[str, str]:
     """The settings that would do nothing, each with the reason."""
     idle = {}
     if config.rollout == 1:
@@ -214,7 +214,7 @@ def _idle(config: TrainConfig) -> dict[str, str]:
 
 def _require_no_idle(config: TrainConfig, asked: dict[str, Any]) -> None:
     """A default does no harm, nor does what the run that is started from had."""
-    idle, given = _idle(config), config.settled()
+    idle, given = idle_settings(config), config.settled()
     usual = make_config({name: value for name, value in asked.items() if name not in idle}).settled()
     earlier = read_settings(config.start_from).model_dump() if config.start_from else {}
     for name, reason in idle.items():

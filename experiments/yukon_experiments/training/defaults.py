@@ -12,11 +12,10 @@ FOR_CARD_NET = {
     "games": 128,
     "rollout": 16,
     "batch_size": 256,
-    "learning_rate": 6e-3,
+    "learning_rate": 4e-3,
     "gamma": 0.995,
-    "gae_lambda": 0.6,
-    "entropy": 0.02,
-    "value_weight": 1.0,
+    "gae_lambda": 0.7,
+    "entropy": 0.03,
     "evaluations": 2,
 }
 # Cautious ones, for the MLP and for users' networks.
@@ -28,7 +27,7 @@ FOR_OTHER_NETWORKS = {
     "learning_rate": 2e-3,
     "entropy": 0.08,
 }
-FOR_IMITATION = {"reward": "win", "batch_size": 256, "learning_rate": 4e-3, "value_weight": 2.0, "evaluations": 2}
+FOR_IMITATION = {"reward": "win", "batch_size": 256, "learning_rate": 4e-3, "evaluations": 2}
 
 
 def _has_rows(observation: Any) -> bool:

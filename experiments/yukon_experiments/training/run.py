@@ -93,9 +93,10 @@ class _TrainingLoop:
 
     def __init__(self, config: TrainConfig, callbacks: list[Callback], environment: dict[str, Any]) -> None:
         self.config, self._callbacks, self.progress = config, callbacks, read_progress(config.out)
-        self.learner = _learner(config, self.progress.starts, environment)
+        # A run that has learned nothing starts afresh, as its network may have been mended since.
+        self.learner = _learner(config, self.progress.starts if self.progress.steps else 0, environment)
         self.network = self.learner.policy.network
-        if self.progress.starts:
+        if self.progress.steps:
             folder.restore(config.out, self.learner)
         elif config.start_from:
             folder.load_best(config.start_from, config, self.network)
@@ -240,7 +241,7 @@ def train(
         if options.get("starts") is not None:
             options["starts"] = loop.learner.env.starts  # as a list
         described = folder.described(config, options, earlier)
-        if earlier:
+        if earlier and loop.progress.steps:
             _require_same_experiment(out, earlier, described)
         if not loop.has_ended():
             loop.check_callbacks()

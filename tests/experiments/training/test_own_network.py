@@ -159,6 +159,16 @@ def test_a_run_goes_on_only_with_the_code_that_it_had(yukon):
     assert "128 steps" in yukon("train --out run --resume --steps 128")
 
 
+def test_a_network_that_failed_before_it_learned_may_be_mended(yukon):
+    Path("mine.py").write_text(NETWORKS.replace("return scores, values[:, 0]", "return scores, values[:3, 0]"))
+    del sys.modules["mine"]
+    with pytest.raises(YukonError, match="values of shape"):
+        train(TrainConfig(out="run", policy="mine:Rows", steps=1, **SMALL))
+    Path("mine.py").write_text(NETWORKS.replace("width=8", "width=16"))
+    del sys.modules["mine"]
+    assert "64 steps" in yukon("train --out run --resume")
+
+
 HEIGHTS = """
 import gymnasium as gym
 from yukon_env import Observation, View, register_observation
