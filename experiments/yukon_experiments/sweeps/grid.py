@@ -13,7 +13,7 @@ from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_experiments.benchmark.folder import MOST_AGENTS
 from yukon_experiments.support.typed import split_values
 from yukon_experiments.support.users_code import UsersCode
-from yukon_experiments.training.config import TrainConfig, overridden, settle
+from yukon_experiments.training.config import MAY_CHANGE, TrainConfig, idle_settings, overridden, settle
 
 Settings = dict[str, Any]  # of `TrainConfig`, by name
 Vary = Mapping[str, Iterable[Any]] | Iterable[tuple[str, Iterable[Any]]]
@@ -80,11 +80,19 @@ def trials(
     found: dict[str, Trial] = {}
     for number, *values in product(range(seeds), *choices.values()):
         given = overridden(shared, dict(zip(choices, values, strict=True)))
-        settled = settle(given | {"out": out}).settled()
+        settled = (plain := settle(given | {"out": out})).settled()
         label, seed = label_of(settled, choices), settled["seed"] + number
         if (name := f"{_folder_name(label)}/seed-{seed}") in found:
             raise YukonError(f"the setting {label} is given twice")
         home = out / "runs" / name
-        config = settle(given | kept.get(label, common) | {"out": home, "seed": seed}, (home / CONFIG_FILE).exists())
+        earlier = {key: value for key, value in kept.get(label, common).items() if key not in idle_settings(plain)}
+        config = settle(given | earlier | {"out": home, "seed": seed}, (home / CONFIG_FILE).exists())
         found[name] = Trial(label, {name: _shown(settled[name]) for name in choices}, name, config)
     return list(found.values())
+
+
+def also_differing(grid: list[Trial]) -> list[str]:
+    """The settings that are not varied and yet differ, since their defaults depend on those that are."""
+    first, *others = (trial.config.settled() for trial in grid)
+    names = (name for name in first if name not in ("seed", *MAY_CHANGE, *grid[0].values))
+    return [name for name in names if any(other[name] != first[name] for other in others)]

@@ -17,7 +17,7 @@ from yukon_experiments.support.pages import Report, code_text, together_text
 from yukon_experiments.support.tabulating import Table, seconds_text, with_interval
 from yukon_experiments.sweeps.curves import plot_curves
 from yukon_experiments.sweeps.folder import SWEEP_FORMAT
-from yukon_experiments.sweeps.grid import Trial
+from yukon_experiments.sweeps.grid import Trial, also_differing
 
 Scores = dict[int, np.ndarray]  # of one setting: by seed, (deals,)
 _MOST_SENTENCES = 4
@@ -55,6 +55,7 @@ class SweepSummary(Report):
     settings: dict[str, dict[str, Any]]  # by label, best first; `wins` is None if no run finished
     pairs: list[dict[str, Any]]
     failures: dict[str, str]  # causes, by run
+    also_differing: list[str]  # settings whose defaults depend on the varied ones
     deals: int
     why_not_adjusted: str | None
     foundation_return: bool  # the rule of the benchmark
@@ -90,6 +91,7 @@ class SweepSummary(Report):
             settings={label: settings[label] for label in ranking},
             pairs=compare_settings({label: scores[label] for label in ranking}),
             failures=failures,
+            also_differing=also_differing(grid),
             deals=len(deals),
             why_not_adjusted=why_not,
             foundation_return=plan.foundation_return,
@@ -109,6 +111,8 @@ class SweepSummary(Report):
             lines.append("An interval needs at least two seeds.")
         if any(pair["joint_interval"] for pair in self.pairs):
             lines += together_text(len(self.pairs))
+        if self.also_differing:
+            lines.append(f"Through their defaults, the settings also differ in {', '.join(self.also_differing)}.")
         if len(self.trained_by) > 1:
             lines.append("The runs were trained by different code, which may be a cause of their differences.")
         return lines + [f"The run {name} failed: {cause}" for name, cause in self.failures.items()]

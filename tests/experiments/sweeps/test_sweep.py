@@ -18,7 +18,7 @@ from yukon_experiments.support.sameness import source_digests
 from yukon_experiments.support.typed import parse_vary
 from yukon_experiments.sweeps import run, trainer
 from yukon_experiments.sweeps.curves import band
-from yukon_experiments.sweeps.grid import read_choices, trials
+from yukon_experiments.sweeps.grid import also_differing, read_choices, trials
 
 TINY = {"steps": 128, "games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
 FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in TINY.items())
@@ -34,6 +34,11 @@ def test_every_combination_gets_a_label_a_folder_and_its_seeds():
     assert (grid[0].config.hidden, grid[1].config.hidden, grid[3].config.learning_rate) == ((8, 4), (), 0.003)
     [odd] = trials({"start_from": [PROJECT / "tests/../tests/formats/run-2"]}, 1, {}, Path("s"))
     assert odd.name.count("/") == 1 and not odd.name.startswith(".")
+
+
+def test_defaults_that_follow_a_varied_setting_are_named():
+    assert also_differing(trials({"gamma": [0.9, 1]}, 2, {}, Path("s"))) == []
+    assert {"observation", "hidden"} <= {*also_differing(trials({"policy": ["scorer", "card-net"]}, 1, {}, Path("s")))}
 
 
 def test_values_read_as_people_type_them():
@@ -124,6 +129,9 @@ def test_a_sweep_of_format_1_goes_on_with_the_settings_of_its_runs(stored):
     assert old.settled() | {"hidden": [4], "threads": new.threads} == new.settled() and new.games == 8
     header = json.loads(Path("s/sweep.json").read_text())
     assert (header["format"], header["given"], header["versions"]) == (2, ["steps"], versions())
+    idle = {"mask_repeats": False}  # an earlier default that does nothing is no reason to refuse a new run
+    edit("s/runs/hidden-none/seed-0/config.json", lambda config: config["settings"].update(idle))
+    assert [config.mask_repeats for config in stored({"hidden": ["none", "4"]})] == [False, True]
 
 
 def test_a_sweep_stays_one_experiment_whatever_values_are_asked_for(stored):
