@@ -14,7 +14,6 @@ from yukon_env.core.plans import PLANS, find_choices, last_actions
 from yukon_env.core.rules import POSITION, Array, contains, legal
 from yukon_env.envs.episode import EPISODE, SETTINGS, fill_masks, redraw, reset_games, step_games
 from yukon_env.envs.options import Options
-from yukon_env.envs.recycling import Recycler
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt
 from yukon_env.game import why_illegal
 from yukon_env.observations.board import BOARD
@@ -31,7 +30,6 @@ MOST_THREADS = 256
 LEAST_SHARE = 250_000
 _STEP_COST, _PLAN_COST = 60, 1000  # for a game
 _BOARD_COST, _CARDS_COST, _ROWS_COST = 60, 500, 15_000
-_MANY_GAMES = 256  # the arrays of fewer come cheaply from `malloc`
 
 
 @functools.cache
@@ -41,7 +39,12 @@ def _helpers(process: int) -> ThreadPoolExecutor:
 
 
 class Batch:
-    def __init__(self, options: Options, games: int, threads: int = 1, max_steps: int | None = None) -> None:
+    def __init__(
+        self, options: Options, games: int, threads: int = 1, max_steps: int | None = None, copy: bool = True
+    ) -> None:
+        self.copy = copy
+        self._masks: Array | None = None  # these two are kept only without `copy`
+        self._seen: Any = None
         self.with_plans = options.actions != "moves"
         self.with_trails = options.mask_repeats and not self.with_plans  # plans always make progress
         self.settings = np.zeros(threads, SETTINGS)
@@ -97,9 +100,10 @@ class Batch:
             deal and not board,
         )
 
-    @functools.cached_property
-    def _empty(self) -> Callable[..., Array]:
-        return Recycler().empty if len(self.episodes) >= _MANY_GAMES else np.empty
+    def _room_for_masks(self) -> Array:
+        masks = np.empty((len(self.episodes), ACTIONS), np.int8) if self._masks is None else self._masks
+        self._masks = None if self.copy else masks
+        return masks
 
     def _threads_for(self, cost: int) -> int:
         """How many pay off, for work that takes so long a game."""
@@ -115,14 +119,14 @@ class Batch:
             for other in others:
                 other.result()
 
-    def step(self, actions: Array) -> tuple[Array, ...]:
-        """Gives tableaus, foundations, masks, rewards, outcomes, and the games terminated, truncated and refused."""
-        games = len(actions)
+    def step(self, actions: Array) -> tuple[Any, ...]:
+        """Gives "board" observations, masks, rewards, outcomes, and the games terminated, truncated and refused."""
+        games, copying = len(actions), self.copy and self.options.observation == BOARD
         if self.with_trails:
             self.lengthen_trails()
         results = (
-            *(self._empty((games, COLUMNS, CARDS), np.int8), np.empty((games, 4), np.int8)),
-            *(self._empty((games, ACTIONS), np.int8), np.empty(games), np.empty(games, np.uint8)),
+            *(np.empty((games * copying, COLUMNS, CARDS), np.int8), np.empty((games, 4), np.int8)),
+            *(self._room_for_masks(), np.empty(games), np.empty(games, np.uint8)),
             *(np.empty(games, np.bool_), np.empty(games, np.bool_), np.empty(games, np.bool_)),
         )
         settings, arrays = self.settings, (self.positions, self.episodes, self.trails, self.plans, actions, *results)
@@ -130,7 +134,11 @@ class Batch:
             step_games(settings, self.starts, *arrays)
         else:
             self._share_out(lambda n, s: step_games(settings[n:], self.starts, *(a[s] for a in arrays)), threads)
-        return results
+        tableaus = results[0]
+        if not copying:
+            tableaus = self.episodes["tableau"]
+            tableaus.flags.writeable = False  # the next step redraws only the cards that move
+        return {"tableau": tableaus, "foundations": results[1]}, *results[2:]
 
     @property
     def _rows_known(self) -> bool:
@@ -138,7 +146,8 @@ class Batch:
 
     def observe(self) -> Any:
         name, known = self.options.observation, self._rows_known
-        seen = blank(name, len(self.episodes), self._empty)
+        seen = blank(name, len(self.episodes)) if self._seen is None else self._seen
+        self._seen = None if self.copy else seen
         cost = _ROWS_COST if registered(name).rows else _BOARD_COST if name == BOARD else _CARDS_COST
         if (threads := self._threads_for(cost)) == 1:
             return encode(name, self.positions, seen, self.plans if known else None, self.guesses)
@@ -164,7 +173,7 @@ class Batch:
             self.trails = np.hstack([self.trails, np.zeros_like(self.trails)])
 
     def masks(self, dtype: type = np.int8) -> Array:
-        masks = self._empty((len(self.episodes), ACTIONS), np.int8)
+        masks = np.empty((len(self.episodes), ACTIONS), np.int8)
         fill_masks(self.episodes, masks)
         return masks.view(dtype)
 

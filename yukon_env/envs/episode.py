@@ -222,12 +222,11 @@ def step_games(
     truncated: Array,
     illegal: Array,
 ) -> None:
-    """Step every game, or deal again where the step before ended it."""
+    """Step every game, or deal again where the step before ended it. `tableaus` gets copies, unless it is empty."""
     settings = all_settings[0]
     for game in range(len(episodes)):
         prefetch(positions, game + _AHEAD, _POSITION_SIZE)
         prefetch(episodes, game + _AHEAD, _EPISODE_SIZE)
-        prefetch(tableaus, game + _AHEAD, _TABLEAU_SIZE)
         prefetch(masks, game + _AHEAD, ACTIONS)
         position, episode = positions[game], episodes[game]
         if episode.ended:
@@ -241,7 +240,9 @@ def step_games(
             terminated[game], truncated[game] = episode.outcome != PLAYING, episode.steps >= settings.max_steps
             episode.ended = terminated[game] | truncated[game]
         outcomes[game] = episode.outcome
-        copy_bytes(episode.tableau, tableaus[game], _TABLEAU_SIZE)
+        if len(tableaus):
+            prefetch(tableaus, game + _AHEAD, _TABLEAU_SIZE)
+            copy_bytes(episode.tableau, tableaus[game], _TABLEAU_SIZE)
         draw_foundations(position, foundations[game])
         fill_mask(_offered(episode), masks[game])
 

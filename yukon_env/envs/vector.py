@@ -15,7 +15,7 @@ from yukon_env.envs.batch import MOST_THREADS, Batch
 from yukon_env.envs.episode import WON, first_fault
 from yukon_env.envs.options import Options
 from yukon_env.envs.outcomes import OUTCOME_WORDS
-from yukon_env.errors import YukonError, excerpt, one_of, whole_number
+from yukon_env.errors import YukonError, excerpt, flag, one_of, whole_number
 from yukon_env.native.bits import stream_start
 from yukon_env.observations.board import BOARD
 from yukon_env.observations.outlook.guesses import checked_guesses
@@ -46,6 +46,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int = 1,
+        copy: bool = True,
         **options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MOST_GAMES)
@@ -59,7 +60,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         self.single_observation_space = observation_space(self.options.observation)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-        self._batch = Batch(self.options, self.num_envs, threads, limit)
+        self._batch = Batch(self.options, self.num_envs, threads, limit, flag("copy", copy))
         self._batch.episodes["stream"] = np.random.default_rng().integers(2**63, size=(num_envs, 1))
         self._renderer = Renderer(self.render_mode)
         self._everywhere = np.ones((4, self.num_envs), np.bool_)
@@ -163,7 +164,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         results = self._batch.step(self._checked(actions))
-        tableaus, foundations, masks, rewards, outcomes, terminated, truncated, illegal = results
+        boards, masks, rewards, outcomes, terminated, truncated, illegal = results
         refused = int(np.count_nonzero(illegal))
         self._watch_for_no_mask(refused, self.num_envs - refused)
         self.end_early(terminated)
@@ -173,7 +174,6 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
             masks, outcomes, illegal = self._batch.masks(), self._batch.episodes["outcome"], illegal & ~ended
         if self.options.render_mode == "human":
             self.render()
-        boards = {"tableau": tableaus, "foundations": foundations}
         observations = boards if self.options.observation == BOARD and not info else self._batch.observe()
         return observations, rewards, terminated, truncated, info | self._info(masks, outcomes, illegal)
 

@@ -10,11 +10,14 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from yukon_env.native.bits import CACHE_LINE
 
 MOST_LANES = 32
 # Wider than the processor's vectors, they crowd its registers. Numba keys its cache by these same features.
@@ -32,6 +35,55 @@ _INTEGERS, _FLOATS = _LanesType(types.int16), _LanesType(types.float32)
 _FOUR = types.UniTuple(_INTEGERS, 4)
 _VECTORS = {_INTEGERS: ir.VectorType(ir.IntType(16), LANES), _FLOATS: ir.VectorType(ir.FloatType(), LANES)}
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTORS[kind]))
+
+
+class _LaneRecord(types.Record):
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype((np.void, self.size))  # NumPy has no lanes
+
+
+register_model(_LaneRecord)(models.RecordModel)
+
+
+def lane_record(fours: str, lanes: str = "") -> Any:
+    """A type of record whose fields, named by these words, are tuples of four integer lanes, and single ones."""
+    fields, size = [], 0
+    for names, kind, width in (fours, _FOUR, 8 * LANES), (lanes, _INTEGERS, 2 * LANES):
+        for name in names.split():
+            fields.append((name, {"type": kind, "offset": size}))
+            size += width
+    return _LaneRecord(fields, size, aligned=False)
+
+
+def room_for(record: Any, count: int) -> np.dtype[Any]:
+    """The bytes in which `record_at` finds so many records."""
+    return np.dtype((np.uint8, record.size * count + CACHE_LINE))
+
+
+@intrinsic
+def record_at(_: Any, room: Any = None, record: Any = None, index: Any = None) -> Any:
+    """One of the records in `room_for(record, ...)`. The first starts a cache line, wherever the room starts."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data, number = context.make_array(room)(context, builder, values[0]).data, values[2].type
+        padding = builder.and_(builder.neg(builder.ptrtoint(data, number)), number(CACHE_LINE - 1))
+        offset = builder.add(padding, builder.mul(values[2], number(signature.return_type.size)))
+        return builder.bitcast(builder.gep(data, [offset]), context.get_value_type(signature.return_type))
+
+    return record.instance_type(room, record, types.int64), generate
+
+
+@intrinsic
+def local(_: Any, record: Any = None) -> Any:
+    """A blank record that lasts while the calling kernel runs. Passed only to `inline` kernels, it is registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        place = cgutils.alloca_once(builder, context.get_data_type(signature.return_type))
+        place.align = CACHE_LINE
+        return place
+
+    return record.instance_type(record), generate
 
 
 def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, wanted: _LanesType = _INTEGERS) -> Any:
@@ -132,6 +184,16 @@ def some(_: Any, lanes: Any = None) -> Any:
         return builder.icmp_unsigned("!=", flags, flags.type(0))
 
     return types.boolean(_INTEGERS), generate
+
+
+@intrinsic
+def is_zero(_: Any, lanes: Any = None) -> Any:
+    """As `lanes == 0`, for lanes that are not negative. With AVX-512, a comparison's answer takes twice as long."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ashr(builder.sub(values[0], values[0].type([1] * LANES)), values[0].type([15] * LANES))
+
+    return _INTEGERS(_INTEGERS), generate
 
 
 @intrinsic

@@ -50,8 +50,8 @@ from yukon_env.core.rules import (
 from yukon_env.errors import YukonError
 from yukon_env.native.bits import count, has, wide
 from yukon_env.native.jit import inline, jit, jit_long
-from yukon_env.observations.outlook.guesses import GUESS_SCRATCH, make_guesses
-from yukon_env.observations.outlook.playout import CAREFUL_OUTLOOK, MEANS, OUTLOOK, outlook
+from yukon_env.observations.outlook.guesses import make_guesses
+from yukon_env.observations.outlook.playout import CAREFUL_OUTLOOK, MEANS, OUTLOOK, OUTLOOK_SCRATCH, outlook
 from yukon_env.observations.registry import Observation, register_observation
 
 _MOVE = (
@@ -95,7 +95,7 @@ _COMPARED = tuple(
 
 FEATURE_SCRATCH = np.dtype(
     [
-        ("guesses", GUESS_SCRATCH),
+        ("outlook", OUTLOOK_SCRATCH),
         ("means", np.float64, MEANS),
         ("positions", POSITION, 2),
         ("sorted", np.uint8, CARDS),
@@ -201,7 +201,7 @@ def _describe_position(after: Position, turner: int, row: Array, scratch: Any) -
         count(hidden & parents_of(keys & ~moved)) / 6,
     )
     _put(row, _POSITION_AT, features)
-    outlook(after, turner, keys, scratch.careful, scratch.guesses, scratch.means)
+    outlook(after, turner, keys, scratch.careful, scratch.outlook, scratch.means)
     _put(row, _OUTLOOK_AT, scratch.means[:_PLAIN_MEANS])
     row[_OUTLOOK_AT + _PLAIN_MEANS] = scratch.means[_CLEARED] == 0
     if scratch.careful:
@@ -297,7 +297,7 @@ def describe(position: Position, plans: Plans, rows: Array, careful: bool, guess
     start = scratch.positions[0]
     list_cards(unseen(start), scratch.sorted)
     replace_unseen(start, scratch.sorted)
-    make_guesses(start, guesses, scratch.guesses)
+    make_guesses(start, guesses, scratch.outlook.guesses)
     for index in range(plans.count):
         _describe_plan(start, plans, index, rows[index], scratch)
     for column, relative, gain in _COMPARED:

@@ -1,22 +1,28 @@
 """The observations by name. A short name means its first version for ever."""
 
 import copy
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils.env_checker import data_equivalence
 
 from yukon_env.core.plans import find_choices
 from yukon_env.core.rules import Array
 from yukon_env.errors import YukonError, one_of
+from yukon_env.observations.hiding import hidden, lookalikes
 from yukon_env.observations.outlook.guesses import GUESSES
 
 
 @dataclass(frozen=True)
 class Observation:
     """`kernel(positions, observations)` writes every number of a batch, from face-up cards alone.
+
+    `positions` are POSITION records, which `View.of` reads. The face-down cards in them are made up, and a kernel
+    whose numbers depend on those is refused when it is first used.
 
     With `rows`, the observation has a row for each choice of that action set, and zeros in the rest of its 20. The
     kernel then also gets those choices as PLANS records, and a number of guesses.
@@ -31,12 +37,32 @@ class Observation:
         if self.name in OBSERVATIONS or self.name.removesuffix("-v1") in _BY_NAME:
             raise YukonError(f"there is an observation {self.name} already")
 
+    def draw(self, positions: Array, observations: Any, plans: Array | None = None, guesses: int = GUESSES) -> Any:
+        """Run the kernel, on positions as they are. Gives `observations`."""
+        if self.rows:
+            plans = find_choices(positions, self.rows) if plans is None else plans
+            self.kernel(positions, observations, plans, guesses)
+        else:
+            self.kernel(positions, observations)
+        return observations
+
+    @functools.cached_property
+    def peeks(self) -> bool:
+        """Whether its numbers change with the face-down cards. Those of a noisy kernel change anyway: no proof."""
+        positions, reshuffled = lookalikes()
+        first, again, other = (
+            self.draw(each.copy(), blank(self.name, len(each), np.zeros)) for each in (positions, positions, reshuffled)
+        )
+        return data_equivalence(first, again, exact=True) and not data_equivalence(first, other, exact=True)
+
 
 OBSERVATIONS: dict[str, Observation] = {}  # by full name
 _BY_NAME: dict[str, Observation] = {}  # by short name too
+_PROVED_FAIR = ("board-v1", "cards-v1", "moves-v1", "plans-v1", "plans-v2")  # by the tests; they get the real positions
 
 
 def register_observation(observation: Observation) -> str:
+    """Make an observation known by its name, and by its short name if it ends in "-v1". Gives the name."""
     name = observation.name
     _BY_NAME[name.removesuffix("-v1")] = _BY_NAME[name] = OBSERVATIONS[name] = observation
     return name
@@ -77,10 +103,17 @@ def part(observations: Any, games: int | slice) -> Any:
 def encode(
     encoding: str, positions: Array, observations: Any = None, plans: Array | None = None, guesses: int = GUESSES
 ) -> Any:
-    """The positions' observations. `plans` are the choices of its rows, if they have been searched for already."""
-    kind, observations = registered(encoding), blank(encoding, len(positions)) if observations is None else observations
-    if kind.rows:
-        kind.kernel(positions, observations, find_choices(positions, kind.rows) if plans is None else plans, guesses)
-    else:
-        kind.kernel(positions, observations)
-    return observations
+    """The observations of (n,) POSITION records, written into `observations` if those are given.
+
+    `plans` are the choices of its rows, if they have been searched for already.
+    """
+    kind = registered(encoding)
+    if kind.name not in _PROVED_FAIR:
+        if kind.peeks:
+            raise YukonError(
+                f"the observation {kind.name} reads face-down cards: it differs for positions that look the same. "
+                "Compute it from View.of(position)"
+            )
+        positions = hidden(positions)
+    observations = blank(encoding, len(positions)) if observations is None else observations
+    return kind.draw(positions, observations, plans, guesses)

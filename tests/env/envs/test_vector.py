@@ -72,19 +72,27 @@ def test_actions_for_games_being_reset_are_ignored():
     assert not env.step([-1, 999])[2].any()
 
 
+@pytest.mark.parametrize("mode", ["next-step", "same-step"])
 @pytest.mark.parametrize("observation", ["board", "cards"])
-@pytest.mark.parametrize("hold", [lambda a: a, lambda a: a[3:].T, torch.from_numpy, torch.from_dlpack, memoryview])
-def test_what_a_step_handed_out_never_changes_while_it_is_held(hold, observation):
-    env = gym.make_vec("Yukon-v0", 300, observation=observation)
-    mask, held, places = env.reset(seed=0)[1]["action_mask"], [], set()
-    for step in range(30):
-        seen, *_, info = env.step(mask.argmax(1))
-        seen, mask = seen["tableau"] if observation == "board" else seen, info["action_mask"]
-        places.add(seen.ctypes.data)
-        if step % 5 == 0:
-            held += [(hold(array), np.asarray(hold(array)).copy()) for array in (seen, mask)]
-    assert all(np.array_equal(np.asarray(kept), was) for kept, was in held)
-    assert len(places) < 15  # the memory of the rest was used again
+def test_arrays_are_fresh_unless_copy_is_off_and_the_numbers_are_the_same(observation, mode):
+    options = {"observation": observation, "autoreset_mode": mode, "max_episode_steps": 7, "threads": 2}
+    fresh, reusing = (gym.make_vec("Yukon-v1", 9, copy=each, **options) for each in (True, False))
+    assert_same(reusing.reset(seed=0), result := fresh.reset(seed=0))
+    held, places = [], set()
+    for _ in range(20):
+        actions = result[-1]["action_mask"].argmax(1)
+        assert_same(reused := reusing.step(actions), result := fresh.step(actions))
+        held.append((result, copy.deepcopy(result), reused))
+        places.add((reused[0]["tableau"] if observation == "board" else reused[0]).ctypes.data)
+    assert_same([kept for kept, _, _ in held], [was for _, was, _ in held])
+    assert len(places) <= 2
+
+
+def test_a_reused_board_cannot_be_spoilt():
+    env = gym.make_vec("Yukon-v1", 2, copy=False)
+    seen = env.step(env.reset(seed=0)[1]["action_mask"].argmax(1))[0]
+    with pytest.raises(ValueError, match="read-only"):
+        seen["tableau"][:] = 0
 
 
 def test_threads_are_woken_only_for_enough_work(monkeypatch):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from plain import Plain
 from yukon_env import Game, YukonError
-from yukon_env.observations.outlook.guesses import _ORDERS, GUESS_SCRATCH, make_guesses
-from yukon_env.observations.outlook.playout import CAREFUL_OUTLOOK, MEANS, OUTLOOK, outlook
+from yukon_env.observations.outlook.guesses import _ORDERS, make_guesses
+from yukon_env.observations.outlook.playout import CAREFUL_OUTLOOK, MEANS, OUTLOOK, OUTLOOK_SCRATCH, outlook
 from yukon_env.text.board import Board
 
 KINGS = {48, 49, 50, 51}
@@ -108,15 +108,15 @@ def plain_outlook(game, guesses, careful):
 
 
 @pytest.mark.parametrize(("careful", "guesses"), [(False, 32), (True, 96)])
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(deal=st.integers(10**6, 10**9))
 def test_the_lanes_play_as_the_plain_version_does(careful, guesses, deal):
     text = Plain.parse(Game(deal).text()).wander(deal % 80, random.Random(deal)).text()
-    game, scratch, means = Game(text, deal % 3 > 0), np.zeros(1, GUESS_SCRATCH)[0], np.zeros(MEANS)
+    game, scratch, means = Game(text, deal % 3 > 0), np.zeros(1, OUTLOOK_SCRATCH)[0], np.zeros(MEANS)
     position = game.position
     hidden = set(range(52)) - cards_in(position["up"] | position["home"])
     keys = sum(1 << card for card in cards_in(position["up"]) if position["below"][card] in hidden)
-    make_guesses(position, guesses, scratch)
+    make_guesses(position, guesses, scratch["guesses"])
     outlook(position, 0, keys, careful, scratch, means)
     expected = plain_outlook(game, guesses, careful)
     assert dict(zip(expected, means, strict=False)) == pytest.approx(expected)

@@ -7,22 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import BASE, CARDS, COLUMNS, first_children, second_children
+from yukon_env.core.cards import BASE, CARDS, COLUMNS
 from yukon_env.core.rules import Array, Position, list_cards, unseen
 from yukon_env.errors import YukonError, whole_number
-from yukon_env.native.bits import has, lowest
+from yukon_env.native.bits import has
 from yukon_env.native.jit import inline, jit
-from yukon_env.native.lanes import LANES, MOST_LANES, Lanes, every, load
-from yukon_env.observations.outlook.lane_sets import (
-    KING,
-    SETS_SIZE,
-    Sets,
-    in_every_lane,
-    load_sets,
-    ranks,
-    single,
-    store_sets,
-)
+from yukon_env.native.lanes import LANES, MOST_LANES, Lanes, every, is_zero, lane_record, load, record_at, room_for
+from yukon_env.observations.outlook.lane_sets import KING, RANKS, Sets, in_every_lane, ranks, single
 
 GUESSES = 64  # in an observation
 FEWEST_GUESSES = MOST_LANES  # any multiple fills whole batches on every processor
@@ -47,13 +38,12 @@ def _orders(seed: int) -> Array:
 
 
 _ORDERS = np.ascontiguousarray(np.dstack([_orders(seed) for seed in range(MOST_GUESSES // GUESSES)]))
-# LANES guesses. A move uncovers a card, or BASE. Lanes are slow to look that up in a table, so it is kept in binary:
-# for each digit, the set of the cards for which it is 1.
-_BATCH = np.dtype([("under", np.int16, _DIGITS * SETS_SIZE), ("base_kings", np.int16, SETS_SIZE)])
+# A batch is LANES guesses. A move uncovers a card, or BASE. Lanes are slow to look that up in a table, so it is kept in
+# binary: for each digit, the set of the cards for which it is 1. A last set has the Kings that lie at a base.
+_SETS, _SETS_IN_BATCH = lane_record(fours="cards"), _DIGITS + 1
 GUESS_SCRATCH = np.dtype(
     [
-        ("batches", _BATCH, MOST_GUESSES // LANES),
-        ("ties", np.int16, (2, CARDS * 2 * SETS_SIZE)),  # by way: a card, then the links that tie that parent to it
+        ("batches", room_for(_SETS, MOST_GUESSES // LANES * _SETS_IN_BATCH)),
         ("laid", np.int16, LANES),
         ("hidden", np.uint8, CARDS),
         ("guesses", np.int32),  # how many are in use
@@ -63,19 +53,37 @@ GUESS_SCRATCH = np.dtype(
 
 
 @inline
-def _rest(batch: Any, cards: Sets, places: Lanes) -> None:
-    for digit in range(_DIGITS):
-        known = load_sets(batch.under, digit * SETS_SIZE)
-        store_sets(batch.under, digit * SETS_SIZE, known | cards & (places & 1 << digit != 0))
+def _stored(scratch: Any, batch: int, index: int) -> Any:
+    return record_at(scratch.batches, _SETS, batch * _SETS_IN_BATCH + index)
 
 
 @inline
-def under(batch: Any, card: Sets) -> Lanes:
-    """The number of what a card rests on; for no card, 63."""
-    place = (ranks(card) == 0) & 63
+def _rest(scratch: Any, batch: int, cards: Sets, places: Lanes) -> None:
     for digit in range(_DIGITS):
-        place |= (ranks(load_sets(batch.under, digit * SETS_SIZE) & card) != 0) & 1 << digit
-    return place
+        _stored(scratch, batch, digit).cards |= cards & (places & 1 << digit != 0)
+
+
+@inline
+def _digit(scratch: Any, batch: int, card: Sets, digit: int) -> Lanes:
+    """The card's rank if this digit of its place is 1, and else 0."""
+    return ranks(_stored(scratch, batch, digit).cards & card)
+
+
+@inline
+def under(scratch: Any, batch: int, card: Sets, moving: Lanes) -> tuple[Sets, Lanes]:
+    """What a card rests on, in the lanes that are `moving`: the set of that card, and 1 where it is a column's base."""
+    number = every(0)
+    for digit in range(2, _DIGITS):  # a rank, negated, fills the top four bits
+        number |= 0 - _digit(scratch, batch, card, digit) & 1 << digit + 10
+    rank = (moving & 1) << (number >> 12)
+    even, low, ranked = is_zero(_digit(scratch, batch, card, 0)), is_zero(_digit(scratch, batch, card, 1)), rank & RANKS
+    return (ranked & low & even, ranked & low & ~even, ranked & ~low & even, ranked & ~low & ~even), rank >> BASE // 4
+
+
+@inline
+def base_kings(scratch: Any, batch: int) -> Sets:
+    """The face-down Kings at the base of a column, whose link mends itself when they turn."""
+    return _stored(scratch, batch, _DIGITS).cards
 
 
 @jit
@@ -88,47 +96,18 @@ def make_guesses(position: Position, guesses: int, scratch: Any) -> None:
         cards = 0
         for card in range(CARDS):
             cards |= has(position.below[card], digit) << card
-        for number in range(guesses // LANES):
-            store_sets(scratch.batches[number].under, digit * SETS_SIZE, in_every_lane(cards & position.up & ~deepest))
-    for number in range(guesses // LANES):
-        batch, used, base_kings = scratch.batches[number], 0, in_every_lane(0)
+        for batch in range(guesses // LANES):
+            _stored(scratch, batch, digit).cards = in_every_lane(cards & position.up & ~deepest)
+    for batch in range(guesses // LANES):
+        used, kings = 0, in_every_lane(0)
         for column in range(COLUMNS):
             above = in_every_lane(position.pile[column] & deepest)
             for place in range(used, used + position.down[column]):
                 for lane in range(LANES):
-                    scratch.laid[lane] = scratch.hidden[_ORDERS[hidden, place, number * LANES + lane]]
-                _rest(batch, above, load(scratch.laid, 0))
+                    scratch.laid[lane] = scratch.hidden[_ORDERS[hidden, place, batch * LANES + lane]]
+                _rest(scratch, batch, above, load(scratch.laid, 0))
                 above = single(load(scratch.laid, 0))
-            _rest(batch, above, every(BASE))
-            base_kings |= above & KING
+            _rest(scratch, batch, above, every(BASE))
+            kings |= above & KING
             used += position.down[column]
-        store_sets(batch.base_kings, 0, base_kings)
-
-
-@inline
-def find_ties(position: Position, way: int, scratch: Any) -> int:
-    """List the cards that carry their own parent of this way. Gives their number."""
-    ties = 0
-    for column in range(COLUMNS):
-        pile = position.pile[column]
-        candidates = pile & (second_children(pile) if way else first_children(pile))
-        while candidates:
-            card = lowest(candidates)
-            candidates &= candidates - 1
-            link, links = (card + 4) ^ (way + 1), 0
-            while link != card and has(pile, link):
-                link, links = position.below[link], links | 1 << link
-            if link == card:
-                store_sets(scratch.ties[way], 2 * ties * SETS_SIZE, in_every_lane(1 << card))
-                store_sets(scratch.ties[way], (2 * ties + 1) * SETS_SIZE, in_every_lane(links))
-                ties += 1
-    return ties
-
-
-@inline
-def untied(cards: Sets, listed: Array, ties: int, moved: Sets) -> Sets:
-    """The cards, less those that still carry their parent because none of the links between has moved."""
-    for tie in range(ties):
-        whole = ranks(moved & load_sets(listed, (2 * tie + 1) * SETS_SIZE)) == 0
-        cards &= ~(load_sets(listed, 2 * tie * SETS_SIZE) & whole)
-    return cards
+        _stored(scratch, batch, _DIGITS).cards = kings

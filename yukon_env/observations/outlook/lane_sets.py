@@ -5,14 +5,12 @@ Parents, children and twins lie in other suits, so in this form finding them cos
 
 from typing import Any, TypeAlias
 
-from yukon_env.core.rules import Array
 from yukon_env.native.jit import inline
-from yukon_env.native.lanes import LANES, Lanes, every, load, store
+from yukon_env.native.lanes import Lanes, every, is_zero
 
 Sets: TypeAlias = Any
 KING_RANK = 12
 KING, RANKS = 1 << KING_RANK, (1 << 13) - 1
-SETS_SIZE = 4 * LANES  # of stored sets
 
 
 @inline
@@ -36,22 +34,6 @@ def single(cards: Lanes) -> Sets:
 
 
 @inline
-def load_sets(array: Array, start: int) -> Sets:
-    return (
-        load(array, start),
-        load(array, start + LANES),
-        load(array, start + 2 * LANES),
-        load(array, start + 3 * LANES),
-    )
-
-
-@inline
-def store_sets(array: Array, start: int, sets: Sets) -> None:
-    for suit in range(4):
-        store(array, start + suit * LANES, sets[suit])
-
-
-@inline
 def ranks(sets: Sets) -> Lanes:
     """The ranks that are there in any suit; 0 for an empty set."""
     return sets[0] | sets[1] | sets[2] | sets[3]
@@ -64,8 +46,14 @@ def kings(sets: Sets) -> Lanes:
 
 
 @inline
-def either(first: Sets, second: Sets) -> Sets:
-    return first | second & (ranks(first) == 0)
+def is_empty(sets: Sets) -> Lanes:
+    return is_zero(ranks(sets))
+
+
+@inline
+def preferring(sets: Sets, preferred: Sets) -> Sets:
+    """The cards that are preferred, or all if none is."""
+    return sets & (preferred | is_empty(sets & preferred))
 
 
 @inline
@@ -73,6 +61,12 @@ def lowest_card(sets: Sets) -> Sets:
     rank = ranks(sets) & 0 - ranks(sets)
     in_earlier_suits: Sets = every(0), sets[0], sets[0] | sets[1], sets[0] | sets[1] | sets[2]
     return sets & rank & ~in_earlier_suits
+
+
+@inline
+def next_home(home: Sets) -> Sets:
+    """The card that each foundation takes next; for a full one, a bit that is no card."""
+    return home[0] + 1, home[1] + 1, home[2] + 1, home[3] + 1
 
 
 @inline

@@ -12,27 +12,40 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import BASE, COLUMNS, KINGS
+from yukon_env.core.cards import BASE, CARDS, COLUMNS, first_children, second_children
 from yukon_env.core.rules import Array, Position, exposed, unseen
-from yukon_env.native.bits import count
+from yukon_env.native.bits import count, has, lowest
 from yukon_env.native.jit import inline, jit
-from yukon_env.native.lanes import LANES, MOST_LANES, Lanes, align_stack, every, some, total
-from yukon_env.observations.outlook.guesses import MOST_GUESSES, find_ties, under, untied
+from yukon_env.native.lanes import (
+    LANES,
+    MOST_LANES,
+    Lanes,
+    align_stack,
+    every,
+    is_zero,
+    lane_record,
+    load,
+    local,
+    record_at,
+    room_for,
+    some,
+    total,
+)
+from yukon_env.observations.outlook.guesses import GUESS_SCRATCH, MOST_GUESSES, base_kings, under
 from yukon_env.observations.outlook.lane_sets import (
     KING,
+    KING_RANK,
     RANKS,
-    SETS_SIZE,
     Sets,
-    both_ways,
-    either,
     first_way,
     in_every_lane,
+    is_empty,
     kings,
-    load_sets,
     lowest_card,
+    next_home,
+    preferring,
     ranks,
     second_way,
-    single,
     twins,
 )
 
@@ -61,76 +74,150 @@ MEANS = len(_DIVISORS)
 # Two random sets for each guess, by which the careful player picks among equals.
 _COINS = np.random.RandomState(1).randint(RANKS + 1, size=MOST_GUESSES * 2 * 4, dtype=np.int16)
 # By batch, with the same sets for a guess however many lanes there are.
-_COINS = _COINS.reshape(-1, 2 * 4, MOST_LANES // LANES, LANES).swapaxes(1, 2).reshape(-1, 2 * SETS_SIZE)
+_COINS = _COINS.reshape(-1, 2 * 4, MOST_LANES // LANES, LANES).swapaxes(1, 2).reshape(-1, 2, 4 * LANES)
+
+# The simplified game under one batch of guesses. The first line of sets stay as they start.
+_GAME = lane_record(
+    fours="up bad turning on_first on_second "  # the last two: the well-placed cards, in their parent's suit
+    "bare home buried unhopped moved todo picked",  # `buried` cards are home and have not come back as places
+    lanes="mending changed jammed force empties kings_todo "
+    "black red "  # the ranks of each colour that no quiet move was needed to expose
+    "left gambles cheats links narrow idle jams borrowed",  # the counts that `_tally` takes
+)
+_TIE = lane_record(fours="card links")  # a card that carries its own parent, and the links between the two
+OUTLOOK_SCRATCH = np.dtype(
+    [("guesses", GUESS_SCRATCH), ("tie_counts", np.int64, 2), ("ties", room_for(_TIE, 2 * CARDS))], align=True
+)
 
 
-@inline
-def _jammed(cards: Sets, seated: Sets, places: Sets) -> Sets:
-    """The cards that a child must be sitting on: both children are seated, or one is and the twin is no place."""
-    one, other = first_way(seated) << 1, second_way(seated) << 1
-    return cards & (one & other | (one | other) & ~twins(places))
-
-
-@inline
-def _play(
-    position: Position, turner: int, keys: int, ties: tuple[int, int], scratch: Any, number: int, careful: bool
-) -> Any:
-    """Play a batch of guesses. Gives the counts that `_tally` takes. A true comparison is -1, so `-=` counts it."""
-    batch, coins = scratch.batches[number], _COINS[number]
-    up, bad = in_every_lane(position.up), in_every_lane(position.bad)
-    good, turning = in_every_lane(position.up & ~position.bad & ~KINGS), in_every_lane(keys | unseen(position))
-    home, returnable = in_every_lane(position.home), in_every_lane(position.home * position.returns)
-    on_second, todo = in_every_lane(position.layout), bad & ~load_sets(batch.base_kings, 0)
-    bare = uncovered = in_every_lane(exposed(position))
-    moved = in_every_lane(0)
-    links = count(position.bad) - kings(bad & ~todo)
-    gambles = cheats = left = empties = jammed = force = narrow = idle = jams = borrowed = every(0)
+@jit
+def _find_ties(position: Position, way: int, scratch: Any) -> None:
+    """List the cards that carry their own parent of this way."""
+    scratch.tie_counts[way] = 0
     for column in range(COLUMNS):
-        empties += 1 * (position.top[column] == BASE)
-    picked = in_every_lane(turner)
+        pile = position.pile[column]
+        candidates = pile & (second_children(pile) if way else first_children(pile))
+        while candidates:
+            card = lowest(candidates)
+            candidates &= candidates - 1
+            link, links = (card + 4) ^ (way + 1), 0
+            while link != card and has(pile, link):
+                link, links = position.below[link], links | 1 << link
+            if link == card:
+                tie = record_at(scratch.ties, _TIE, 2 * scratch.tie_counts[way] + way)
+                tie.card, tie.links = in_every_lane(1 << card), in_every_lane(links)
+                scratch.tie_counts[way] += 1
+
+
+@inline
+def _untied(cards: Sets, way: int, moved: Sets, scratch: Any) -> Sets:
+    """The cards, less those that still carry their parent because none of the links between has moved."""
+    for index in range(scratch.tie_counts[way]):
+        tie = record_at(scratch.ties, _TIE, 2 * index + way)
+        cards &= ~(tie.card & is_empty(moved & tie.links))
+    return cards
+
+
+@inline
+def _coin(batch: int, index: int) -> Sets:
+    coin = _COINS[batch, index]
+    return load(coin, 0), load(coin, LANES), load(coin, 2 * LANES), load(coin, 3 * LANES)
+
+
+@inline
+def _start(game: Any, position: Position, turner: int, keys: int, base_kings: Sets) -> None:
+    empties = 0
+    for column in range(COLUMNS):
+        empties += position.top[column] == BASE
+    game.up, game.bad, game.home = in_every_lane(position.up), in_every_lane(position.bad), in_every_lane(position.home)
+    game.unhopped, on_second = game.up & ~game.bad & ~KING, in_every_lane(position.layout)
+    game.on_first, game.on_second = first_way(game.unhopped & ~on_second), second_way(game.unhopped & on_second)
+    game.turning, game.buried = in_every_lane(keys | unseen(position)), game.home & -1 * position.returns
+    game.bare, game.moved, game.picked = in_every_lane(exposed(position)), in_every_lane(0), in_every_lane(turner)
+    game.black, game.red = game.bare[0] | game.bare[3], game.bare[1] | game.bare[2]
+    game.todo, game.mending = game.bad & ~base_kings, every(-1 * (turner != 0))
+    game.kings_todo = kings(game.todo)
+    game.links, game.empties = count(position.bad) - kings(game.bad & base_kings), every(empties)
+    game.left = game.gambles = game.cheats = game.narrow = game.idle = game.jams = game.borrowed = game.force = every(0)
+
+
+@inline
+def _uncover(game: Any, guesses: Any, batch: int) -> None:
+    """Expose what the last card moved lay on."""
+    card, emptied = under(guesses, batch, game.picked, game.mending)
+    game.bare, game.empties = game.bare | card, game.empties + emptied
+    game.black, game.red = game.black | card[0] | card[3], game.red | card[1] | card[2]
+
+
+@inline
+def _send_home(game: Any, careful: bool) -> None:
+    """A child must be sitting on a card if both children are seated, or one is and the twin is no place."""
+    going, game.jammed = game.bare & next_home(game.home), every(0)
+    if careful:
+        seated = ~(game.todo | game.home) << 1
+        one, other, game.jammed = first_way(seated), second_way(seated), ranks(going)  # matters only if none goes
+        going &= ~(one & other | (one | other) & ~twins(game.bare & ~game.home)) | game.force
+    game.home, game.changed = game.home | going, ranks(going)
+
+
+@inline
+def _make_quiet_moves(game: Any, lands: Sets) -> None:
+    """A well-placed card that can hop exposes its parent, and foundation cards come back as places."""
+    hops, returning = game.unhopped & (lands | game.home), game.buried & lands & ~(game.buried >> 1)
+    game.moved, game.unhopped, game.buried = game.moved | hops, game.unhopped ^ hops, game.buried ^ returning
+    game.bare |= (first_way(hops) & game.on_first | second_way(hops) & game.on_second) << 1 | returning
+    game.changed |= ranks(hops | returning)
+
+
+@inline
+def _pick(game: Any, able: Sets, two_places: Sets, batch: int, careful: bool) -> Lanes:
+    """Pick a link to mend: a sure one; if nothing else happens, a gamble; if cornered, a cheat.
+
+    Gives the lanes that are cornered. A true comparison is -1, so `-=` counts it.
+    """
+    home, todo, spare = game.home, game.todo, game.empties - kings(game.moved & ~game.home)
+    options, rivalled = able | todo & home, twins(game.bad & ~home) | KING
+    sure = options & (~rivalled | two_places | KING & (spare >= game.kings_todo) | home)
+    stalled = is_zero(ranks(sure) | game.changed)
+    risky = able & (twins(todo) & ~KING | KING & (spare > 0))
+    no_gamble, none_turns = is_empty(risky), is_empty(risky & game.turning)
+    choice = (risky | able & no_gamble) & (game.turning | none_turns)
+    if careful:
+        choice = preferring(preferring(choice, _coin(batch, 0)), _coin(batch, 1))
+    choice = sure | choice & stalled
+    game.picked, game.mending = lowest_card(choice), ~is_empty(choice)
+    game.gambles -= stalled & ~no_gamble
+    game.idle -= stalled & ~no_gamble & none_turns
+    game.narrow -= game.mending & is_zero(ranks(options & ~game.picked) | game.changed)
+    return stalled & no_gamble
+
+
+@inline
+def _mend(game: Any, cornered: Lanes) -> None:
+    """Move the card that was picked, and count the trouble."""
+    landing = game.picked & ~game.home
+    borrowing = (landing[0] | landing[3]) & ~(game.red >> 1) | (landing[1] | landing[2]) & ~(game.black >> 1)
+    game.borrowed -= ~is_zero(borrowing & ~KING)
+    game.force = cornered & ~game.mending & ~is_zero(game.jammed) & ~is_zero(game.links)
+    game.cheats, game.jams = game.cheats - (cornered & game.mending), game.jams - game.force
+    game.left |= game.links & cornered & is_zero(game.left)
+    game.moved, game.todo = game.moved | game.picked, game.todo & ~game.picked
+    game.links, game.kings_todo = game.links + game.mending, game.kings_todo - (ranks(game.picked) >> KING_RANK)
+
+
+@inline
+def _play(game: Any, scratch: Any, batch: int, careful: bool) -> None:
+    """Round after round, until no lane can go on."""
     while True:
-        # Expose what the last card moved has uncovered, and send home what can go.
-        place = under(batch, picked)
-        bare, uncovered, empties = bare | single(place), uncovered | single(place), empties - (place == BASE)
-        going = bare & (home << 1 | 1) & ~home
-        if careful:
-            jam = _jammed(going, (good | moved) & ~home, bare & ~home) & ~force
-            going, jammed = going & ~jam, ranks(jam)
-        home, changed = home | going, ranks(going)
-        # Quiet moves: a well-placed card that can hop exposes its parent, and foundation cards come back as places.
-        first, second = first_way(bare) >> 1, second_way(bare) >> 1
-        lands = untied(first, scratch.ties[0], ties[0], moved) | untied(second, scratch.ties[1], ties[1], moved)
-        hops = good & (lands | home)
-        changed, moved = changed | ranks(hops & ~moved), moved | hops
-        freed = bare | (first_way(hops & ~on_second) | second_way(hops & on_second)) << 1
-        freed |= returnable & lands & ~((returnable & ~freed) >> 1)
-        changed, bare = changed | ranks(freed ^ bare), freed
-
-        # Pick a link to mend: a sure one; if nothing else happens, a gamble; if cornered, a cheat.
-        spare = empties - kings(moved & ~home)
-        able = (lands | KING & (empties > 0)) & (up | bare) & todo
-        unrivalled = (~twins(bad & ~home) | first & second) & ~KING | KING & (spare >= kings(todo))
-        sure = able & unrivalled | todo & home
-        stalled = ranks(sure) | changed == 0
-        risky = able & (twins(todo) & ~KING | KING & (spare > 0))
-        cornered = stalled & (ranks(risky) == 0)
-        choice = either(either(risky & turning, risky), able)
-        if careful:
-            choice = either(choice & load_sets(coins, 0), choice)
-            choice = either(choice & load_sets(coins, SETS_SIZE), choice)
-        picked = lowest_card(sure | choice & stalled)
-
-        # Count the trouble, and stop once no lane can go on.
-        mended = ranks(picked) != 0
-        force = cornered & ~mended & (jammed != 0) & (links != 0)
-        gambles, cheats, jams = gambles - (stalled & ~cornered), cheats - (cornered & mended), jams - force
-        left |= links & cornered & (left == 0)
-        narrow -= mended & (ranks((able | todo & home) & ~picked) | changed == 0)
-        idle -= stalled & ~cornered & (ranks(picked & turning) == 0)
-        borrowed -= ranks(picked & ~home & ~KING & ~(both_ways(uncovered) >> 1)) != 0
-        if not some((mended | changed | force) & (links != 0)):
-            return left, gambles, cheats, links, narrow, idle, jams, borrowed
-        moved, todo, links = moved | picked, todo & ~picked, links + mended
+        _uncover(game, scratch.guesses, batch)
+        _send_home(game, careful)
+        first, second = first_way(game.bare) >> 1, second_way(game.bare) >> 1
+        lands = _untied(first, 0, game.moved, scratch) | _untied(second, 1, game.moved, scratch)
+        able = (lands | KING & (game.empties > 0)) & (game.up | game.bare) & game.todo
+        _make_quiet_moves(game, lands)
+        _mend(game, _pick(game, able, first & second, batch, careful))
+        if not some((game.mending | game.changed | game.force) & ~is_zero(game.links)):
+            return
 
 
 @inline
@@ -145,16 +232,14 @@ def _margin(limit: int, faults: Lanes) -> Lanes:
 
 
 @inline
-def _tally(played: Any, sums: Array, careful: bool) -> None:
-    left, gambles, cheats, links, narrow, idle, jams, borrowed = played
-    fair, cleared = left == 0, links == 0
-    _add(sums, 0, (fair & (gambles == 0) & 1, fair & 1, left, gambles, cheats, cleared & 1, links))
-    if careful:
-        # A fault costs about a twentieth of the chance of winning.
-        faults = gambles + 4 * cheats + 10 * jams | ~cleared & 32
-        nearly, margins = (cheats >> 1 | jams) == 0, (_margin(8, faults), _margin(16, faults), _margin(32, faults))
-        counts = (cleared & nearly & 1, *margins, cleared & narrow, idle, jams, borrowed)
-        _add(sums, MEANS - len(counts), counts)
+def _tally(game: Any, sums: Array) -> None:
+    gambles, cheats, jams, fair, cleared = game.gambles, game.cheats, game.jams, game.left == 0, game.links == 0
+    # A fault costs about a twentieth of the chance of winning.
+    faults = gambles + 4 * cheats + 10 * jams | ~cleared & 32
+    plain = fair & (gambles == 0) & 1, fair & 1, game.left, gambles, cheats, cleared & 1, game.links
+    nearly, margins = (cheats >> 1 | jams) == 0, (_margin(8, faults), _margin(16, faults), _margin(32, faults))
+    _add(sums, 0, plain)
+    _add(sums, len(plain), (cleared & nearly & 1, *margins, cleared & game.narrow, game.idle, jams, game.borrowed))
 
 
 @jit
@@ -164,12 +249,14 @@ def outlook(position: Position, turner: int, keys: int, careful: bool, scratch: 
     Of the sets, `turner` has left a face-down card, and `keys` lie on face-down cards.
     """
     align_stack()
-    ties = find_ties(position, 0, scratch), find_ties(position, 1, scratch)
-    means[:] = 0
-    for number in range(scratch.guesses // LANES):
-        if careful:  # two copies of the loop, so that the plain game does not pay for the other's counts
-            _tally(_play(position, turner, keys, ties, scratch, number, True), means, True)
-        else:
-            _tally(_play(position, turner, keys, ties, scratch, number, False), means, False)
+    _find_ties(position, 0, scratch)
+    _find_ties(position, 1, scratch)
+    game, guesses = local(_GAME), scratch.guesses.guesses
     for index in range(MEANS):
-        means[index] = means[index] / scratch.guesses / _DIVISORS[index]
+        means[index] = 0
+    for batch in range(guesses // LANES):
+        _start(game, position, turner, keys, base_kings(scratch.guesses, batch))
+        _play(game, scratch, batch, careful)
+        _tally(game, means)
+    for index in range(MEANS):
+        means[index] /= guesses * _DIVISORS[index]
