@@ -7,7 +7,7 @@ import numpy as np
 from yukon_agents import winnable
 from yukon_env import YukonError
 from yukon_env.text.board import DEALT_FACE_DOWN
-from yukon_experiments.benchmark.folder import Plan
+from yukon_experiments.benchmark.folder import Setup
 from yukon_experiments.benchmark.tallies import LOST, UNDECIDED, UNPLAYED, WON, Tally
 from yukon_experiments.games.deal_lists import Deal
 from yukon_experiments.games.solving import SOLVER
@@ -18,10 +18,12 @@ _MOST_UNDECIDED = 0.1  # beyond this share of the deals, there is no ceiling wor
 _ALL_SHUFFLES = {True: (89_722, 10_277, 1), False: (89_510, 10_488, 2)}
 
 
-def find_verdicts(deals: list[Deal], tallies: list[Tally], plan: Plan) -> np.ndarray:
+def find_verdicts(deals: list[Deal], tallies: list[Tally], setup: Setup) -> np.ndarray:
     """By deal, whether it can be won: by a stored win, a stored proof, or the shipped verdicts on ordinary deals."""
-    codes, ordinary = {True: WON, False: LOST, None: UNDECIDED}, plan.face_down == DEALT_FACE_DOWN
-    shipped = (winnable(deal, plan.foundation_return) if ordinary and isinstance(deal, int) else None for deal in deals)
+    codes, ordinary = {True: WON, False: LOST, None: UNDECIDED}, setup.face_down == DEALT_FACE_DOWN
+    shipped = (
+        winnable(deal, setup.foundation_return) if ordinary and isinstance(deal, int) else None for deal in deals
+    )
     verdicts = np.array([codes[verdict] for verdict in shipped], np.int8)
     won = np.any([verdicts == WON, *(tally.results == WON for tally in tallies)], 0)
     lost = np.any([verdicts == LOST, *(t.results == LOST for t in tallies if t.player.name == SOLVER)], 0)

@@ -51,10 +51,10 @@ class Figures:
 
         With None a few are, but none of a frozen folder, so that a report beside the reference is quick.
         """
-        plans = {home: folder.read_plan(home) for home in folders}
-        rules = _shared_rules(list(plans.values()))
-        deals = list(dict.fromkeys(deal for plan in plans.values() for deal in plan.games()))
-        tallies = read_tallies(plans, deals, luck, labels)
+        setups = {home: folder.read_setup(home) for home in folders}
+        rules = _shared_rules(list(setups.values()))
+        deals = list(dict.fromkeys(deal for setup in setups.values() for deal in setup.games()))
+        tallies = read_tallies(setups, deals, luck, labels)
         progress = {label: (tally.games, len(tally.player.planned())) for label, tally in tallies.items()}
         if not (tallies := {label: tally for label, tally in tallies.items() if tally.games}):
             raise YukonError("no game has been played yet")
@@ -63,9 +63,9 @@ class Figures:
         agents = {label: _figures(tally, verdicts) for label, tally in fair.items()}
         pairs, curves = compare_all(fair), against_time.curves(fair, agents)
         adjusted = any(agent["adjusted"] for agent in agents.values())
-        examined = {label: t for label, t in fair.items() if losses is not None or not plans[t.home].frozen}
+        examined = {label: t for label, t in fair.items() if losses is not None or not setups[t.home].frozen}
         return cls(
-            benchmarks={str(home): plan.model_dump(exclude={"format"}) for home, plan in plans.items()},
+            benchmarks={str(home): setup.model_dump(exclude={"format"}) for home, setup in setups.items()},
             agents=agents,
             pairs=pairs,
             ceiling=ceiling_of_deals(verdicts, [tally for label, tally in tallies.items() if label not in fair]),
@@ -81,17 +81,17 @@ class Figures:
         )
 
 
-def _shared_rules(plans: list[folder.Plan]) -> folder.Plan:
-    """Any of the plans, if they are all about the same game."""
-    boards = {item for plan in plans for item in (plan.boards or {}).items()}
+def _shared_rules(setups: list[folder.Setup]) -> folder.Setup:
+    """Any of the setups, if they are all about the same game."""
+    boards = {item for setup in setups for item in (setup.boards or {}).items()}
     for differ, cause in (
-        (len({plan.foundation_return for plan in plans}) > 1, "were played under different return rules"),
-        (len({plan.face_down for plan in plans}) > 1, "were played with different --face-down"),
+        (len({setup.foundation_return for setup in setups}) > 1, "were played under different return rules"),
+        (len({setup.face_down for setup in setups}) > 1, "were played with different --face-down"),
         (len(dict(boards)) < len(boards), "give one name to different boards"),
     ):
         if differ:
             raise YukonError(f"these benchmarks {cause}, so they cannot be compared")
-    return plans[0]
+    return setups[0]
 
 
 def _luck_adjusted(tally: Tally) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from yukon_experiments.games.solving import SOLVER
 from yukon_experiments.support.storage import replacing, write_json
 
 BENCH_FORMAT = 3
-PLAN_FILE, GAMES_FILE = "bench.json", "games.jsonl"
+SETUP_FILE, GAMES_FILE = "bench.json", "games.jsonl"
 MOST_AGENTS = 100
 _FROZEN_STRIDE = 101  # of a frozen folder's games, one in this many is replayed
 
@@ -51,7 +51,7 @@ class Player(AgentDescription):
         return list(stored_deals(self.games) if isinstance(self.games, str) else self.games)
 
 
-class Plan(Versioned):
+class Setup(Versioned):
     """`bench.json`."""
 
     agents: dict[str, Player]  # by label
@@ -90,23 +90,23 @@ class StoredGame(BaseModel):
     checksum: str | None = None  # of that score and what it was made from; not in formats 1 and 2
 
 
-def read_plan(folder: Path) -> Plan:
+def read_setup(folder: Path) -> Setup:
     """In today's format."""
-    plan = read_versioned(folder / PLAN_FILE, Plan, BENCH_FORMAT, "benchmark")
-    for player in plan.agents.values() if plan.format == 1 else ():
-        player.games = plan.deals or list(plan.boards or ())
+    setup = read_versioned(folder / SETUP_FILE, Setup, BENCH_FORMAT, "benchmark")
+    for player in setup.agents.values() if setup.format == 1 else ():
+        player.games = setup.deals or list(setup.boards or ())
         if player.name in _FORMAT_1_BUILT_IN:
             player.options = _FORMAT_1_BUILT_IN[player.name] | {"version": 1} | player.options
         elif player.recipe:
             player.options = _FORMAT_1_RUN | player.options
-    for player in plan.agents.values():
-        player.face_down, player.versions = plan.face_down, player.versions or plan.versions
-    plan.format = BENCH_FORMAT
-    return plan
+    for player in setup.agents.values():
+        player.face_down, player.versions = setup.face_down, player.versions or setup.versions
+    setup.format = BENCH_FORMAT
+    return setup
 
 
-def write_plan(folder: Path, plan: Plan) -> None:
-    write_json(folder / PLAN_FILE, plan.model_dump())
+def write_setup(folder: Path, setup: Setup) -> None:
+    write_json(folder / SETUP_FILE, setup.model_dump())
 
 
 def _games_digest(folder: Path) -> str:
@@ -115,12 +115,12 @@ def _games_digest(folder: Path) -> str:
 
 def freeze(folder: Path) -> None:
     """Mark the games, which have just been checked, as final."""
-    write_plan(folder, read_plan(folder).model_copy(update={"frozen": _games_digest(folder)}))
+    write_setup(folder, read_setup(folder).model_copy(update={"frozen": _games_digest(folder)}))
 
 
-def is_as_frozen(folder: Path, plan: Plan) -> bool:
+def is_as_frozen(folder: Path, setup: Setup) -> bool:
     """Whether the folder is frozen, and its games have not been touched since."""
-    return bool(plan.frozen) and (folder / GAMES_FILE).exists() and plan.frozen == _games_digest(folder)
+    return bool(setup.frozen) and (folder / GAMES_FILE).exists() and setup.frozen == _games_digest(folder)
 
 
 def replayed(game: Record, moves: list[str]) -> tuple[Game, int]:
@@ -132,14 +132,14 @@ def replayed(game: Record, moves: list[str]) -> tuple[Game, int]:
     return end, hidden - end.face_down
 
 
-def _check(plan: Plan, record: Record, game: StoredGame) -> None:
+def _check(setup: Setup, record: Record, game: StoredGame) -> None:
     """Raises ValueError unless the rules bear the line out."""
-    start = plan.game(game.deal)
+    start = setup.game(game.deal)
     rules_differ = any(record.get(key, value) != value for key, value in start.items())
-    if rules_differ or record.get("face_down", DEALT_FACE_DOWN) != plan.face_down:
+    if rules_differ or record.get("face_down", DEALT_FACE_DOWN) != setup.face_down:
         raise ValueError("its board, face-down cards or return rule are not the benchmark's")
     end, turned = replayed(start, game.moves)
-    if plan.agents[game.agent].name == SOLVER and game.outcome in ("lost", "unknown"):
+    if setup.agents[game.agent].name == SOLVER and game.outcome in ("lost", "unknown"):
         ended = not game.moves
     else:
         ended = game.outcome in (*FAULTS, ending(end) or (len(game.moves) == MAX_STEPS and "truncated"))
@@ -150,10 +150,10 @@ def _check(plan: Plan, record: Record, game: StoredGame) -> None:
 
 def read_games(folder: Path, replay: bool = True) -> Iterator[StoredGame]:
     """With `replay`, each is replayed by the rules first; in a frozen folder, only a sample is."""
-    plan, file = read_plan(folder), folder / GAMES_FILE
-    places = {deal: place for place, deal in enumerate(plan.games())}
-    seen = {label: bytearray(len(places)) for label in plan.agents}
-    stride = _FROZEN_STRIDE if is_as_frozen(folder, plan) else 1
+    setup, file = read_setup(folder), folder / GAMES_FILE
+    places = {deal: place for place, deal in enumerate(setup.games())}
+    seen = {label: bytearray(len(places)) for label in setup.agents}
+    stride = _FROZEN_STRIDE if is_as_frozen(folder, setup) else 1
     for number, record in enumerate(read_records(file) if file.exists() else ()):
         try:
             if isinstance(error_text := record.get("error"), str):  # release 1 stored lone surrogates
@@ -163,11 +163,11 @@ def read_games(folder: Path, replay: bool = True) -> Iterator[StoredGame]:
             raise YukonError(f"{damaged(file, error)}, in game {number + 1}") from None
         try:
             if game.agent not in seen or game.deal not in places:
-                raise ValueError(f"{PLAN_FILE} has no agent {game.agent!r} or no deal {game.deal!r}")
+                raise ValueError(f"{SETUP_FILE} has no agent {game.agent!r} or no deal {game.deal!r}")
             if seen[game.agent][places[game.deal]]:
                 raise ValueError("it is there twice")
             if replay and number % stride == 0:
-                _check(plan, record, game)
+                _check(setup, record, game)
         except ValueError as error:
             raise damaged(file, ValueError(f"{game.agent} on {game.deal}: {error}")) from None
         seen[game.agent][places[game.deal]] = True

@@ -41,10 +41,10 @@ def _examine(wanted: dict[tuple[Path, str, Deal], str]) -> Iterator[tuple[str, R
     """`wanted` gives a label for each game's folder, agent and deal."""
     referee = Referee(_ROLLOUTS) if wanted else None
     for home in dict.fromkeys(home for home, _, _ in wanted):
-        plan = folder.read_plan(home)
+        setup = folder.read_setup(home)
         for record in read_records(home / folder.GAMES_FILE):
             if referee and (label := wanted.get((home, record["agent"], record["deal"]))) is not None:
-                yield label, _examined(plan.game(record["deal"]), record["moves"], referee)
+                yield label, _examined(setup.game(record["deal"]), record["moves"], referee)
 
 
 def _figures(tally: Tally, verdicts: np.ndarray, examined: list[Record]) -> dict[str, Any]:

@@ -28,12 +28,12 @@ _ADVICE = "Choose another --out, or another label"
 _ORDER_STRIDE = 5  # at most one game in this many is played again to see whether the order of games matters
 
 
-def _settings(plan: folder.Plan) -> dict[str, object]:
-    settings = plan.model_dump(include={"seed", "foundation_return", "timeout", "face_down"})
-    return settings | {"the kind of games": "deals" if plan.boards is None else "boards"}
+def _settings(setup: folder.Setup) -> dict[str, object]:
+    settings = setup.model_dump(include={"seed", "foundation_return", "timeout", "face_down"})
+    return settings | {"the kind of games": "deals" if setup.boards is None else "boards"}
 
 
-def require_same_settings(home: Path, stored: folder.Plan, asked: folder.Plan) -> None:
+def require_same_settings(home: Path, stored: folder.Setup, asked: folder.Setup) -> None:
     """Raises unless the stored benchmark can take the games that are asked for."""
     if stored.frozen:
         raise YukonError(f"{home} is frozen: choose another --out, and give both folders to yukon report")
@@ -68,12 +68,12 @@ def _alike(before: folder.StoredGame, again: Record, timeout: float | None) -> b
 
 
 def _differing_deal(
-    agent: BenchmarkedAgent, plan: folder.Plan, games: Iterable[folder.StoredGame], spread: Spread
+    agent: BenchmarkedAgent, setup: folder.Setup, games: Iterable[folder.StoredGame], spread: Spread
 ) -> Deal | None:
     """One of a sample of these games that the agent does not repeat."""
     sample = _sample(games) if agent.description.repeatable else {}
-    replays = list(agent.play(map(plan.game, sample), plan.seed, plan.timeout, spread))
-    return next((again["deal"] for again in replays if not _alike(sample[again["deal"]], again, plan.timeout)), None)
+    replays = list(agent.play(map(setup.game, sample), setup.seed, setup.timeout, spread))
+    return next((again["deal"] for again in replays if not _alike(sample[again["deal"]], again, setup.timeout)), None)
 
 
 def order_caveat(label: str) -> str:
@@ -99,17 +99,17 @@ class OrderCheck:
             self._kept.append(folder.StoredGame(**line))
         self._seen += 1
 
-    def order_matters(self, plan: folder.Plan) -> bool:
+    def order_matters(self, setup: folder.Setup) -> bool:
         with spread_over() as fresh:
-            return _differing_deal(self._agent, plan, reversed(self._kept), fresh) is not None
+            return _differing_deal(self._agent, setup, reversed(self._kept), fresh) is not None
 
 
 def _replay_faults(
-    home: Path, plan: folder.Plan, agent: BenchmarkedAgent, faults: list[folder.StoredGame], spread: Spread
+    home: Path, setup: folder.Setup, agent: BenchmarkedAgent, faults: list[folder.StoredGame], spread: Spread
 ) -> None:
     """Their cause may have been mended. A timeout stands unless the game is now far quicker, or tries would add up."""
     stored, mended = {game.deal: game for game in faults}, dict[tuple[str, Deal], Record]()
-    replays = agent.play(map(plan.game, stored), plan.seed, plan.timeout, spread)
+    replays = agent.play(map(setup.game, stored), setup.seed, setup.timeout, spread)
     try:
         for again in tqdm(replays, f"faults of {agent.label}", len(stored), unit="game", disable=not stored):
             before = stored[again["deal"]]
@@ -122,18 +122,18 @@ def _replay_faults(
 
 
 def resume(
-    home: Path, asked: folder.Plan, agents: list[BenchmarkedAgent], spread: Spread
-) -> tuple[folder.Plan, dict[str, set[Deal]]]:
+    home: Path, asked: folder.Setup, agents: list[BenchmarkedAgent], spread: Spread
+) -> tuple[folder.Setup, dict[str, set[Deal]]]:
     """Check that the agents are those of the stored games, and then play again the games that ended in a fault.
 
-    Gives the stored plan with the agents and games that are asked for now, and by agent the games that are played.
+    Gives the stored setup with the agents and games that are asked for now, and by agent the games that are played.
     """
-    require_same_settings(home, plan := folder.read_plan(home), asked)
-    if len(plan.agents | asked.agents) > folder.MOST_AGENTS:
+    require_same_settings(home, setup := folder.read_setup(home), asked)
+    if len(setup.agents | asked.agents) > folder.MOST_AGENTS:
         raise YukonError(f"a benchmark holds at most {folder.MOST_AGENTS} agents")
-    known = [agent for agent in agents if agent.label in plan.agents]
+    known = [agent for agent in agents if agent.label in setup.agents]
     for agent in known:
-        require_same_agent(f"{agent.label} in {home}", plan.agents[agent.label], agent.description, _ADVICE)
+        require_same_agent(f"{agent.label} in {home}", setup.agents[agent.label], agent.description, _ADVICE)
     played = defaultdict[str, set[Deal]](set)
     sound, faults = (defaultdict[str, list[folder.StoredGame]](list) for _ in range(2))
     for game in folder.read_games(home):
@@ -143,20 +143,20 @@ def resume(
         elif len(sound[game.agent]) < MOST_REPLAYS:
             sound[game.agent].append(game)
     for agent in known:
-        if (deal := _differing_deal(agent, plan, sound[agent.label], spread)) is not None:
-            raise playing_differently(f"{agent.label} in {home}", deal, plan.agents[agent.label], _ADVICE)
+        if (deal := _differing_deal(agent, setup, sound[agent.label], spread)) is not None:
+            raise playing_differently(f"{agent.label} in {home}", deal, setup.agents[agent.label], _ADVICE)
     for agent in known:
-        _replay_faults(home, plan, agent, faults[agent.label], spread)
+        _replay_faults(home, setup, agent, faults[agent.label], spread)
 
     players = dict(asked.agents)
     for agent in known:
-        before, label = plan.agents[agent.label], agent.label
+        before, label = setup.agents[agent.label], agent.label
         fields = continued(before, agent.description, not played[label].issuperset(asked.games()))
         fields["caveats"] = fields["caveats"] + [text for text in before.caveats if text == order_caveat(label)]
         players[label] = folder.Player(**fields, games=_united(before.planned(), asked.games()))
-    plan.agents |= players
-    if plan.boards is None:
-        plan.deals = str(_united(plan.games(), asked.games()))
+    setup.agents |= players
+    if setup.boards is None:
+        setup.deals = str(_united(setup.games(), asked.games()))
     else:
-        plan.boards |= asked.boards or {}
-    return plan, played
+        setup.boards |= asked.boards or {}
+    return setup, played

@@ -17,9 +17,9 @@ from yukon_env.errors import YukonError, excerpt, flag, whole_number
 from yukon_env.text.board import DEALT_FACE_DOWN
 from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.agents import BenchmarkedAgent, Vary, labelled, prepared, varied
-from yukon_experiments.benchmark.judging import check_scores, checked_luck, judge_games
 from yukon_experiments.benchmark.report import REPORT_FILES, write_report
 from yukon_experiments.benchmark.resuming import OrderCheck, order_caveat, require_same_settings, resume
+from yukon_experiments.benchmark.scoring import check_scores, checked_luck, score_games
 from yukon_experiments.benchmark.summary import Summary
 from yukon_experiments.games.agent_process import AgentSpec
 from yukon_experiments.games.deal_lists import MOST_DEALS, Deal, checked_boards, checked_deals, deals_text
@@ -41,7 +41,7 @@ def _report_files(home: Path) -> tuple[str, ...]:
     return ()
 
 
-BENCHMARK_FOLDER = FolderKind("benchmark", folder.read_plan, REPORT_FILES, unlisted=_report_files)
+BENCHMARK_FOLDER = FolderKind("benchmark", folder.read_setup, REPORT_FILES, unlisted=_report_files)
 _ANY_FOLDER = replace(BENCHMARK_FOLDER, read_header=Path.is_dir)  # a report may lie among other files
 
 
@@ -50,21 +50,21 @@ def _checked_losses(losses: int | None) -> int | None:
 
 
 def _play_missing(
-    home: Path, plan: folder.Plan, due: list[tuple[BenchmarkedAgent, list[Deal]]], total: int, spread: Spread
+    home: Path, setup: folder.Setup, due: list[tuple[BenchmarkedAgent, list[Deal]]], total: int, spread: Spread
 ) -> None:
     done = total - sum(len(deals) for _, deals in due)
     with folder.appending(home) as append, tqdm(total=total, initial=done, unit="game", mininterval=1) as bar:
         for agent, deals in due:
             bar.set_description(agent.label, refresh=False)
-            check, caveats = OrderCheck(agent, len(deals)), plan.agents[agent.label].caveats
-            for line in agent.play(map(plan.game, deals), plan.seed, plan.timeout, spread):
+            check, caveats = OrderCheck(agent, len(deals)), setup.agents[agent.label].caveats
+            for line in agent.play(map(setup.game, deals), setup.seed, setup.timeout, spread):
                 append(line)
                 check.see(line)
                 bar.update()
-            if (caveat := order_caveat(agent.label)) not in caveats and check.order_matters(plan):
+            if (caveat := order_caveat(agent.label)) not in caveats and check.order_matters(setup):
                 warnings.warn(caveat, stacklevel=3)
                 caveats.append(caveat)
-                folder.write_plan(home, plan)
+                folder.write_setup(home, setup)
 
 
 def bench(
@@ -105,7 +105,7 @@ def bench(
         raise YukonError("give either deals or boards")
     if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
         raise YukonError(f"timeout must be a positive number of seconds, not {excerpt(timeout)}")
-    plan = folder.Plan(
+    setup = folder.Setup(
         format=folder.BENCH_FORMAT,
         deals=None if deals is None else deals_text(checked_deals(deals)),
         boards=None if boards is None else checked_boards(boards),
@@ -116,12 +116,12 @@ def bench(
         versions=versions(),
         agents={},
     )
-    agents, luck, asked = labelled(agents, labels), checked_luck(luck), plan.games()
+    agents, luck, asked = labelled(agents, labels), checked_luck(luck), setup.games()
     losses = 0 if losses is None and out is None else _checked_losses(losses)
     with ExitStack() as stack:
         home = user_path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        stored = folder.read_plan(home) if check_folder(home, BENCHMARK_FOLDER) else plan
-        require_same_settings(home, stored, plan)
+        stored = folder.read_setup(home) if check_folder(home, BENCHMARK_FOLDER) else setup
+        require_same_settings(home, stored, setup)
         spread = stack.enter_context(spread_over(workers))
         agents = varied(agents, vary, spread) if vary else agents
         if len(agents) * len(asked) > MOST_GAMES:
@@ -133,18 +133,18 @@ def bench(
         if scheduler is not None:
             files = {file for spec in agents.values() if isinstance(spec, AgentSpec) for file in spec.files()}
             spread = stack.enter_context(spread_over(workers, scheduler, files))
-        games = plan.deals or list(plan.boards or ())
-        plan.agents = {agent.label: folder.Player(**dict(agent.description), games=games) for agent in benchmarked}
+        games = setup.deals or list(setup.boards or ())
+        setup.agents = {agent.label: folder.Player(**dict(agent.description), games=games) for agent in benchmarked}
 
         stack.enter_context(locked(home))
         played: dict[str, set[Deal]] = {}
         if not is_unused(home):
             check_scores(home)
-            plan, played = resume(home, plan, benchmarked, spread)
-        folder.write_plan(home, plan)
+            setup, played = resume(home, setup, benchmarked, spread)
+        folder.write_setup(home, setup)
         due = [(agent, [deal for deal in asked if deal not in played.get(agent.label, ())]) for agent in benchmarked]
-        _play_missing(home, plan, due, len(benchmarked) * len(asked), spread)
-        judge_games(home, luck, spread if workers > 1 or scheduler else None)
+        _play_missing(home, setup, due, len(benchmarked) * len(asked), spread)
+        score_games(home, luck, spread if workers > 1 or scheduler else None)
         summary = Summary.read([home], luck != "off", losses=losses)
         if out is not None:
             with writing(home, BENCHMARK_FOLDER):
@@ -172,7 +172,7 @@ def report(
     homes = [user_path(home) for home in ([folders] if isinstance(folders, str | PathLike) else folders)]
     losses, luck, thawed = _checked_losses(losses), checked_luck(luck), [h for h in homes if not _is_frozen(h)]
     target = report_folder(homes, out)
-    if (target / folder.PLAN_FILE).exists() and _is_frozen(target):
+    if (target / folder.SETUP_FILE).exists() and _is_frozen(target):
         raise YukonError(f"{target} is frozen, and takes no report: choose another --out")
     check_folder(target, _ANY_FOLDER)
     for home in homes if luck != "off" else ():
@@ -181,7 +181,7 @@ def report(
         with spread_over(workers, scheduler) as spread:
             for home in thawed:
                 with locked(home):
-                    judge_games(home, luck, spread if workers > 1 or scheduler else None)
+                    score_games(home, luck, spread if workers > 1 or scheduler else None)
     summary = Summary.read(homes, luck != "off", labels, losses)
     with claimed(target, _ANY_FOLDER):
         write_report(summary, target)
@@ -189,7 +189,7 @@ def report(
 
 
 def _is_frozen(home: Path) -> bool:
-    return folder.read_plan(home).frozen is not None
+    return folder.read_setup(home).frozen is not None
 
 
 def report_folder(homes: list[Path], out: str | PathLike[str] | None) -> Path:

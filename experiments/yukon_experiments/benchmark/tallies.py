@@ -11,7 +11,7 @@ import numpy as np
 from yukon_env import YukonError
 from yukon_env.text.board import DEALT_FACE_DOWN
 from yukon_experiments.benchmark import folder
-from yukon_experiments.benchmark.judging import why_not_judged
+from yukon_experiments.benchmark.scoring import why_not_judged
 from yukon_experiments.games.deal_lists import Deal
 from yukon_experiments.games.playing import FAULTS
 from yukon_experiments.games.solving import SOLVER
@@ -83,14 +83,17 @@ class Tally:
 
 
 def read_tallies(
-    plans: dict[Path, folder.Plan], deals: list[Deal], luck: bool, labels: Mapping[str, str] | None = None
+    setups: dict[Path, folder.Setup], deals: list[Deal], luck: bool, labels: Mapping[str, str] | None = None
 ) -> dict[str, Tally]:
     """By label, which names the folder too where several have it. `labels` then replaces some."""
-    places, uses = {deal: n for n, deal in enumerate(deals)}, Counter(a for plan in plans.values() for a in plan.agents)
+    places, uses = (
+        {deal: n for n, deal in enumerate(deals)},
+        Counter(a for setup in setups.values() for a in setup.agents),
+    )
     tallies: dict[str, Tally] = {}
-    for home, plan in plans.items():
-        own, judge = {}, plan.judge if luck else None
-        for label, player in plan.agents.items():
+    for home, setup in setups.items():
+        own, judge = {}, setup.judge if luck else None
+        for label, player in setup.agents.items():
             own[label] = Tally(
                 label, home, player, judge, np.zeros(len(deals), np.int8), np.full(len(deals), np.nan, "f")
             )

@@ -9,9 +9,9 @@ from yukon_agents.loading import split_options
 from yukon_env import Game, View, YukonError
 from yukon_env.render.modes import as_text
 from yukon_env.text.board_text import SIZE_LIMIT
+from yukon_env.text.deals import checked_deal
 from yukon_env.text.files import decoded
 from yukon_experiments.commands import add_rule_argument
-from yukon_experiments.games.deal_lists import parse_deal
 from yukon_experiments.viewer.account import percent
 
 
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _view(arguments: Namespace) -> View:
     if arguments.board is None:
-        return Game(parse_deal(arguments.deal)).view()
+        return Game(checked_deal(arguments.deal)).view()
     if arguments.board == "-":
         return View.of(decoded(sys.stdin.buffer.read(4 * SIZE_LIMIT + 4), "standard input"))
     return View.read(arguments.board)

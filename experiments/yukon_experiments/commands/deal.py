@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from yukon_env import Game
-from yukon_experiments.games.deal_lists import parse_deal
+from yukon_env.text.deals import checked_deal
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -9,4 +9,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    print(Game(parse_deal(arguments.number)).text(), end="")
+    print(Game(checked_deal(arguments.number)).text(), end="")

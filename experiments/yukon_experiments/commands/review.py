@@ -7,9 +7,10 @@ from tqdm import tqdm
 
 from yukon_agents import review
 from yukon_env import Game, YukonError
+from yukon_env.text.deals import checked_deal
 from yukon_experiments.commands import add_rule_argument
 from yukon_experiments.commands.stored import stored_games
-from yukon_experiments.games.deal_lists import checked_boards, parse_deal
+from yukon_experiments.games.deal_lists import checked_boards
 from yukon_experiments.games.records import Record, identity, moves_of, start_of
 from yukon_experiments.support.typed import user_path
 from yukon_experiments.viewer.account import account
@@ -38,7 +39,7 @@ def _record(arguments: Namespace) -> Record:
     if arguments.deal is None and arguments.board is None:
         raise YukonError("--moves needs the game's --deal or --board")
     boards = {} if arguments.board is None else checked_boards(arguments.board)
-    deal = next(iter(boards)) if boards else parse_deal(arguments.deal)
+    deal = next(iter(boards)) if boards else checked_deal(arguments.deal)
     moves = re.findall(r"[^\s,;]+", re.sub(r"\s*>\s*", ">", arguments.moves))
     return identity(deal, boards.get(str(deal)), arguments.foundation_return) | {"moves": moves}
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from yukon_env import YukonError, read_board
+from yukon_env.text.deals import checked_deal
 from yukon_experiments.benchmark.folder import GAMES_FILE
-from yukon_experiments.games.deal_lists import parse_deal
 from yukon_experiments.games.recordings import RECORDING_FILE, read_header, recorded_games
 from yukon_experiments.games.records import Record, read_records
 from yukon_experiments.games.solving import SOLVER
@@ -22,7 +22,7 @@ def stored_games(arguments: Namespace) -> Iterator[Record]:
             names.add(Path(deal).name)
             names, board = {deal}, read_board(deal)
         elif deal:
-            names |= {str(number := parse_deal(deal)), f"shuffle {number}"}
+            names |= {str(number := checked_deal(deal)), f"shuffle {number}"}
     if (source / RECORDING_FILE).exists():
         unnamed, records = read_header(source).agent, recorded_games(source)
     else:

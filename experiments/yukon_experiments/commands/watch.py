@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from yukon_agents.names import split_options
 from yukon_env import Game, YukonError
 from yukon_env.errors import NoDisplayError, whole_number
-from yukon_env.text.deals import LAST_DEAL
+from yukon_env.text.deals import LAST_DEAL, checked_deal
 from yukon_experiments.commands import add_rule_argument, whole
 from yukon_experiments.commands.play import add_server_arguments, serve
 from yukon_experiments.commands.stored import stored_games
 from yukon_experiments.games.agent_process import agent_named
-from yukon_experiments.games.deal_lists import checked_boards, parse_deal
+from yukon_experiments.games.deal_lists import checked_boards
 from yukon_experiments.games.records import Record, start_of
 from yukon_experiments.games.solving import SOLVER
 from yukon_experiments.support.typed import user_path
@@ -47,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _starts(arguments: Namespace) -> Iterator[tuple[int | str, Game]]:
     """The game that was asked for, and then the deals after it."""
     boards = {} if arguments.board is None else checked_boards(arguments.board)
-    first = parse_deal("1" if arguments.deal is None else arguments.deal)
+    first = checked_deal("1" if arguments.deal is None else arguments.deal)
     for deal in boards or range(first, LAST_DEAL + 1):
         yield deal, Game(boards.get(str(deal), deal), arguments.foundation_return)
 

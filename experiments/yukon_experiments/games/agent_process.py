@@ -71,10 +71,6 @@ def _call_loaded(key: str, warm: bool, function: Callable[..., Any], *arguments:
         raise AgentFailed(str(error) if isinstance(error, YukonError) else error_text(error)) from None
 
 
-def _is_run(value: object) -> bool:
-    return isinstance(value, str) and value not in BUILT_IN and is_folder(value)
-
-
 @dataclass
 class AgentSpec:
     """All that makes an agent in another process, even on a machine that shares no disk with this one."""
@@ -91,6 +87,8 @@ class AgentSpec:
         """From a name with its options. A run's weights are read now, so they stay the same if it trains on."""
         name, options = split_options(text)
         spec = cls(name, options, [UsersCode.of(name)], warms_up=warms_up and name != SOLVER)
+        if name in BUILT_IN and "evaluator" in options:
+            spec.code.append(UsersCode.of(str(options["evaluator"])))
         for option, run in spec.read_runs().items():
             spec.runs[option] = {file.name: file.read_bytes() for file in (run.file, run.file.with_name(CONFIG_FILE))}
             spec.code.append(UsersCode.of(run.settings.policy, run.settings.observation))
@@ -99,9 +97,10 @@ class AgentSpec:
         return spec
 
     def read_runs(self) -> dict[str, Run]:
-        """The user's training runs behind the agent: itself, or one that a built-in agent is given as an option."""
+        """The user's training run behind the agent, if any: itself, or the evaluator of a built-in search."""
         if self.name in BUILT_IN:
-            return {key: Run.read(Path(value).expanduser()) for key, value in self.options.items() if _is_run(value)}
+            is_run = (evaluator := str(self.options.get("evaluator"))) not in BUILT_IN and is_folder(evaluator)
+            return {"evaluator": Run.read(Path(evaluator).expanduser())} if is_run else {}
         folder = None if self.name == SOLVER else run_folder(self.name)
         return {OWN_RUN: Run.read(folder, self.options.get("weights", "best"))} if folder else {}
 

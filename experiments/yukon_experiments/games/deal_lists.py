@@ -17,10 +17,6 @@ _LONG_RANGE = 100  # no choice of deals by their cards or results leaves runs th
 Deal = int | str  # a deal's number, or a board's name
 
 
-def parse_deal(text: str) -> int:
-    return checked_deal(text)
-
-
 def _parse_deals(text: str) -> Iterable[int]:
     spans: list[range] = []
     for part in split_list(text, "deals"):

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from yukon_agents import Agent
 from yukon_agents.loading import BUILT_IN, find_maker, run_folder, split_options
 from yukon_agents.networks.runs import Run, read_training
+from yukon_agents.players.registry import RETIRED_AFTER
 from yukon_env import YukonError
 from yukon_experiments.games.agent_process import OWN_RUN, AgentSpec
 from yukon_experiments.games.solving import SOLVER, solver_options
@@ -22,7 +23,6 @@ from yukon_experiments.support.sandbox import Sandbox
 
 # No digest covers all that an agent depends on, so it must also play some of its stored games again alike.
 FEWEST_REPLAYS, MOST_REPLAYS, REPLAY_SECONDS = 3, 24, 5.0
-_RELEASE_2 = "8e5691f"
 
 
 class TrainingCost(BaseModel):
@@ -69,6 +69,8 @@ def describe_named(spec: AgentSpec, sandbox: Sandbox) -> AgentDescription:
     folder = run_folder(spec.name, spec.options.get("version")) if spec.name in BUILT_IN else None
     shipped = Run.read(folder) if folder else None
     network, weights = shipped or runs.get(OWN_RUN), [shipped.file.read_bytes()] if shipped else []
+    if spec.name in BUILT_IN and (evaluator := str(spec.options.get("evaluator"))) in BUILT_IN:
+        weights += [Run.read(home).file.read_bytes() for home in [run_folder(evaluator)] if home]
     weights += [spec.runs[option][run.file.name] for option, run in runs.items()]
     options = as_json(traits.defaults | spec.options)
     description = AgentDescription(
@@ -119,9 +121,7 @@ def spec_in_stored_version(text: str, stored: AgentDescription | None, work: str
         try:
             solver_options({"version": version}) if name == SOLVER else find_maker(name, version)
         except YukonError as error:
-            raise YukonError(
-                f"cannot resume {work}: {error}. For today's {name}, choose another --out or label"
-            ) from None
+            raise YukonError(f"cannot resume {work}: {error}") from None
         text += f"@version={version}" * ("version" not in options)
     return AgentSpec.of(text, warms_up)
 
@@ -143,7 +143,7 @@ def require_same_agent(work: str, stored: AgentDescription, now: AgentDescriptio
 def playing_differently(work: str, game: object, stored: AgentDescription | None, advice: str) -> YukonError:
     """The refusal of an agent that does not repeat one of its stored games."""
     cause = "it has changed, depends on earlier games, or draws on chance that `reset` does not seed"
-    commit = stored.versions.get("commit") if stored and stored.code is not None else _RELEASE_2
+    commit = stored.versions.get("commit") if stored and stored.code is not None else RETIRED_AFTER
     if commit and commit != versions().get("commit"):
         cause += f"; the stored games are from commit {commit[:7]}"
     return YukonError(f"cannot resume {work}: it now plays {game} differently: {cause}. {advice}")

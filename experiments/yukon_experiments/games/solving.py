@@ -17,17 +17,16 @@ SOLVER_DEFAULTS = {"nodes": DEFAULT_NODES, "megabytes": DEFAULT_MEGABYTES, "vers
 
 
 def solver_options(options: dict[str, Any]) -> dict[str, int]:
-    """The budget and version, from options written after the name."""
+    """The arguments for `solve`, from options written after the name. A version is only checked."""
     checked = {
         one_of("an option of solver", key, SOLVER_DEFAULTS): whole_number(key, options[key], 1) for key in options
     }
-    checked_version(SOLVER, checked.get("version"), [VERSION])
+    checked_version(SOLVER, checked.pop("version", None), [VERSION])
     return checked
 
 
 def solve_game(game: Record, **budget: int) -> Record:
     """The record with the solver's verdict, moves, nodes and seconds added."""
-    checked_version(SOLVER, budget.pop("version", None), [VERSION])
     warm_up()
     start, started = start_of(game), time.perf_counter()
     solution = solve(start, **budget)

@@ -1,22 +1,15 @@
-"""Output folders that survive a kill or a full disk."""
+"""Writing files so that they survive a kill or a full disk."""
 
 import json
 import os
-import platform
-import time
 import uuid
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from importlib import metadata
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from filelock import FileLock, Timeout
-
-from yukon_env import YukonError
-
-_LOCK, _PARTIAL = ".lock", ".partial"
+_PARTIAL = ".partial"
 PARTIAL_FILES = f"{_PARTIAL}-{'[0-9a-f]' * 12}"  # as a pattern for `glob`
 
 
@@ -37,6 +30,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
+    """Write the whole file, or leave the old one."""
     with replacing(path) as stream:
         stream.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
 
@@ -52,33 +46,3 @@ def write_if_possible(path: Path, content: bytes | str) -> None:
 
 def write_json(path: Path, content: Any) -> None:
     write_atomically(path, json.dumps(content, indent=2) + "\n")
-
-
-def is_unused(folder: Path) -> bool:
-    return not folder.exists() or all(entry.name.startswith((_LOCK, _PARTIAL)) for entry in folder.iterdir())
-
-
-@contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Make the folder, and keep other processes from writing to it meanwhile."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise YukonError(f"{folder} is in use by another process") from None
-    try:
-        for left_by_a_kill in folder.glob(f"{_PARTIAL}*"):
-            if time.time() - left_by_a_kill.stat().st_mtime > 60:
-                left_by_a_kill.unlink()
-        yield
-    finally:
-        lock.release()
-
-
-def versions() -> dict[str, str]:
-    found = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
-    for package in ("yukon", "gymnasium", "numba", "numpy", "torch", "stable-baselines3", "sb3-contrib"):
-        with suppress(metadata.PackageNotFoundError):
-            found[package] = metadata.version(package)
-    return found

@@ -7,8 +7,8 @@ from typing import Any
 
 from yukon_agents.networks.runs import Run
 from yukon_env import YukonError
-from yukon_experiments.benchmark.judging import checked_luck
 from yukon_experiments.benchmark.run import MOST_GAMES, bench
+from yukon_experiments.benchmark.scoring import checked_luck
 from yukon_experiments.games.deal_lists import checked_deals
 from yukon_experiments.support.folders import check_folder, locked, writing
 from yukon_experiments.support.typed import user_path

@@ -9,7 +9,7 @@ import numpy as np
 
 from yukon_agents.networks.runs import read_config
 from yukon_experiments.benchmark.against_time import time_of
-from yukon_experiments.benchmark.folder import read_plan
+from yukon_experiments.benchmark.folder import read_setup
 from yukon_experiments.benchmark.tallies import NOT_ASKED, WON, read_tallies
 from yukon_experiments.games.deal_lists import Deal
 from yukon_experiments.support.intervals import crossed_interval, points_text, share_text
@@ -68,9 +68,9 @@ class SweepSummary(Report):
     @classmethod
     def read(cls, home: Path, grid: list[Trial], deals: list[Deal], luck: bool, failures: dict[str, str]) -> Self:
         """From the games that the runs of `grid` have played on `deals`."""
-        plan, finished = read_plan(home / "bench"), [trial for trial in grid if trial.name not in failures]
-        tallies, asked = read_tallies({home / "bench": plan}, plan.games(), luck), set(deals)
-        chosen = np.array([deal in asked for deal in plan.games()])
+        setup, finished = read_setup(home / "bench"), [trial for trial in grid if trial.name not in failures]
+        tallies, asked = read_tallies({home / "bench": setup}, setup.games(), luck), set(deals)
+        chosen = np.array([deal in asked for deal in setup.games()])
         why_not = next(filter(None, (tallies[trial.name].why_not_adjusted() for trial in finished)), None)
         settings, scores = {}, {}
         for label, values in {trial.setting: trial.values for trial in grid}.items():
@@ -94,7 +94,7 @@ class SweepSummary(Report):
             also_differing=also_differing(grid),
             deals=len(deals),
             why_not_adjusted=why_not,
-            foundation_return=plan.foundation_return,
+            foundation_return=setup.foundation_return,
             trained_by=list(dict.fromkeys(map(code_text, versions))),
             folder=str(home.absolute()),
         )

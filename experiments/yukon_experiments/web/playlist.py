@@ -13,7 +13,7 @@ from flask import abort
 from yukon_agents.loading import BUILT_IN
 from yukon_agents.names import is_folder, split_options
 from yukon_env import Game
-from yukon_experiments.benchmark.folder import PLAN_FILE, read_plan
+from yukon_experiments.benchmark.folder import SETUP_FILE, read_setup
 from yukon_experiments.games.recordings import RECORDING_FILE, read_header
 from yukon_experiments.games.records import Record
 from yukon_experiments.games.solving import SOLVER
@@ -60,13 +60,13 @@ def _stored_agent(source: Path, label: str) -> tuple[str, int]:
     folder = source if source.is_dir() else source.parent
     if (folder / RECORDING_FILE).exists():
         return label, read_header(folder).seed
-    if not (folder / PLAN_FILE).exists() or label not in (plan := read_plan(folder)).agents:
+    if not (folder / SETUP_FILE).exists() or label not in (setup := read_setup(folder)).agents:
         return label, 0
-    agent = plan.agents[label]
+    agent = setup.agents[label]
     options = (
         f"@{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in agent.options.items()
     )
-    return agent.name + "".join(options), plan.seed
+    return agent.name + "".join(options), setup.seed
 
 
 @dataclass(frozen=True)

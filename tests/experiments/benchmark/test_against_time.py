@@ -46,8 +46,8 @@ def made_up(field, noise=0.1, slowed=1, players=None, labels=None):
             result = {"won": won, "outcome": "won" if won else "stuck", "adjusted": score, "judge": "quick-1"}
             games.append(folder.StoredGame(agent=label, deal=deal, moves=[], turned=0, **costs, **result))
     rules = {"boards": None, "seed": 0, "foundation_return": True, "timeout": None, "judge": "quick-1"}
-    plan = folder.Plan(format=3, agents=agents, deals=f"{FIRST}-{FIRST + 1999}", versions={}, **rules)
-    with patch.object(folder, "read_plan", lambda _: plan), patch.object(folder, "read_games", lambda _: games):
+    setup = folder.Setup(format=3, agents=agents, deals=f"{FIRST}-{FIRST + 1999}", versions={}, **rules)
+    with patch.object(folder, "read_setup", lambda _: setup), patch.object(folder, "read_games", lambda _: games):
         return Summary.read([Path("made up")], labels=labels)
 
 

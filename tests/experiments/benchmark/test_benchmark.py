@@ -16,7 +16,7 @@ from yukon_agents import load, solve, winnable
 from yukon_env import Game, YukonError
 from yukon_env.observations.registry import part
 from yukon_experiments import bench, demonstration
-from yukon_experiments.benchmark.folder import read_plan
+from yukon_experiments.benchmark.folder import read_setup
 from yukon_experiments.games.playing import play_game
 from yukon_experiments.support.provenance import versions
 
@@ -140,7 +140,7 @@ def test_vary_enters_each_agent_that_takes_the_option(yukon, no_reports):
     Path("tunable.py").write_text(TUNABLE)
     command = "bench --agents tunable:Agent,greedy,tunable:Agent@depth=7 --labels a,,b --deals 6955 --out b"
     yukon(command, "--vary", "seconds=5e-3,1", "--vary", "depth=1k")
-    options = {label: agent.options for label, agent in read_plan(Path("b")).agents.items()}
+    options = {label: agent.options for label, agent in read_setup(Path("b")).agents.items()}
     assert {label: [given.get("seconds"), given.get("depth")] for label, given in options.items()} == {
         "a@seconds=0.005@depth=1000": [0.005, 1000],
         "a@seconds=1@depth=1000": [1, 1000],

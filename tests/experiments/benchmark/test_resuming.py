@@ -15,7 +15,7 @@ from yukon_agents.loading import SHIPPED
 from yukon_env import Game, YukonError
 from yukon_experiments import TrainConfig, bench, train
 from yukon_experiments.benchmark import run
-from yukon_experiments.benchmark.folder import read_plan
+from yukon_experiments.benchmark.folder import read_setup
 from yukon_experiments.support.folders import locked
 
 pytestmark = pytest.mark.usefixtures("no_sandbox", "no_reports")
@@ -55,10 +55,10 @@ class Greedy:
         return self.inner.act(seen, mask)
 
 
-def edit_plan(change):
-    plan = json.loads(Path("b/bench.json").read_text())
-    change(plan)
-    Path("b/bench.json").write_text(json.dumps(plan))
+def edit_setup(change):
+    setup = json.loads(Path("b/bench.json").read_text())
+    change(setup)
+    Path("b/bench.json").write_text(json.dumps(setup))
 
 
 def test_a_cut_file_resumes_and_other_settings_are_refused(here):
@@ -104,7 +104,7 @@ def test_a_function_resumes_only_with_its_code_options_and_play(yukon):
     command = f"bench --agents choosy:make@x=NaN,choosy:make@x={'a' * 300} --labels nan,long --deals 1-3 --out b"
     Path("choice").write_text("greedy")
     yukon(command)
-    assert read_plan(Path("b")).agents["nan"].options == {"x": "NaN", "seconds": None}
+    assert read_setup(Path("b")).agents["nan"].options == {"x": "NaN", "seconds": None}
     Path("choosy.py").write_text(f"# a comment\n{CHOOSER}")
     yukon(command)
     assert "x was 'NaN', and is now 2" in yukon(command.replace("NaN", "2"), fails=True)
@@ -119,7 +119,7 @@ def test_a_users_agent_of_format_2_is_known_by_its_whole_file():
     Path("choice").write_text("greedy")
     shutil.copytree(PROJECT / "tests/formats/bench-2", "b")
     as_then = {"name": "choosy:make", "options": {}, "fingerprint": hashlib.sha256(CHOOSER.encode()).hexdigest()}
-    edit_plan(lambda plan: plan["agents"]["g"].update(as_then))
+    edit_setup(lambda setup: setup["agents"]["g"].update(as_then))
     Path("choosy.py").write_text(f"{CHOOSER}\nmore = 1")
     with pytest.raises(YukonError, match="weights or code have changed"):
         bench({"g": "choosy:make"}, "1-3", out="b")
@@ -168,15 +168,15 @@ def test_play_that_depends_on_earlier_games_is_found():
     agents = {"named": "remembering:Agent", "object": load("remembering:Agent"), "sound": Greedy(bool)}
     with pytest.warns(UserWarning, match="earlier games"):
         bench(agents, "1-6", out="b")
-    assert [len(agent.caveats) for agent in read_plan(Path("b")).agents.values()] == [1, 1, 0]
+    assert [len(agent.caveats) for agent in read_setup(Path("b")).agents.values()] == [1, 1, 0]
 
 
 def test_shipped_agents_and_runs_resume_only_as_they_were(yukon):
     shutil.copytree(SHIPPED / "linear", "run")
     yukon("bench --agents ppo,run --deals 1 --out b")
-    stored = read_plan(Path("b")).agents
+    stored = read_setup(Path("b")).agents
     assert (stored["ppo"].options["guesses"], stored["run"].options["weights"]) == (256, "best")
-    edit_plan(lambda plan: plan["agents"]["ppo"]["options"].update(guesses=128))  # as if the default had changed
+    edit_setup(lambda setup: setup["agents"]["ppo"]["options"].update(guesses=128))  # as if the default had changed
     assert "guesses was 128, and is now 256" in yukon("bench --agents ppo --deals 1 --out b", fails=True)
     Path("run").rename("moved")
     yukon("bench --agents moved --labels run --deals 1 --out b")
@@ -196,9 +196,30 @@ def test_a_run_is_kept_with_its_networks_code_its_training_time_and_whether_it_f
         train(config, callbacks=[stop])
     with pytest.warns(UserWarning, match="^run is unfinished"):
         bench("run", 6955, out="b")
-    stored = read_plan(Path("b")).agents["run"]
+    stored = read_setup(Path("b")).agents["run"]
     assert stored.caveats[0].startswith("run is unfinished") and not stored.training.finished
     assert 0 < stored.training.steps < 256 and stored.training.seconds > 0
     Path("benched_net.py").write_text(NETWORK.replace("/ 53", "/ 54"))
     with pytest.warns(UserWarning), pytest.raises(YukonError, match=r"the code in benched_net\.py has changed"):
         bench("run", 6955, out="b")
+
+
+def test_a_search_is_known_by_the_weights_of_its_evaluator():
+    shutil.copytree(SHIPPED / "linear", "run")
+    shutil.copy(PROJECT / "tests/formats/run-2/checkpoint.safetensors", "run")
+    agents = {"guided": "mc@evaluator=run@seconds=0.001", "solver": "solver"}
+    with pytest.warns(UserWarning, match="unfinished"):
+        for deals in 6955, [6955, 2]:
+            bench(agents, deals, out="b")
+        assert len(games_in("b")) == 4 and read_setup(Path("b")).agents["guided"].training.steps == 128
+        shutil.copytree(SHIPPED / "ppo", "run", dirs_exist_ok=True)
+        with pytest.raises(YukonError, match="weights"):
+            bench(agents, 2, out="b")
+
+
+def test_the_games_of_a_retired_version_report_but_do_not_grow(yukon):
+    shutil.copytree(PROJECT / "tests/formats/bench-2", "b")
+    edit_setup(lambda setup: setup["agents"]["g"].update(name="search"))
+    for agent in "search", "search@version=2":
+        assert "commit 8e5691f" in yukon(f"bench --agents {agent} --labels g --deals 1-3 --out b", fails=True)
+    assert bench("random", 1, out="b").agents["g"]["games"] == 2

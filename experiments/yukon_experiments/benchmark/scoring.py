@@ -57,13 +57,13 @@ def _scores(judge: str, games: list[Record]) -> tuple[dict[tuple[str, Deal], Rec
 
 def check_scores(home: Path) -> None:
     """Raises if a stored score was edited. Each has a checksum; of those that lack it, a sample is scored again."""
-    plan, unchecked = folder.read_plan(home), defaultdict[str, list[tuple[float, Deal, str, str]]](list)
+    setup, unchecked = folder.read_setup(home), defaultdict[str, list[tuple[float, Deal, str, str]]](list)
 
     def edited(label: str, deal: Deal) -> Exception:
         cause = f'the score of {label} on {deal} is not that of its moves; remove "adjusted", and --luck scores it anew'
         return damaged(home / folder.GAMES_FILE, ValueError(cause))
 
-    if folder.is_as_frozen(home, plan):
+    if folder.is_as_frozen(home, setup):
         return
     for game in folder.read_games(home, replay=False):
         if game.adjusted is not None and game.judge in JUDGES:
@@ -75,24 +75,24 @@ def check_scores(home: Path) -> None:
     for label, games in unchecked.items():
         games.sort(key=lambda game: -game[0])
         for score, deal, moves, judge in games[:: -(-len(games) // _SAMPLE)]:
-            if abs(adjusted_score(start_of(plan.game(deal)), moves.split(), JUDGES[judge]) - score) > _TOLERANCE:
+            if abs(adjusted_score(start_of(setup.game(deal)), moves.split(), JUDGES[judge]) - score) > _TOLERANCE:
                 raise edited(label, deal)
 
 
-def judge_games(home: Path, luck: str | None, spread: Spread | None = None) -> None:
+def score_games(home: Path, luck: str | None, spread: Spread | None = None) -> None:
     """Score the games that lack it. Without `luck`, by the folder's own judge, if it has one."""
-    plan = folder.read_plan(home)
-    fair = {label for label, player in plan.agents.items() if not why_not_judged(player)}
-    judge = plan.judge if luck is None else DEPTHS.get(luck)
-    if judge is None or plan.frozen:
+    setup = folder.read_setup(home)
+    fair = {label for label, player in setup.agents.items() if not why_not_judged(player)}
+    judge = setup.judge if luck is None else DEPTHS.get(luck)
+    if judge is None or setup.frozen:
         return
-    if plan.judge != one_of("the judge", judge, JUDGES):
-        folder.write_plan(home, plan.model_copy(update={"judge": judge}))
+    if setup.judge != one_of("the judge", judge, JUDGES):
+        folder.write_setup(home, setup.model_copy(update={"judge": judge}))
 
     def unscored() -> Iterator[Record]:
         for game in folder.read_games(home):
             if game.agent in fair and (game.judge != judge or game.adjusted is None):
-                yield plan.game(game.deal) | {"agent": game.agent, "moves": " ".join(game.moves)}  # compact
+                yield setup.game(game.deal) | {"agent": game.agent, "moves": " ".join(game.moves)}  # compact
 
     games = sorted(unscored(), key=lambda game: game["deal"])  # games of one deal share positions, which are remembered
     batches, scores, saved_at = Batches(), dict[tuple[str, Deal], Record](), time.monotonic()
