@@ -51,5 +51,6 @@ def run(arguments: Namespace) -> None:
     from yukon_experiments.benchmark.report import REPORT_FILE
     from yukon_experiments.benchmark.run import bench
 
-    print(bench(**vars(arguments) | {"vary": parse_vary(arguments.vary)}))
+    arguments.vary = parse_vary(arguments.vary)
+    print(bench(**vars(arguments)))
     print(f"Report: {arguments.out / REPORT_FILE}", file=sys.stderr)
