@@ -69,7 +69,10 @@ def test_agents_and_their_options():
     assert [name for [name], _ in table("agents.md", "Field")] == [field.name for field in dataclasses.fields(Analysis)]
     documented = {names[0]: list(options) for names, options, _ in table("agents.md", "Name")}
     for name, maker in BUILT_IN.items():
-        assert documented[name] == [f"{p.name}={p.default}" for p in inspect.signature(maker).parameters.values()]
+        defaults = {p.name: p.default for p in inspect.signature(maker).parameters.values()}
+        if "budget" in defaults:
+            defaults["budget"] = maker().budget
+        assert documented[name] == [key if value is None else f"{key}={value!r}" for key, value in defaults.items()]
 
 
 def test_pages_that_the_source_cites_exist():

@@ -19,6 +19,7 @@ from yukon_agents.solver.refinement import Prober
 from yukon_env.simulator.states import as_positions
 
 _NODES = 1000  # for each question; what the solver cannot refute in these is taken for a win
+_TIE = 1  # among so few determinizations, one more loss says next to nothing
 _ROLLOUTS_A_QUESTION = 16
 _SOLVERS_SHARE = 0.7  # of the time
 
@@ -39,6 +40,6 @@ def hindsight(root: Root, evaluator: Evaluator, budget: Budget, horizon: int = 5
             if root.face_down <= 1:
                 break
     standings = Standings(SCORE_WORTH * root.scores, PRIOR_DEVIATION)
-    standings.keep(np.flatnonzero(losses == losses.min()))
+    standings.keep(np.flatnonzero(losses <= losses.min() + _TIE))
     budget.simulations = budget.simulations if budget.timed else budget.simulations * _ROLLOUTS_A_QUESTION
     return eliminate(root, evaluator, budget, horizon, standings)

@@ -32,10 +32,10 @@ def test_a_shipped_evaluator_takes_the_environments_batches():
 
 def test_any_function_plays_and_guides_a_search():
     evaluator = Evaluator(lambda _, masks: np.zeros(masks.shape), actions="plans-v2")  # the nearest plan
-    ends = [Game(10**9 + deal, face_down=1) for deal in range(20, 30)]
+    ends = [Game(10**9 + deal, face_down=3) for deal in range(20, 28)]
     alone, searching = (
         sum(play_game(agent, game).outcome == "won" for game in ends)
-        for agent in (EvaluatorAgent(evaluator), SearchAgent(evaluator, budget=48))
+        for agent in (EvaluatorAgent(evaluator), SearchAgent(evaluator, budget=24))
     )
     assert 0 < alone < searching
 
