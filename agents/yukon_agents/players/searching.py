@@ -37,6 +37,13 @@ _STAND_IN = Evaluator(lambda _, masks: (masks * 0.0, np.full(len(masks), 0.5)), 
 _STAND_IN.assumes_alive = True
 
 
+def _proved(best: list[int], chance: float, plans: list[list[int]]) -> Decision:
+    """The other plans are named too, for advice."""
+    others = [Candidate(tuple(ACTION_NAMES[a] for a in plan), 0.0) for plan in plans if plan != best[: len(plan)]]
+    analysis = Decision.only(best, chance).explain()
+    return Decision(best, lambda: replace(analysis, candidates=(*analysis.candidates, *others)))
+
+
 class SearchAgent(EvaluatorAgent):
     """Chooses among plans by a search that an evaluator guides; by default, flat Monte Carlo.
 
@@ -83,11 +90,7 @@ class SearchAgent(EvaluatorAgent):
         budget.work["evaluations"] += len(plans) > 1 and not isinstance(self.evaluator, Heuristic)
         if self.exact_endings and (ending := exact_ending(game, budget)) and mask[ending[0][0]]:
             self.work.update(budget.work, decisions=1)
-            others = (
-                Candidate(tuple(ACTION_NAMES[a] for a in plan), 0.0) for plan in plans if plan != ending[0][: len(plan)]
-            )
-            proved = Decision.only(*ending).explain()
-            return Decision(ending[0], lambda: replace(proved, candidates=(*proved.candidates, *others)))
+            return _proved(*ending, plans)
         if not plans:  # the game is as good as lost
             return Decision.only([int(self.freshest(game, mask).argmax())], 0.0)
         if len(plans) == 1:

@@ -60,7 +60,7 @@ class Selection(NamedTuple):
     deck: bool = False
 
 
-UCT, PUCT = Selection(False, 0.35, 24.0, 8), Selection(True, 0.1, 2.0, 1)
+UCT, PUCT = Selection(False, 0.2, 48.0, 8), Selection(True, 0.2, 2.0, 1)
 
 
 @inline

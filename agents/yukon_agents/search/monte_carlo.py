@@ -20,7 +20,8 @@ _SMALLEST_ROUND, _LARGEST_ROUND = 12, 4096  # determinizations between two looks
 # The rest are in chances of winning. These are set by hand.
 PRIOR_DEVIATION = 0.025  # of a plan's true gain around what its score suggests
 _RARE_SWING = 0.01  # variance allowed for a difference too rare to have shown yet
-_DOUBT, _NEGLIGIBLE = 1.7, 0.003  # a plan is dropped once so many deviations would not lift its gain above this
+# A plan is dropped once so many deviations would not lift its gain above this, divided by the root of the budget.
+_DOUBT, _NEGLIGIBLE = 1.7, 0.054
 _TEMPERATURE = 0.006  # of the preferences
 # These are fitted to rollouts of `ppo` on fresh shuffles: what a plan gains for each unit of its value over the next
 # card and of its score; the same for a score alone; and how far the true gain then lies from that.
@@ -51,7 +52,7 @@ class Standings:
         trust = self.deviation**2 / (self.deviation**2 + noise)
         return trust * mean + (1 - trust) * (self.prior[rivals] - self.prior[leader]), (trust * noise) ** 0.5
 
-    def add(self, values: Array, fewest: int) -> None:
+    def add(self, values: Array, negligible: float, fewest: int = 1) -> None:
         """Take in values by rival and determinization, and drop the plans that no longer matter, down to `fewest`."""
         rivals = self.rivals
         self.counts[rivals] += values.shape[1]
@@ -62,7 +63,7 @@ class Standings:
         self.behind[rivals] = gain.max() - gain
         hope = gain + _DOUBT * doubt
         hope[[leader, gain.argmax()]] = np.inf
-        self.rivals = rivals[(hope > _NEGLIGIBLE) | (hope >= np.sort(hope)[-fewest:][0])]
+        self.rivals = rivals[(hope > negligible) | (hope >= np.sort(hope)[-fewest:][0])]
 
     def estimates(self) -> list[Estimate]:
         means = self.sums / np.maximum(self.counts, 1)
@@ -86,7 +87,8 @@ def eliminate(root: Root, evaluator: Evaluator, budget: Budget, horizon: int, st
                 break
             sample = root.sample(count)
             states = np.array([root.after(root.plans[rival], sample, as_deck(evaluator)) for rival in rivals])
-            standings.add(roll_out(root, evaluator, states, root.face_down, horizon, budget), 1 + budget.timed)
+            values = roll_out(root, evaluator, states, root.face_down, horizon, budget)
+            standings.add(values, _NEGLIGIBLE / budget.simulations**0.5, 1 + budget.timed)
             if len(standings.rivals) == 1 or root.face_down <= 1:  # one unseen card makes one determinization
                 break
     return ranked(root.plans, softmax(-standings.behind / _TEMPERATURE), estimates=standings.estimates())

@@ -52,7 +52,7 @@ def run_standings(chances, budget, seed):
     """Gives the winner, and the number of rollouts that it took."""
     rng, standings = np.random.default_rng(seed), Standings(-0.001 * np.arange(len(chances)), 0.025)
     while len(rivals := standings.rivals) > 1 and standings.counts.sum() < budget:
-        standings.add(1.0 * (rng.random((len(rivals), 12)) < np.array(chances)[rivals, None]), 1)
+        standings.add(1.0 * (rng.random((len(rivals), 12)) < np.array(chances)[rivals, None]), 0.003)
     return standings.behind.argmin(), standings.counts.sum()
 
 
