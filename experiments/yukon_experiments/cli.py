@@ -17,7 +17,7 @@ from yukon_experiments.support.provenance import version_line
 COMMANDS = {
     "train": "train an agent with PPO, or by imitation",
     "record": "record an agent's games, for imitation",
-    "watch": "watch an agent play, in a window, a GIF or the terminal",
+    "watch": "watch an agent play, in the browser, a window, a GIF or the terminal",
     "play": "play in the browser",
     "advise": "give the best plans in any position, from its face-up cards",
     "review": "go over a game: its mistakes, its luck and the move that lost it",

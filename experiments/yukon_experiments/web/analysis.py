@@ -12,7 +12,6 @@ from yukon_env.text.notation import parse_action
 from yukon_experiments.viewer.account import NOT_ASKED, findings, key_moments, remarks
 from yukon_experiments.web import table
 
-ADVISER = "ppo-search"  # whose plans `advise` gives
 MOST_REVIEWED = 1000  # moves
 _SOLVER_NODES = 2_000_000  # the most that a review spends on a position
 _CARDS_UNKNOWN = "The solver needs every card, and some face-down ones are still unknown"

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, StrictInt, ValidationErro
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
+from yukon_agents.analysis.advice import ADVISER
 from yukon_agents.analysis.fatal import winnable_until
 from yukon_env import Game, YukonError
 from yukon_env.errors import one_of
@@ -144,7 +145,7 @@ def make_app(host: str = "127.0.0.1", players: Players | None = None, playlist: 
     @app.get("/")
     @app.get("/index.html")
     def page() -> str:
-        content = {"player": players.own, "chosen": players.chosen, "adviser": analysis.ADVISER}
+        content = {"player": players.own, "chosen": players.chosen, "adviser": ADVISER}
         return render_template("index.html", served=True, listed=playlist is not None, **content)
 
     @app.get("/page.js")

@@ -22,7 +22,7 @@ def _candidate(candidate: Candidate) -> dict[str, Any]:
         "moves": [action_name(parse_move(move)[0]) for move in candidate.moves],
         "preference": _share(candidate.preference),
         "win_chance": _share(candidate.win_chance),
-        "simulations": None if getattr(candidate, "simulations", None) is None else int(candidate.simulations),
+        "simulations": None if candidate.simulations is None else int(candidate.simulations),
     }
 
 
@@ -36,9 +36,7 @@ def thought(move: str, analysis: Analysis | None = None) -> Thought:
             "move": move,
             "candidates": [*map(_candidate, candidates[:SHOWN_MOVES])],
             "win_chance": _share(analysis.win_chance),
-            "work": {
-                str(name): int(n) for name, n in getattr(analysis, "work", {}).items() if n and name != "decisions"
-            },
+            "work": {str(name): int(n) for name, n in analysis.work.items() if n and name != "decisions"},
         }
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
         raise YukonError(f"its analysis cannot be read: {error_text(error)}") from None

@@ -8,6 +8,8 @@ import { measure } from "./layout.js";
 export const COLUMNS = [..."1234567"];
 export const FOUNDATIONS = Object.keys(SUITS);
 
+const STILL = matchMedia("(prefers-reduced-motion: reduce)"); // cards then jump to their places
+const LANDING = 24; // pixels by which a card lies below the one that it is put on
 const MOST_ARROWS = 4; // of one plan
 
 export const pileName = (pile) => (pile in SUITS ? `${SUITS[pile][1]} foundation` : `column ${pile}`);
@@ -75,7 +77,13 @@ export class Table {
   point(plans) {
     this.#pointed = plans;
     const arrows = Object.entries(plans).flatMap(([className, moves], plan) => {
-      const ends = (moves || []).slice(0, MOST_ARROWS).map((move) => this.#ends(move));
+      const landed = {}; // a later move may go onto a card that an earlier one has moved
+      const ends = (moves || []).slice(0, MOST_ARROWS).map((move) => {
+        const [[card, target], [from, to]] = [move.split(">"), this.#ends(move)];
+        const end = landed[target] ?? to;
+        if (end) landed[card] = { x: end.x, y: end.y + LANDING };
+        return [from, end];
+      });
       return ends.flatMap(([from, to], n) => (to ? [arrow(from, to, className, plan, ends.length > 1 && n + 1)] : []));
     });
     byId("arrows").replaceChildren(...arrows);
@@ -99,7 +107,7 @@ export class Table {
     }
     const element = this.#elements.get(key);
     // A card on its way to another pile passes over the rest.
-    if (element.dataset.pile && element.dataset.pile !== pile) element.animate({ zIndex: [100 + depth, 100 + depth] }, 170);
+    if (element.dataset.pile && element.dataset.pile !== pile && !STILL.matches) element.animate({ zIndex: [100 + depth, 100 + depth] }, 170);
     element.dataset.pile = pile;
     element.style.translate = `${x}px ${y}px`;
     element.style.setProperty("--depth", depth);
