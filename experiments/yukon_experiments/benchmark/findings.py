@@ -88,15 +88,17 @@ def _versus(pair: dict[str, Any], agents: dict[str, dict[str, Any]]) -> str:
 def _leaders(summary: Figures) -> list[str]:
     """A sentence for each stretch of time in which one curve leads, with its lead at both ends."""
 
-    def lead(row: dict[str, Any]) -> str:
+    def lead(row: dict[str, Any], start: float) -> str:
+        when = f"at {seconds_text(row['seconds'])}, " * (row["seconds"] > AS_FAST * start)
         points = points_text(row["difference"], row["joint_interval"])
-        return f"by {points} points over {row['second']}" + ", which is not settled" * (not row["settled"])
+        return f"{when}by {points} points over {row['second']}" + ", which is not settled" * (not row["settled"])
 
     lines = []
     for curve, stretch in groupby(summary.leaders, lambda row: row["curve"]):
         first, *later = stretch
-        end = "".join(f"; at {seconds_text(row['seconds'])}, {lead(row)}" for row in later[-1:])
-        lines.append(f"From {seconds_text(first['seconds'])} a game, {curve} leads: {lead(first)}{end}.")
+        start = time_of(summary.agents[first["first"]])
+        leads = "; ".join(lead(row, start) for row in (first, *later[-1:]))
+        lines.append(f"From {seconds_text(start)} a game, {curve} leads: {leads}.")
     return lines
 
 

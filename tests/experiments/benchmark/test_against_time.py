@@ -83,8 +83,8 @@ def test_the_words_say_who_leads_at_which_time_and_by_how_much():
     field |= {"mcts@budget=9": (0.6, 1), "mcts@budget=99": (0.61, 9), "mc@budget=99": (0.609, 10)}
     said = made_up({label: (*figures, 300) for label, figures in field.items()}, noise=0).findings()
     assert [re.sub(r" \(.*?\)", "", line) for line in said[1:3]] == [
-        "From 11.0 ms a game, mc leads: by +10.0 points over mcts@budget=1.",
-        "From 1.10 s a game, mcts leads: by +5.0 points over mc@budget=9; "
+        "From 10.0 ms a game, mc leads: by +10.0 points over mcts@budget=1.",
+        "From 1.00 s a game, mcts leads: by +5.0 points over mc@budget=9; "
         "at 10.00 s, by +0.1 points over mc@budget=99, which is not settled.",
     ]
 
@@ -131,3 +131,9 @@ def test_every_curve_is_named_in_the_picture_and_differs_in_grey(crowd):
         boxes = [text.get_window_extent() for text in axes.texts]
         assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
         assert all(axes.bbox.count_contains(box.corners()) == 4 for box in boxes)
+
+
+@pytest.mark.parametrize("field", [{"solver": (1, 0.01, 3)}, {"one game": (0.5, 0, 1)}], ids=str)
+def test_the_smallest_benchmarks_have_a_picture_too(field):
+    [axes] = drawn(made_up(field)).axes
+    assert axes.get_ylim()[0] < axes.get_ylim()[1] and len(axes.texts) == 1 + ("solver" not in field)
