@@ -51,7 +51,7 @@ def label_directly(axes: Axes, drawn: Sequence[Labelled], obstacles: Sequence[np
     for number in sorted(range(len(drawn)), key=lambda n: (len(marks[n]) > 1, -neighbours(n))):  # least choice first
         item, own = drawn[number], marks[number]
         text = axes.text(0, 0, item.name, color=item.colour, size=9, ha="center", va="center", zorder=5)
-        half = text.get_window_extent().size * scale / 2 + 1
+        half = np.array(text.get_window_extent().size) * scale / 2 + 1
         which, gap, turn = (a.ravel() for a in np.meshgrid(range(len(own)), _GAPS, range(len(_DIRECTIONS))))
         ends = own[which] + gap[:, None] * _DIRECTIONS[turn]
         centres = ends + half * np.clip(2 * _DIRECTIONS[turn], -1, 1)
@@ -66,7 +66,7 @@ def label_directly(axes: Axes, drawn: Sequence[Labelled], obstacles: Sequence[np
             cost += _COVERED_NAME // 10 * (_distances(taken, spots) == 0).sum(0)
             cost += _CROSSED_INK * (np.abs(spots[:, None] - strangers).max(2) < 3).sum(1)
         best, to_data = cost.argmin(), lambda xy: axes.transData.inverted().transform(xy / scale)
-        text.set_position(to_data(centres[best]))
+        text.set_position(tuple(to_data(centres[best])))
         taken = np.append(taken, boxes[best, None], 0)
         if gap[best] > _GAPS[0] or unclear[best]:
             tie = np.array([own[which[best]], ends[best]])

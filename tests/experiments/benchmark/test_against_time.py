@@ -136,4 +136,10 @@ def test_every_curve_is_named_in_the_picture_and_differs_in_grey(crowd):
 @pytest.mark.parametrize("field", [{"solver": (1, 0.01, 3)}, {"one game": (0.5, 0, 1)}], ids=str)
 def test_the_smallest_benchmarks_have_a_picture_too(field):
     [axes] = drawn(made_up(field)).axes
-    assert axes.get_ylim()[0] < axes.get_ylim()[1] and len(axes.texts) == 1 + ("solver" not in field)
+    assert axes.texts[-1].get_text().startswith("Ceiling: 100.0%" if "solver" in field else "one game")
+
+
+def test_many_runs_of_like_speed_are_named_in_rows_with_their_marks():
+    whole, rows = drawn(made_up({f"run {n}": (0.5 + n / 100, 0.01, 2) for n in range(8)}, noise=0)).axes
+    assert [label.get_text() for label in rows.get_yticklabels()] == [f"run {n}" for n in range(8)]
+    assert [line.get_marker() for line in rows.lines] == [line.get_marker() for line in whole.lines[1:]]

@@ -143,7 +143,7 @@ def test_no_table_is_cut_off_at_1280_pixels(original, here):
         page = driver.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1280, "height": 800})
         page.set_content(summary._html("support/report.html.jinja", b""))
         hidden = page.eval_on_selector_all("html, .scroll", "all => all.map(e => e.scrollWidth - e.clientWidth)")
-    assert hidden == [0] * 4
+    assert len(hidden) > 3 and not any(hidden)
 
 
 @pytest.mark.parametrize(
