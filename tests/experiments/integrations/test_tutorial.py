@@ -22,7 +22,7 @@ def test_each_cell_shows_its_result(no_sandbox):
     game, *shown = results
     run, benchmark, watched, review = (result._repr_html_() for result in shown)
     assert game._repr_png_().startswith(b"\x89PNG") and re.search("<img|<svg", run)
-    assert "<table" in benchmark and "mine" in benchmark and "mc@budget=8" in benchmark
+    assert "<table" in benchmark and list(shown[1].agents) == ["mine", "greedy", "ppo", "mc@budget=4", "mc@budget=8"]
     assert "<iframe" in watched and "<iframe" in review
 
 
