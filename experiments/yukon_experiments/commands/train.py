@@ -5,7 +5,8 @@ from typing import Any
 from yukon_agents.loading import BUILT_IN
 from yukon_experiments.support.shell import command_line
 from yukon_experiments.support.typed import user_path
-from yukon_experiments.training.config import TrainConfig, overridden, read_recipe, settle
+from yukon_experiments.training.config import TrainConfig, overridden, read_recipe
+from yukon_experiments.training.settling import settle
 
 _FIELDS = TrainConfig.__pydantic_fields__  # type: ignore[attr-defined]
 

@@ -16,7 +16,8 @@ from yukon_experiments.support.sameness import as_json, require_same
 from yukon_experiments.support.storage import write_json
 from yukon_experiments.support.users_code import UsersCode
 from yukon_experiments.sweeps.grid import Settings, Trial, label_of
-from yukon_experiments.training.config import MAY_CHANGE, overridden, settle
+from yukon_experiments.training.config import overridden
+from yukon_experiments.training.settling import MAY_CHANGE, settle
 
 SWEEP_FORMAT, SWEEP_FILE = 2, "sweep.json"
 _ADVICE = "Choose another --out"

@@ -13,7 +13,8 @@ from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_experiments.benchmark.folder import MOST_AGENTS
 from yukon_experiments.support.typed import split_values
 from yukon_experiments.support.users_code import UsersCode
-from yukon_experiments.training.config import MAY_CHANGE, TrainConfig, idle_settings, overridden, settle
+from yukon_experiments.training.config import TrainConfig, overridden
+from yukon_experiments.training.settling import MAY_CHANGE, idle_settings, settle
 
 Settings = dict[str, Any]  # of `TrainConfig`, by name
 Vary = Mapping[str, Iterable[Any]] | Iterable[tuple[str, Iterable[Any]]]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from yukon_agents.networks.progress import RESULT_FILE
 from yukon_agents.networks.runs import CONFIG_FILE
 from yukon_env import YukonError
 from yukon_experiments.games.playing import error_text
@@ -19,7 +20,7 @@ from yukon_experiments.support.storage import write_atomically
 from yukon_experiments.support.users_code import UsersCode
 from yukon_experiments.support.workers import Spread, sandbox
 from yukon_experiments.sweeps.grid import Trial
-from yukon_experiments.training.config import RESULT_FILE, TrainConfig, make_config
+from yukon_experiments.training.config import TrainConfig, make_config
 
 FETCH_SECONDS = 30  # between two copies of a cluster's checkpoints
 Files = dict[str, bytes]  # by path within a folder

@@ -13,7 +13,7 @@ from yukon_experiments.training.config import TrainConfig
 
 # Training's shuffles come from seeds below 2**128, so it never sees these.
 EVALUATION_SEED, TEST_SEED = 2**128, 2**129
-_EVALUATION_WIDTH = 100
+_EVALUATION_WIDTH = 100  # games at once. It decides which shuffles they are
 _SETTINGS = ("observation", "actions", "reward", "foundation_return", "mask_repeats", "threads")
 # Quiet moves. A game that wanders for longer is nearly always lost, and would take most of the time.
 _PATIENCE, _EVALUATION_PATIENCE = 24, 60
@@ -55,9 +55,9 @@ def make_games(
     options: Any = {name: getattr(config, name) for name in (*_SETTINGS, *["face_down"] * training)}
     if clash := options.keys() & (environment or {}):
         raise YukonError(f"{min(clash)} is a setting of the run: give it to TrainConfig, not in environment")
-    if fixed := {"num_envs", "autoreset_mode"} & set(environment or ()):
+    if fixed := {"num_envs", "autoreset_mode", "copy"} & set(environment or ()):
         raise YukonError(f"{min(fixed)} is not for environment: the trainer sets it")
-    options |= {"max_episode_steps": MAX_STEPS, "autoreset_mode": "same-step", "auto_finish": True}
+    options |= {"max_episode_steps": MAX_STEPS, "autoreset_mode": "same-step", "auto_finish": True, "copy": False}
     if not training:
         return _EndsEarly(games, True, _EVALUATION_PATIENCE, **options)
     options |= environment or {}

@@ -23,12 +23,13 @@ from yukon_experiments.support.intervals import rate_text, wilson
 from yukon_experiments.support.sameness import require_same
 from yukon_experiments.support.storage import write_json
 from yukon_experiments.training import folder
-from yukon_experiments.training.config import TrainConfig, settle
+from yukon_experiments.training.config import TrainConfig
 from yukon_experiments.training.curve import curve_png
 from yukon_experiments.training.games import EVALUATION_SEED, TEST_SEED, count_wins
 from yukon_experiments.training.imitation import Imitation
 from yukon_experiments.training.learner import Learner, torch_threads
 from yukon_experiments.training.ppo import PPO
+from yukon_experiments.training.settling import settle
 
 CHECKPOINT_SECONDS = 20
 LOG_ROWS = 500  # at most, over a whole run

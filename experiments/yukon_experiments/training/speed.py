@@ -2,9 +2,9 @@
 
 import time
 
-from yukon_experiments.training.config import settle
 from yukon_experiments.training.learner import torch_threads
 from yukon_experiments.training.ppo import PPO
+from yukon_experiments.training.settling import settle
 
 
 def steps_per_second(policy: str = "scorer", threads: int = 1, seconds: float = 3.0) -> float:

@@ -10,8 +10,8 @@ from yukon_env.observations import registry
 from yukon_env.text.board import Board
 from yukon_experiments import TrainConfig, train
 from yukon_experiments.games.playing import play_game, view
-from yukon_experiments.training.config import settle
 from yukon_experiments.training.games import make_games
+from yukon_experiments.training.settling import settle
 
 SMALL = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
 FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in SMALL.items())

@@ -14,10 +14,11 @@ from yukon_env import Game, YukonError
 from yukon_experiments import TrainConfig, train
 from yukon_experiments.games.playing import view
 from yukon_experiments.training import folder
-from yukon_experiments.training.config import make_config, read_recipe, settle
+from yukon_experiments.training.config import make_config, read_recipe
 from yukon_experiments.training.games import make_games
 from yukon_experiments.training.policy import Policy
 from yukon_experiments.training.ppo import PPO
+from yukon_experiments.training.settling import settle
 from yukon_experiments.training.speed import steps_per_second
 
 SMALL = {"games": 16, "rollout": 16, "batch_size": 64, "evaluations": 2, "evaluation_games": 8, "threads": 1}

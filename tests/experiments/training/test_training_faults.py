@@ -14,8 +14,9 @@ from yukon_agents import load
 from yukon_env import YukonError
 from yukon_env.core.reach import is_dead_end
 from yukon_experiments import TrainConfig, train
-from yukon_experiments.training.config import make_config, read_recipe, settle
+from yukon_experiments.training.config import make_config, read_recipe
 from yukon_experiments.training.games import make_games
+from yukon_experiments.training.settling import settle
 
 TINY = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
 FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in TINY.items())
