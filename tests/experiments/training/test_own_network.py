@@ -164,7 +164,7 @@ def test_a_network_that_failed_before_it_learned_may_be_mended(yukon):
     del sys.modules["mine"]
     with pytest.raises(YukonError, match="values of shape"):
         train(TrainConfig(out="run", policy="mine:Rows", steps=1, **SMALL))
-    Path("mine.py").write_text(NETWORKS.replace("width=8", "width=16"))
+    Path("mine.py").write_text(NETWORKS.replace("width=8", "width=128"))
     del sys.modules["mine"]
     assert "64 steps" in yukon("train --out run --resume")
 
