@@ -106,6 +106,7 @@ def read_setup(folder: Path) -> Setup:
 
 
 def write_setup(folder: Path, setup: Setup) -> None:
+    """Replace `bench.json`."""
     write_json(folder / SETUP_FILE, setup.model_dump())
 
 

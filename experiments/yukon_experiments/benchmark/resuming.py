@@ -77,6 +77,7 @@ def _differing_deal(
 
 
 def order_caveat(label: str) -> str:
+    """What the report says of an agent that `OrderCheck` has found."""
     return (
         f"{label} played a deal differently a second time: its play depends on earlier games, or on chance that "
         "reset does not seed. Its score may change with the order of the games and the number of workers."

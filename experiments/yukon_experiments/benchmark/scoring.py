@@ -26,6 +26,7 @@ _SAMPLE, _TOLERANCE = 4, 0.02  # of each agent's scores that have no checksum; p
 
 
 def checked_luck(luck: str | None) -> str | None:
+    """A value of `--luck`, or None for the folder's own."""
     return luck if luck is None else one_of("luck", luck, LUCK)
 
 

@@ -53,6 +53,7 @@ class Header(Versioned):
 
 
 def read_header(folder: Path) -> Header:
+    """Of the recording in this folder, in any format."""
     return read_versioned(folder / RECORDING_FILE, Header, RECORDING_FORMAT, "recording")
 
 

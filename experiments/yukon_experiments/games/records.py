@@ -32,6 +32,7 @@ def start_of(record: Mapping[str, Any]) -> Game:
 
 
 def moves_of(record: Mapping[str, Any]) -> list[str]:
+    """A stored game's moves, as texts."""
     if not isinstance(moves := record.get("moves"), list):
         raise YukonError(f'a stored game needs a list of "moves", not {excerpt(moves)}')
     return moves

@@ -6,4 +6,5 @@ import subprocess
 
 
 def command_line(*words: object) -> str:
+    """`yukon` with these words, quoted for this system's shell."""
     return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["yukon", *map(str, words)])

@@ -45,4 +45,5 @@ def write_if_possible(path: Path, content: bytes | str) -> None:
 
 
 def write_json(path: Path, content: Any) -> None:
+    """Atomically, and laid out for people to read."""
     write_atomically(path, json.dumps(content, indent=2) + "\n")

@@ -10,6 +10,8 @@ from yukon_experiments.support.sameness import source_digests
 
 
 class UsersCode(NamedTuple):
+    """The code behind one name, and behind a run's observation."""
+
     module: str = ""
     from_script: dict[str, Any] | None = None  # importing the running script would run it again, so this is sent
     observation: Observation | None = None  # which may be registered in this process alone

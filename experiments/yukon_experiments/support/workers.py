@@ -47,6 +47,7 @@ class Batches:
 
 
 def in_this_process(tasks: Iterable[Task]) -> Iterator[Any]:
+    """The tasks' results, one after another, with no sandbox."""
     return (task() for task in tasks)
 
 

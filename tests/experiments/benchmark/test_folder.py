@@ -113,6 +113,17 @@ def test_scores_without_a_checksum_are_scored_again():
         report("b")
 
 
+def test_a_benchmark_of_format_3_reports_and_grows(no_sandbox):
+    shutil.copytree(PROJECT / "tests/formats/bench-3", "b")
+    before = GAMES.read_text()
+    summary = bench({"g": "greedy"}, "1-3", out="b")
+    assert [(agent["games"], agent["adjusted"]["judge"]) for agent in summary.agents.values()] == [
+        (3, "quick-1"),
+        (2, "quick-1"),
+    ]
+    assert GAMES.read_text().startswith(before) and not folder.read_setup(Path("b")).agents["timed"].repeatable
+
+
 def test_a_frozen_folder_is_never_written_to_and_little_of_it_replayed(monkeypatch):
     play(luck="quick", freeze=True)
     for name in (*run.REPORT_FILES, ".lock", ".yukon-benchmark.json"):

@@ -27,7 +27,7 @@ def in_process(no_sandbox, monkeypatch):
     monkeypatch.setattr(recordings, "PIECE_GAMES", 2)
 
 
-def test_a_recording_holds_the_agents_games_and_opinions(yukon):
+def test_a_recording_holds_the_agents_games_and_opinions(no_sandbox, yukon):
     assert "train --imitate games" in yukon("record --agent ppo@guesses=32 --games 3 --out games --no-return")
     games, agent = list(recorded_games("games")), load("ppo@guesses=32")
     assert len({game["board"] for game in games}) == 3
@@ -71,6 +71,11 @@ def test_a_teacher_that_plays_by_the_clock_adds_to_its_games(no_sandbox):
         stored.append(list(recorded_games(record("timed:make@seconds=1", games, out="games"))))
         Path("games", PIECE).write_bytes(Path("games", PIECE).read_bytes().replace(b"\n", b"\r"))
     assert stored[1][:1] == stored[0] and len(stored[1]) == 2
+
+
+def test_a_recording_of_format_2_grows(no_sandbox):
+    before = list(recorded_games(shutil.copytree(SAMPLE.with_name("recording-2"), "games")))
+    assert list(recorded_games(record("greedy", 2, out="games")))[:-1] == before
 
 
 def test_a_recording_of_format_1_grows(no_sandbox):
