@@ -12,7 +12,7 @@ from yukon_env.errors import NotationError, excerpt
 from yukon_env.text.board import Board, home_cards
 from yukon_env.text.files import read_text
 from yukon_env.text.notation import CARD_NAMES, CARD_NUMBERS, canonical
-from yukon_env.text.side_by_side import picture_as_lines
+from yukon_env.text.side_by_side import find_table, without_decoration
 from yukon_env.text.unknown_cards import respellings
 
 SIZE_LIMIT = 16_384  # characters, or bytes of a file
@@ -45,12 +45,11 @@ def format_board(board: Board) -> str:
 def parse_board(text: str) -> Board:
     """A board whose every card is named."""
     try:
-        return Board(*parse_columns(text))
-    except NotationError as error:
-        try:
-            columns, down, home = parse_seen(text)
-        except NotationError:
-            raise error from None
+        columns, down, home = parse_seen(text)
+    except NotationError:
+        if not ((table := find_table(_normalized(text))) and table.is_evident):
+            Board(*parse_columns(text))  # with every card named, its complaint says more
+        raise
     if unknown := sum(cards.count(_NOT_KNOWN) for cards in columns):
         raise NotationError(
             f"the board leaves {unknown} of its face-down cards unknown, but the real cards are needed here, "
@@ -60,15 +59,27 @@ def parse_board(text: str) -> Board:
 
 
 def parse_seen(text: str) -> tuple[Any, ...]:
-    """The fields of a possible `Board`, from any board text or our picture. An unknown card is -1.
+    """The fields of a possible `Board`, from a line a column or from a table. An unknown card is -1.
 
     The cards must add up to the deck, and that settles which reading of the text is meant.
     """
+    text = _normalized(text)
+    if (table := find_table(text)) and table.is_possible:
+        try:
+            return _read_lines(table.as_lines())
+        except NotationError:
+            if table.is_evident:
+                raise
+    return _read_lines(text)
+
+
+def _normalized(text: str) -> str:
     _check_size(text)
-    text = unicodedata.normalize("NFKC", text)
-    with suppress(NotationError):
-        return _possible(*parse_columns(text, True))
-    *readings, likeliest = respellings(picture_as_lines(text) or text)
+    return without_decoration(unicodedata.normalize("NFKC", text))
+
+
+def _read_lines(text: str) -> tuple[Any, ...]:
+    *readings, likeliest = text, *respellings(text)
     for reading in readings:
         with suppress(NotationError):
             return _possible(*parse_columns(reading, True))
@@ -124,6 +135,7 @@ def parse_columns(text: str, unknown: bool = False) -> tuple[Any, ...]:
                 lines.append(_Line(number, int(label[label.lastindex]) if label and label.lastindex else None, cards))
             else:
                 skipped = f"; line {number}, {excerpt(typed.strip())}, was taken for a title or note"
+    _check_layout(lines)
     columns = list[tuple[tuple[int, ...], int]]()
     for number, column, cards in _without_bars(lines):
         with _at_line(number, f" (column {len(columns) + 1 if column is None else column})"):
@@ -150,6 +162,15 @@ def _at_line(number: int, column: str = "") -> Iterator[None]:
 
 def _words(cards: str) -> list[str]:
     return _WORD.findall(cards.replace("|", " "))
+
+
+def _check_layout(lines: list[_Line]) -> None:
+    sizes = [len(_words(line.cards)) for line in lines]
+    if sum(sizes) == CARDS and (len(sizes) == 1 or (len(sizes) != COLUMNS and len(set(sizes)) == 1)):
+        raise NotationError(
+            f"this is a deck of 52 cards on {len(sizes)} line{'s' * (len(sizes) > 1)}, a layout that cannot be read: "
+            "give the 7 columns, a line each or side by side"
+        )
 
 
 def _without_bars(lines: list[_Line]) -> list[_Line]:

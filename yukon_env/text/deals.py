@@ -9,7 +9,7 @@ from pysol_cards.random_base import RandomBase
 
 from yukon_env.errors import YukonError, whole_number
 from yukon_env.text.board import Board
-from yukon_env.text.board_text import parse_board
+from yukon_env.text.board_text import parse_board, parse_columns
 
 LAST_DEAL = 10**20
 _LAST_MS_DEAL = 32_000
@@ -28,7 +28,7 @@ def checked_deal(number: Any) -> int:
 def deal(number: Any) -> Board:
     """On deal 32000 alone, `pysol_cards` and PySolFC use different generators; this follows the package."""
     dealer = Dealer("yukon", checked_deal(number), RandomBase.DEALS_PYSOLFC)
-    return parse_board(dealer.calc_layout_string(CardRenderer(True)))
+    return Board(*parse_columns(dealer.calc_layout_string(CardRenderer(True))))
 
 
 def board_from(source: Any) -> Board:

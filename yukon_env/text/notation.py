@@ -12,7 +12,10 @@ _TARGET_NAMES = (*CARD_NAMES, "E", "F")
 ACTION_NAMES = tuple(f"{CARD_NAMES[c]}>{_TARGET_NAMES[t]}" for c, t in zip(ACTION_CARD, ACTION_TARGET, strict=True))
 CARD_NUMBERS = {name: card for card, name in enumerate(CARD_NAMES)}
 _ACTION_NUMBERS = {name: action for action, name in enumerate(ACTION_NAMES)}
-_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
+_SYMBOLS: dict[int, Any] = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
+_SYMBOLS |= {  # Unicode's playing cards, which have a Knight between the Jack and the Queen
+    0x1F0A1 + 16 * "SHDC".index(name[1]) + card // 4 + (card // 4 > 10): name for name, card in CARD_NUMBERS.items()
+}
 
 
 def canonical(text: str) -> str:

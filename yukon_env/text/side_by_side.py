@@ -1,59 +1,175 @@
-"""Our text picture of the table, whose columns stand side by side, turned into a line a column."""
+"""The one reader of tables, whose columns stand side by side: our own text picture, and what other programs print."""
 
 import re
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
+from typing import NamedTuple
 
 from yukon_env.core.cards import COLUMNS
 from yukon_env.errors import NotationError, excerpt
 from yukon_env.text.unknown_cards import CARD, HOME_LINE, MARK, UNKNOWN
 
 _COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-_EMPTY = ".."
-_FACE_DOWN = re.compile(rf"##|{MARK}", re.IGNORECASE)
-_CELL = re.compile(rf"{CARD}|\.\.|##|{MARK}", re.IGNORECASE)
+_RULE = re.compile(r"[\s|+:─-╿]*[-=_─━═]{3}[-=_\s|+:─-╿]*")
+_FOUNDATIONS = re.compile(r"\W*+FOUND(ATION)?S?\b.*", re.IGNORECASE)
+_FOUNDATIONS_HEADING = re.compile(r"\W*+(FOUNDATIONS?( PILES?)?|HOME)[^\w♣♦♥♠🂠-🃞]*", re.IGNORECASE)
+_LABEL = r"(?:COL(?:UMN)?|PILE|[CPT#])? ?"
+_COLUMN_LABEL = re.compile(rf"[\[(]?{_LABEL}(\d)[\]):.]?", re.IGNORECASE)
+_WORD = re.compile(r"[<\[(] ?\S{0,3}? ?[>\])]|(?:COL(?:UMN)?|PILE) \d\S*|\S+", re.IGNORECASE)
+_FACE_UP = re.compile(rf"({CARD})|\[ ?({CARD}) ?\]", re.IGNORECASE)
+_FACE_DOWN = re.compile(rf"##?|{MARK}|<{CARD}>", re.IGNORECASE)
+_EMPTY_COLUMN = re.compile(r"\.\.?|--?|_+|\[ *\]|\( *\)")  # when alone in its column
 
 
-def _is_row(line: str) -> bool:
+class _Cell(NamedTuple):
+    text: str
+    start: int  # in characters or, between separators, in fields
+    end: int
+
+
+class _Row(NamedTuple):
+    number: int  # of the line
+    cells: list[_Cell]
+    separator: str  # "" where spaces line the cells up
+
+
+class Table(NamedTuple):
+    """The rows of a text, if it is a table."""
+
+    rows: list[_Row]
+    heading: _Row | None  # the columns' labels
+    foundations: list[str]  # the lines that give them
+
+    @property
+    def is_evident(self) -> bool:
+        """Whether it cannot be meant as a line a column, even by someone who made a mistake."""
+        if self.heading or (self.has_gaps and len(self.rows) != COLUMNS):
+            return True
+        has_home = any(map(HOME_LINE.match, self.foundations))
+        return len(self.rows[0].cells) == COLUMNS and (len(self.rows) > COLUMNS or has_home)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether a column has ended while one to its right goes on."""
+        for row in self.rows:
+            ends = (-1, *(cell.end for cell in row.cells))
+            for cell, last_end, above in zip(row.cells, ends, self.rows[0].cells, strict=False):
+                if min(cell.start - last_end - 1, _distance(cell, above)) > (0 if row.separator else 2):
+                    return True
+        return False
+
+    @property
+    def is_possible(self) -> bool:
+        """Whether to read it as a table at all. Seven lines of cards, all set to the left, are a line a column."""
+        return self.is_evident or self.has_gaps or len(self.rows[0].cells) == COLUMNS != len(self.rows)
+
+    def as_lines(self) -> str:
+        """The same board with a line a column."""
+        places, beside = self._places(), list[str]()
+        columns: list[list[str]] = [[] for _ in range(COLUMNS)]
+        reach = min(right.start - left.start for left, right in pairwise(places)) / 2
+        for depth, row in enumerate(self.rows):
+            for cell in row.cells:
+                where = f"line {row.number}: {excerpt(cell.text)}"
+                if cell.start > places[-1].end + reach:
+                    beside += _face_up([cell])
+                elif not (cell.end < places[0].start - reach and cell.text.rstrip(":.)").isdecimal()):  # a row's number
+                    column = min(range(COLUMNS), key=lambda column: _distance(cell, places[column]))
+                    cards = columns[column]
+                    if not _is_cell(cell):
+                        raise NotationError(f"{where} in column {column + 1} is no card: write one like AS or TD")
+                    shifted = _distance(cell, places[column]) > (reach if self.heading else 1)
+                    if shifted or len(cards) != depth or row.separator not in ("", self.rows[0].separator):
+                        raise NotationError(f"{where} lies on no card; keep the table's spaces as they were")
+                    if cards and not _FACE_UP.fullmatch(cell.text) and _FACE_UP.fullmatch(cards[-1]):
+                        raise NotationError(f"{where} lies on a face-up card in column {column + 1}")
+                    cards.append(cell.text)
+        if len(beside) > 4:
+            raise NotationError(f"{len(beside)} cards stand to the right of column 7, where only foundations can be")
+        foundations = self.foundations or ["Foundations: " + " ".join(beside)]
+        return "\n".join([*foundations, *(_line(cards, column) for column, cards in enumerate(columns, 1))])
+
+    def _places(self) -> list[_Cell]:
+        """Where each column stands. The first row shows it, unless that leaves an empty column blank."""
+        first = self.rows[0]
+        if self.heading and self.heading.separator == first.separator:
+            return self.heading.cells
+        if first.separator:
+            return [_Cell("", field, field) for field in range(COLUMNS)]
+        cells = first.cells[:COLUMNS]
+        if len(cells) == COLUMNS and not self.has_gaps and any(b.start - a.end < 3 for a, b in pairwise(cells)):
+            raise NotationError(f"line {first.number}: the table has lost its spaces, so its columns are unclear")
+        pitch = min((right.start - left.start for left, right in pairwise(cells)), default=1)
+        if len(cells) == COLUMNS and cells[-1].start - cells[0].start < COLUMNS * (pitch + 1):
+            return cells
+        starts = range(cells[0].start % pitch, COLUMNS * pitch, pitch)
+        return [_Cell("", start, start + 1) for start in starts]
+
+
+def _distance(cell: _Cell, place: _Cell) -> int:
+    """Cells may be set to the left or to the right."""
+    return min(abs(cell.start - place.start), abs(cell.end - place.end))
+
+
+def _is_cell(cell: _Cell) -> bool:
+    return any(kind.fullmatch(cell.text) for kind in (_FACE_UP, _FACE_DOWN, _EMPTY_COLUMN))
+
+
+def _face_up(cells: list[_Cell]) -> list[str]:
+    return [card[1] or card[2] for cell in cells if (card := _FACE_UP.fullmatch(cell.text))]
+
+
+def _line(cards: list[str], column: int) -> str:
+    if not cards or (len(cards) == 1 and _EMPTY_COLUMN.fullmatch(cards[0])):
+        return ":"
+    if not _FACE_UP.fullmatch(cards[-1]):
+        raise NotationError(f"column {column} ends with a face-down card, but an exposed card lies face up")
+    return " ".join(card.strip("[ ]") if re.search(CARD, card, re.IGNORECASE) else UNKNOWN for card in cards)
+
+
+def _row(number: int, line: str) -> _Row:
+    line = re.sub("[│┃║]", "|", line)
+    separator = next((sign for sign in "|\t;," if sign in line.rstrip()), "")
+    if not separator:
+        return _Row(number, [_Cell(word[0], word.start(), word.end() - 1) for word in _WORD.finditer(line)], "")
+    fields = (field.strip().strip("\"'") for field in re.sub(r"^\s*\|", "", line).split(separator))
+    return _Row(number, [_Cell(text, index, index) for index, text in enumerate(fields) if text], separator)
+
+
+def _is_row(row: _Row) -> bool:
     """One with a mistyped card still counts, so that the error can name it."""
-    words = line.split()
-    return any(map(_CELL.fullmatch, words)) and all(len(word) <= 4 for word in words)
+    if len(row.cells) == 1 and re.fullmatch(r"\d\w|\w[CDHS]", row.cells[0].text):
+        return True
+    return any(map(_is_cell, row.cells)) and 2 * sum(len(cell.text) > 5 for cell in row.cells) < len(row.cells)
 
 
-def _columns(rows: list[tuple[int, str]]) -> list[list[str]]:
-    """The first row has a cell for each column, and so shows where they stand."""
-    tabbed = "\t" in rows[0][1].strip()
-    cells = [list(re.finditer(r"\S+", row.expandtabs() if tabbed else row)) for _, row in rows]
-    if len(re.split(r"\s\s+|\t", rows[0][1].strip())) != COLUMNS:
-        raise NotationError(f"line {rows[0][0]}: the picture has lost its spaces, so its columns cannot be told apart")
-    columns: list[list[str]] = [[] for _ in range(COLUMNS)]
-    for depth, ((number, row), words) in enumerate(zip(rows, cells, strict=True)):
-        for word in words:
-            column = min(range(COLUMNS), key=lambda column: abs(cells[0][column].start() - word.start()))
-            cards, where = columns[column], f"line {number}: {excerpt(word[0])}"
-            if not _CELL.fullmatch(word[0]):
-                raise NotationError(f"{where} in column {column + 1} is no card: write rank then suit, like AS or TD")
-            shifted = abs(cells[0][column].start() - word.start()) > 1 or ("\t" in row.rstrip() and not tabbed)
-            if shifted or len(cards) != depth or _EMPTY in cards or (depth and word[0] == _EMPTY):
-                raise NotationError(f"{where} lies on no card; keep the picture's spaces as they were")
-            if _FACE_DOWN.fullmatch(word[0]) and cards and cards[-1] != UNKNOWN:
-                raise NotationError(f"{where} lies on a face-up card in column {column + 1}")
-            cards.append(UNKNOWN if _FACE_DOWN.fullmatch(word[0]) else word[0])
-    for column, cards in enumerate(columns, 1):
-        if cards[-1] == UNKNOWN:
-            raise NotationError(f"column {column} ends with a face-down card, but an exposed card lies face up")
-    return columns
+def _labels(row: _Row) -> _Row | None:
+    """The row without other words, if it numbers the columns."""
+    labels = [(cell, int(label[1])) for cell in row.cells if (label := _COLUMN_LABEL.fullmatch(cell.text))][:COLUMNS]
+    in_order = [number for _, number in labels] in ([*range(COLUMNS)], [*range(1, COLUMNS + 1)])
+    return row._replace(cells=[cell for cell, _ in labels]) if in_order else None
 
 
-def picture_as_lines(text: str) -> str | None:
-    """None if the text is no picture. Words above and below the picture are left out."""
-    lines = [(number, line) for number, line in enumerate(_COLOURS.sub("", text).splitlines(), 1) if line.strip()]
-    homes = [index for index, (_, line) in enumerate(lines) if HOME_LINE.match(line)]
-    if len(homes) > 1:
-        raise NotationError(f"line {lines[homes[1]][0]}: a second picture of the table starts here; give one")
-    below = dropwhile(lambda line: not _is_row(line[1]), lines[homes[0] + 1 :] if homes else lines)
-    rows = list(takewhile(lambda line: _is_row(line[1]), below))
-    # With nothing home, some column is longer than seven.
-    if not rows or len(rows[0][1].split()) != COLUMNS or not (homes or len(rows) > COLUMNS):
-        return None
-    columns = (" ".join(cards).replace(_EMPTY, ":") for cards in _columns(rows))
-    return "\n".join([*(lines[index][1] for index in homes), *columns])
+def without_decoration(text: str) -> str:
+    """Drop colours and rules, and join foundations to the heading above them. Lines keep their numbers."""
+    lines = ["" if _RULE.fullmatch(line) else line for line in _COLOURS.sub("", text).splitlines()]
+    for above, below in pairwise([index for index, line in enumerate(lines) if line.strip()]):
+        if _FOUNDATIONS_HEADING.fullmatch(lines[above]) and not lines[above].strip().endswith(":"):
+            lines[above], cells = "", _row(0, lines[below]).cells
+            if len(cells) <= 4 and all(map(_is_cell, cells)):
+                lines[below] = "Foundations: " + " ".join(_face_up(cells))
+    return "\n".join(lines)
+
+
+def find_table(text: str) -> Table | None:
+    """None if the text has no rows of cards. Words above and below them are left out."""
+    lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+    homes = {number: line for number, line in lines if HOME_LINE.match(line) or _FOUNDATIONS.match(line)}
+    if len(pictures := [number for number, line in homes.items() if HOME_LINE.match(line)]) > 1:
+        raise NotationError(f"line {pictures[1]}: a second picture of the table starts here; give one")
+    rows = [_row(number, line) for number, line in lines if number not in homes and number > max(pictures, default=0)]
+    if heading := next(filter(None, map(_labels, rows)), None):
+        above = [card for row in rows if row.number < heading.number and _is_row(row) for card in _face_up(row.cells)]
+        homes = homes or ({0: "Foundations: " + " ".join(above)} if above else {})
+        rows = [row for row in rows if row.number > heading.number]
+    rows = list(takewhile(_is_row, dropwhile(lambda row: not _is_row(row), rows)))
+    return Table(rows, heading, list(homes.values())) if rows else None

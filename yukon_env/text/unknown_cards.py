@@ -3,7 +3,7 @@
 import re
 
 UNKNOWN = "<??>"
-CARD = r"(?:10|[2-9TJQKA])[CDHS♣♦♥♠♧♢♡♤][\ufe0e\ufe0f]?"
+CARD = r"(?:(?:10|[2-9TJQKA])[CDHS♣♦♥♠♧♢♡♤]|[🂡-🃞])[\ufe0e\ufe0f]?"
 _SIGNS = r"[?X*_🂠▒░▓█■□]{1,2}|--|FD"
 _BRACKETED = rf"[<\[({{] ?(?:{_SIGNS}|##?|\.\.)? ?[>\])}}]"
 MARK = rf"{_BRACKETED}|{_SIGNS}"
@@ -24,6 +24,7 @@ _EMPTY_COLUMN = re.compile(rf"({_LABEL})\s*(?:--?|\.\.|[<\[(]?EMPTY[>\])]?)\s*",
 
 
 def _respelled(line: str, hashes: str | None) -> str:
+    line = re.sub(r"(?<=[🂠-🃞])(?=[🂠-🃞])", " ", line)
     if home := HOME_LINE.match(line):
         return " ".join(["Foundations:", *(word for word in home[1].split() if not word.endswith("-"))])
     if empty := _EMPTY_COLUMN.fullmatch(line):

@@ -16,6 +16,8 @@ NO_CARD, FACE_DOWN = 0, CARDS + 1  # codes of the board observation; a face-up c
 
 @dataclass(frozen=True)
 class View:
+    """A position without its face-down cards. Make one with `View.of`, `View.read` or `Game.view`."""
+
     columns: tuple[tuple[int, ...], ...]  # the face-up cards, deepest first
     down: tuple[int, ...]  # how many lie face down beneath them
     home: tuple[int, ...]  # cards on each foundation
@@ -35,10 +37,11 @@ class View:
 
     @classmethod
     def read(cls, file: str | PathLike[str]) -> "View":
+        """From a UTF-8 file of board text, whose face-down cards may be unknown."""
         return parse_file(file, cls.of)
 
     def filled(self, rng: np.random.Generator | None = None) -> Board:
-        """A determinisation: a board with this view, its unseen cards shuffled or else in order."""
+        """A determinization: a board with this view, its unseen cards shuffled or else in order."""
         seen = set().union(*self.columns, home_cards(self.home))
         unseen = [card for card in range(CARDS) if card not in seen]
         if sum(self.down) != len(unseen):
@@ -49,6 +52,7 @@ class View:
         return Board(tuple((*(unseen.pop() for _ in range(n)), *cards) for cards, n in piles), self.down, self.home)
 
     def text(self) -> str:
+        """The board text, with `<??>` for each face-down card."""
         return format_columns(self.columns, [["??"] * hidden for hidden in self.down], self.home)
 
 
