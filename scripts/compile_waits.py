@@ -23,7 +23,7 @@ COMMANDS = {
     "record": "record --agent ppo --games 1 --out out",
     "train": f"train {BRIEFLY} --out out",
     "sweep": f"sweep --vary hidden=4 --seeds 1 --deals 1 {BRIEFLY} --out out",
-    "speed": "speed --games 1 --seconds 0.001",
+    "speed": "speed --games 1 --seconds 0.001 --training none",
 }
 ROWS = {name: ["-m", "yukon_experiments", *words.split()] for name, words in COMMANDS.items()}
 ROWS["report"].append(str(STORED))
@@ -33,7 +33,7 @@ ROWS["play, to the first hint"] = [
 ]
 ROWS["the environment, to its first step"] = [
     "-c",
-    "import gymnasium; env = gymnasium.make('yukon_env:Yukon-v0'); env.reset(); env.step(0)",
+    "import gymnasium; env = gymnasium.make('yukon_env:Yukon-v1'); env.reset(); env.step(0)",
 ]
 
 

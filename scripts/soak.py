@@ -32,7 +32,7 @@ def check_cards(observation: dict[str, np.ndarray]) -> None:
 def main() -> None:
     rng = np.random.default_rng(0)
     for steps, options in ARMS:
-        env, peaks = gym.make_vec("Yukon-v0", GAMES, strict=True, **options), []
+        env, peaks = gym.make_vec("Yukon-v1", GAMES, strict=True, **options), []
         observation, info = env.reset(seed=0)
         for _ in range(steps):
             mask = info["action_mask"]

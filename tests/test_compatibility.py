@@ -8,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from helpers import PROJECT
+from helpers import LONG_WAYS_HOME, PROJECT
 from yukon_agents import load
 from yukon_agents.analysis.judge import JUDGES
 from yukon_agents.analysis.luck import adjusted_score
@@ -29,10 +29,10 @@ def shuffle(seed):
     return env.unwrapped.game.text()
 
 
-def trace(observation):
+def trace(observation, **options):
     """Sums over 200 steps of 8 games: of each feature, then of the masks, the rewards and the endings."""
     actions = observation.removesuffix("-v1") if "plans" in observation else "moves"
-    env = gym.make_vec("Yukon-v0", 8, observation=observation, actions=actions, reward="shaped")
+    env = gym.make_vec("Yukon-v0", 8, observation=observation, actions=actions, reward="shaped", **options)
     info, totals = env.reset(seed=0)[1], 0
     for step in range(200):
         mask, liking = info["action_mask"], 1 + np.arange(152) * (step + 1) % 157
@@ -50,6 +50,12 @@ def test_what_seeds_and_deal_numbers_deal():
 @pytest.mark.parametrize("observation", PINNED["traces"])
 def test_dynamics_and_observations(observation):
     assert trace(observation) == pytest.approx(PINNED["traces"][observation], abs=1e-3)
+
+
+def test_the_two_kinds_of_plans_part_where_the_next_progress_move_is_far():
+    """The masks, rewards and endings of `trace`."""
+    ends = {name: trace(name, starts=LONG_WAYS_HOME)[-3:] for name in ("plans-v1", "plans-v2")}
+    assert ends == {"plans-v1": [0, 0, 800], "plans-v2": pytest.approx([1603, 76.065, 73])}
 
 
 @pytest.mark.parametrize("name", GAMES)

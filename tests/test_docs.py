@@ -12,7 +12,7 @@ from yukon_agents import Analysis
 from yukon_agents.players.registry import BUILT_IN, VERSIONS
 from yukon_env import OBSERVATIONS, PLANS_V2_FEATURES, Game, action_name
 from yukon_env.envs.options import Options
-from yukon_env.envs.outcomes import OUTCOME_WORDS
+from yukon_env.envs.outcomes import OUTCOME_WORDS, Outcome
 from yukon_env.observations import registry
 
 PAGES = {file.name: file.read_text("utf-8") for file in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]}
@@ -37,13 +37,16 @@ def test_example(name, here):
 
 def test_options_and_their_defaults():
     documented = {name: eval(default) for [name], [default], _ in table("environment.md", "Option")}
-    assert documented == dataclasses.asdict(Options())
+    assert documented == dataclasses.asdict(Options(numeric_info=True))
 
 
 def test_actions_and_outcomes():
     for span, [first], [last], _ in table("environment.md", "Actions"):
         assert [action_name(int(end)) for end in span.split(" to ")] == [first, last]
-    assert [eval(outcome) for [outcome], _ in table("environment.md", "Outcome")] == list(OUTCOME_WORDS[1:])
+    documented = [
+        (Outcome[name], int(number), eval(word)) for [name], number, [word], _ in table("environment.md", "Outcome")
+    ]
+    assert documented == [(outcome, outcome, OUTCOME_WORDS[outcome]) for outcome in Outcome]
 
 
 def test_observation_shapes_and_features():

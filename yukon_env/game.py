@@ -71,7 +71,7 @@ class Game:
 
     With `foundation_return`, cards may come back from the foundations. At most `face_down` cards of a column lie face
     down, as with the environment's option. A game holds the face-down cards, so whatever is given one can cheat: fair
-    search starts from `Simulator`.
+    search starts from `Simulator`. In a notebook it shows as a picture.
     """
 
     __slots__ = ("state",)
@@ -96,6 +96,7 @@ class Game:
         return cls(View.of(observation).filled(np.random.default_rng(rng)), foundation_return)
 
     def copy(self) -> "Game":
+        """An independent game with the same position and moves. It is cheap."""
         return self._of(bytes(self.state.buffer), self.state.start, self.state.log)
 
     __copy__ = copy
@@ -110,10 +111,12 @@ class Game:
 
     @property
     def foundation_return(self) -> bool:
+        """Whether cards may come back from the foundations."""
         return bool(self.position["returns"])
 
     @property
     def won(self) -> bool:
+        """Whether all 52 cards are home."""
         return _HOME_AND_BAD.unpack_from(self.state.buffer)[0] == DECK
 
     @property
@@ -128,6 +131,7 @@ class Game:
 
     @property
     def face_down(self) -> int:
+        """How many cards lie face down now."""
         return sum(self.position["down"].tolist())
 
     @property
@@ -136,15 +140,18 @@ class Game:
         return [ACTION_NAMES[entry & 255] + (str(entry >> 8) if entry > 255 else "") for entry in self.state.log]
 
     def action_mask(self) -> Array:
+        """(152,) booleans: which actions are legal."""
         mask = np.empty(ACTIONS, np.bool_)
         _legal_mask(self.state.positions, mask)
         return mask
 
     def legal_actions(self) -> list[int]:
+        """The legal moves as action numbers, in rising order."""
         actions = bytearray(MOST_MOVES)
         return [*actions[: _list_legal(self.state.positions, actions)]]
 
     def legal_moves(self) -> list[str]:
+        """The legal moves as text, such as "6H>7S"."""
         return [ACTION_NAMES[action] for action in self.legal_actions()]
 
     def plans(self, actions: str = "plans") -> list[list[int]]:
@@ -160,7 +167,10 @@ class Game:
         return bool(find_choices(self.state.positions, "plans")["exhausted"][0])
 
     def play(self, move: str | int) -> None:
-        """Play a move text or an action number. An illegal one raises, and changes nothing."""
+        """Play a move text or an action number. An illegal one raises, and changes nothing.
+
+        `KD>E5` sends a King to column 5, and not to the leftmost empty one.
+        """
         if type(move) is int and 0 <= move < ACTIONS:
             action, column = move, LEFTMOST
         else:
@@ -173,7 +183,7 @@ class Game:
         state.log.append(action + 256 * (column + 1))
 
     def undo(self) -> None:
-        """Take back the last move; a card that it turned lies face down again."""
+        """Take back the last move; a card that it turned lies face down again. It is as quick at any depth."""
         if not self.state.log:
             raise YukonError("there is no move to undo")
         self.state.undo()
@@ -191,7 +201,10 @@ class Game:
         return View.of(self.position)
 
     def observe(self, encoding: str = "board", guesses: int = GUESSES) -> Any:
-        """What the environment would show with this `observation` option. More `guesses` steady the outlook."""
+        """What the environment would show with this `observation` option. More `guesses` steady the outlook.
+
+        They are a multiple of 32, up to 256, and take time in proportion.
+        """
         return part(encode(encoding, self.state.positions, guesses=checked_guesses(guesses)), 0)
 
     def __str__(self) -> str:

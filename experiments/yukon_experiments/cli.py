@@ -26,7 +26,7 @@ COMMANDS = {
     "sweep": "train and compare settings over several seeds",
     "solve": "decide whether deals can be won, seeing every card",
     "deal": "print a numbered deal",
-    "speed": "measure the environment beside CartPole-v1",
+    "speed": "measure the environment beside CartPole-v1, and training",
 }
 
 

@@ -65,6 +65,7 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
         return self._game
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        """Deal a fresh shuffle, or `options={"deal": n}` or `{"board": text}`. Gives the observation and info."""
         batch = self._batch
         board = batch.chosen_board(options)
         if seed is not None:
@@ -90,6 +91,7 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
         return self._observe(info), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Take an action from 0 to 151. One that the mask forbids changes nothing or, with `strict`, raises."""
         if type(action) is not int or not 0 <= action < ACTIONS:
             action = checked_action(action)
         state, batch = (self._game or self.game).state, self._batch
@@ -148,6 +150,7 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
         return self._batch.masks(np.bool_)[0]
 
     def render(self) -> Any:
+        """What a player sees: text, a (height, width, 3) picture, or None after drawing it in the window."""
         return self._renderer.render(self.game.view())
 
     def close(self) -> None:

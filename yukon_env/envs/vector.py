@@ -38,6 +38,13 @@ def _spread_out(observations: Any, games: Array) -> Any:
 
 
 class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
+    """Takes the single form's options, and these.
+
+    `threads` is the most that a step uses. It uses only as many as pay off: one for about 4,000 games with "board", 500
+    with "cards", or 17 with the observations that have rows. Threads change no result, and are safe across a fork.
+    Without `copy`, a step's observations and masks hold only until the next step, and "tableau" is read-only.
+    """
+
     observes_endings = True  # a subclass that has no use for `info["final_obs"]` saves its time with False
 
     def __init__(
@@ -122,6 +129,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         return info
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        """As the single form's. Game `i` gets `seed + i`, or its own from a list. "reset_mask" picks games."""
         which = np.ones(self.num_envs, np.bool_)
         if isinstance(options, dict) and "reset_mask" in options:
             options = dict(options)
@@ -163,6 +171,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         return numbers
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+        """Take (num_envs,) actions. A step that raises changes no game."""
         results = self._batch.step(self._checked(actions))
         boards, masks, rewards, outcomes, terminated, truncated, illegal = results
         refused = int(np.count_nonzero(illegal))

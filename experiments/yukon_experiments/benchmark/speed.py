@@ -1,4 +1,4 @@
-"""Steps a second, for Yukon-v0 and CartPole-v1 by the same method; and the paths beside the step."""
+"""Steps a second, for Yukon-v1 and CartPole-v1 by the same method; and the paths beside the step."""
 
 import itertools
 import time
@@ -24,6 +24,7 @@ class Speed(NamedTuple):
     threads: int
     cartpole: float
     yukon: dict[str, float]  # by observation
+    no_copy: float | None = None  # of "board" with `copy=False`
 
 
 def _take(env: Any, action: Any, single: bool) -> dict[str, Any]:
@@ -35,8 +36,8 @@ def steps_a_second(name: str, games: int | None, seconds: float, **options: Any)
     """Random legal play is recorded for `seconds`, and then replayed and timed: the best of three, resets included."""
     env: Any = gym.make(name, **options) if games is None else gym.make_vec(name, games, **options)
     rng, single, actions = np.random.default_rng(0), games is None, list[Any]()
-    env.reset(seed=0)
-    env.step(env.action_space.sample())  # compiles
+    mask = env.reset(seed=0)[1].get("action_mask")
+    env.step(env.action_space.sample() if mask is None else mask.argmax(-1))  # compiles
     info, deadline = env.reset(seed=0)[1], time.perf_counter() + seconds
     while len(actions) < _FEWEST_STEPS or time.perf_counter() < deadline:
         mask = info.get("action_mask", np.ones(2 if games is None else (games, 2)))
@@ -63,9 +64,10 @@ def measure(sizes: list[int], threads: int, seconds: float) -> Iterator[Speed]:
             for observation in OBSERVATIONS:
                 options = {"observation": observation, "actions": registry.usual_actions(observation)}
                 rates[observation] = steps_a_second(
-                    "Yukon-v0", games, seconds, **options, **({"threads": used} if games else {})
+                    "Yukon-v1", games, seconds, **options, **({"threads": used} if games else {})
                 )
-            yield Speed(games, used, cartpole, rates)
+            no_copy = steps_a_second("Yukon-v1", games, seconds, threads=used, copy=False) if games else None
+            yield Speed(games, used, cartpole, rates, no_copy)
 
 
 def undos_a_second(seconds: float) -> float:

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
-from yukon_env import Game
-from yukon_env.text.deals import checked_deal
+from yukon_env.text.board_text import format_board
+from yukon_env.text.deals import deal
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -9,4 +9,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    print(Game(checked_deal(arguments.number)).text(), end="")
+    print(format_board(deal(arguments.number)), end="")

@@ -32,7 +32,8 @@ def offered(info):
 
 
 @EVERY_KIND
-def test_gymnasiums_checker_has_no_complaint(kind):
+def test_gymnasiums_checker_has_no_complaint(kind, monkeypatch):
+    monkeypatch.setattr("yukon_env.render.modes.RENDER_FPS", 0)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check_env(gym.make("Yukon-v1", **kind).unwrapped)
@@ -126,9 +127,10 @@ def test_a_game_that_is_over_from_the_start(start, action):
 def test_illegal_actions_change_nothing_and_the_limit_truncates():
     env = make()
     before, _ = env.reset(options={"deal": 1})
-    for step in range(1, 1001):
-        after, reward, terminated, truncated, info = env.step(np.array(0))
-        assert (reward, terminated, truncated, info["illegal"]) == (0.0, False, step == 1000, True)
+    with pytest.warns(UserWarning, match="mask"):
+        for step in range(1, 1001):
+            after, reward, terminated, truncated, info = env.step(np.array(0))
+            assert (reward, terminated, truncated, info["illegal"]) == (0.0, False, step == 1000, True)
     assert_same(after, before)
     for action in (-1, 152, 1.0, "AS>F", None, True, np.array([1, 2])):
         with pytest.raises(YukonError, match="action"):

@@ -143,19 +143,29 @@ def test_cards_slide_and_then_turn():
 
 
 def test_speed_measures_every_observation(yukon):
-    rows = [json.loads(line) for line in yukon("speed --games 2 --threads 2 --seconds 0.001 --json").splitlines()]
+    rows = [
+        json.loads(line)
+        for line in yukon("speed --games 2 --threads 2 --seconds 0.001 --json --training none").splitlines()
+    ]
     assert [(row["games"], row["threads"], len(row["yukon"])) for row in rows] == [(None, 1, 5), (2, 1, 5), (2, 2, 5)]
-    assert rows[0]["undo"] > 0 and rows[0]["greedy"] > 0
+    assert rows[0]["undo"] > 0 and rows[0]["greedy"] > 0 and rows[1]["no_copy"] > 0
 
 
 def test_speed_sets_each_path_beside_its_baseline(yukon, monkeypatch):
     rates = {(None, 1): 9, (8, 1): 40, (8, 2): 30, (64, 1): 60, (64, 2): 90}
-    speeds = [Speed(*row, 1e-3, {"board": rate}) for row, rate in rates.items()]
+    speeds = [Speed(*row, 10, {"board": rate}, 2 * rate) for row, rate in rates.items()]
     monkeypatch.setattr("yukon_experiments.commands.speed.measure", lambda *_: speeds)
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in yukon("speed --seconds 0.001").splitlines()]
-    assert rows[-4] == ["board, 64 games", "60", "8 games", "40", "1.50"]
-    assert rows[-3] == ["board, 2 threads, at worst (8 games)", "30", "1 thread", "40", "0.75"]
-    assert "undo" in rows[-2][0] and "greedy" in rows[-1][0] and rows[-1][2] == "CartPole-v1"
+    monkeypatch.setattr("yukon_experiments.training.speed.steps_per_second", lambda _, threads, __: 10 + 10 * threads)
+    lines = yukon("speed --seconds 0.001 --threads 2 --training scorer").splitlines()
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+    assert rows[-7:-3] == [
+        ["board, 64 games", "60", "8 games", "40", "1.50"],
+        ["board, 2 threads, at worst (8 games)", "30", "1 thread", "40", "0.75"],
+        ["board, 64 games, copy=False", "120", "CartPole-v1", "10", "12.00"],
+        ["board, 64 games, 2 threads", "90", "1 thread", "60", "1.50"],
+    ]
+    assert "undo" in rows[-3][0] and "greedy" in rows[-2][0] and rows[-2][2] == "CartPole-v1"
+    assert rows[-1] == ["training scorer, 2 threads", "30", "1 thread", "20", "1.50"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals")
