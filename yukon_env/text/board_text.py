@@ -69,6 +69,9 @@ def parse_seen(text: str) -> tuple[Any, ...]:
             return _read_lines(table.as_lines())
         except NotationError:
             if table.is_evident:
+                with suppress(NotationError):
+                    if not table.heading:
+                        return _read_lines(text)
                 raise
     return _read_lines(text)
 

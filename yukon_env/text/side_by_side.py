@@ -1,5 +1,6 @@
 """The one reader of tables, whose columns stand side by side: our own text picture, and what other programs print."""
 
+import math
 import re
 from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _WORD = re.compile(r"[<\[(] ?\S{0,3}? ?[>\])]|(?:COL(?:UMN)?|PILE) \d\S*|\S+", r
 _FACE_UP = re.compile(rf"({CARD})|\[ ?({CARD}) ?\]", re.IGNORECASE)
 _FACE_DOWN = re.compile(rf"##?|{MARK}|<{CARD}>", re.IGNORECASE)
 _EMPTY_COLUMN = re.compile(r"\.\.?|--?|_+|\[ *\]|\( *\)")  # when alone in its column
+_PITCHES = range(3, 9)  # characters from one column to the next; a wider step may pass over empty ones
 
 
 class _Cell(NamedTuple):
@@ -42,7 +44,7 @@ class Table(NamedTuple):
     @property
     def is_evident(self) -> bool:
         """Whether it cannot be meant as a line a column, even by someone who made a mistake."""
-        if self.heading or (self.has_gaps and len(self.rows) != COLUMNS):
+        if self.heading or ((self.has_gaps or self._starts_face_down) and len(self.rows) != COLUMNS):
             return True
         has_home = any(map(HOME_LINE.match, self.foundations))
         return len(self.rows[0].cells) == COLUMNS and (len(self.rows) > COLUMNS or has_home)
@@ -50,17 +52,27 @@ class Table(NamedTuple):
     @property
     def has_gaps(self) -> bool:
         """Whether a column has ended while one to its right goes on."""
+        first = self.rows[0].cells
+        if self.rows[0].separator and first[-1].start - first[0].start >= len(first):
+            return True
         for row in self.rows:
             ends = (-1, *(cell.end for cell in row.cells))
-            for cell, last_end, above in zip(row.cells, ends, self.rows[0].cells, strict=False):
+            for cell, last_end, above in zip(row.cells, ends, first, strict=False):
                 if min(cell.start - last_end - 1, _distance(cell, above)) > (0 if row.separator else 2):
                     return True
         return False
 
     @property
+    def _starts_face_down(self) -> bool:
+        """Whether the first row has several cells and ends face down, as no column can."""
+        cells = self.rows[0].cells
+        return len(cells) > 1 and all(map(_is_cell, cells)) and bool(_FACE_DOWN.fullmatch(cells[-1].text))
+
+    @property
     def is_possible(self) -> bool:
         """Whether to read it as a table at all. Seven lines of cards, all set to the left, are a line a column."""
-        return self.is_evident or self.has_gaps or len(self.rows[0].cells) == COLUMNS != len(self.rows)
+        is_wide = len(self.rows[0].cells) == COLUMNS != len(self.rows)
+        return self.is_evident or self.has_gaps or self._starts_face_down or is_wide
 
     def as_lines(self) -> str:
         """The same board with a line a column."""
@@ -101,6 +113,9 @@ class Table(NamedTuple):
         pitch = min((right.start - left.start for left, right in pairwise(cells)), default=1)
         if len(cells) == COLUMNS and cells[-1].start - cells[0].start < COLUMNS * (pitch + 1):
             return cells
+        pitch = math.gcd(*(cell.start - cells[0].start for cell in cells))
+        if pitch not in _PITCHES:
+            raise NotationError(f"line {first.number}: it is unclear which columns are empty; number them from 1 to 7")
         starts = range(cells[0].start % pitch, COLUMNS * pitch, pitch)
         return [_Cell("", start, start + 1) for start in starts]
 
@@ -171,5 +186,5 @@ def find_table(text: str) -> Table | None:
         above = [card for row in rows if row.number < heading.number and _is_row(row) for card in _face_up(row.cells)]
         homes = homes or ({0: "Foundations: " + " ".join(above)} if above else {})
         rows = [row for row in rows if row.number > heading.number]
-    rows = list(takewhile(_is_row, dropwhile(lambda row: not _is_row(row), rows)))
+    rows = list(takewhile(_is_row, dropwhile(lambda row: 2 * sum(map(_is_cell, row.cells)) <= len(row.cells), rows)))
     return Table(rows, heading, list(homes.values())) if rows else None

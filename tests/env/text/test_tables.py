@@ -97,6 +97,12 @@ def test_a_table_that_names_every_card_is_a_game():
     assert Game("\n".join(spaced(zip_longest(*columns, fillvalue="")))).text() == BOARDS["deal"]
 
 
+@pytest.mark.parametrize("title", ["# deal 77", "# X", "Yukon - 77"])
+def test_indented_lines_under_a_title_are_no_table(title):
+    lines = [title, *(f"      {line}" for line in BOARDS["deal"].splitlines())]
+    assert Game("\n".join(lines)).text() == BOARDS["deal"]
+
+
 DEAL = Game(77).view()
 TABLE, DECK = rows(DEAL, "[ ]"), [rank + suit for rank in "A23456789TJQK" for suit in "CDHS"]
 
@@ -110,6 +116,7 @@ TABLE, DECK = rows(DEAL, "[ ]"), [rank + suit for rank in "A23456789TJQK" for su
         (spaced(TABLE[:-1]), "21 face-down cards, but 22 cards are unseen"),
         ([" ".join(filter(None, row)) for row in TABLE], "lost its spaces"),
         (spaced([LABELS, *([*row, "", "AC"] for row in TABLE)]), "11 cards stand to the right of column 7"),
+        (["Foundations: C-K D-K H-K S-T", f"KS{'[ ]':>25}", f"{'JS':>26}"], "unclear which"),
         (SEVEN_ROWS.replace(":\n", "").splitlines(), "needs 7 columns .* has 6"),
     ],
 )
