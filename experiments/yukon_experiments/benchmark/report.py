@@ -21,10 +21,17 @@ def _replay_command(command: str, deal: int | str, game: dict[str, Any]) -> str:
     return command_line(command, f"--replay={game['folder']}", f"--agent={game['stored_as']}", f"--deal={deal}")
 
 
-def _comparing_command(deal: int | str, winner: dict[str, Any], loser: dict[str, Any]) -> str:
-    folders = dict.fromkeys((winner["folder"], loser["folder"]))
-    agents = f"--agent={winner['stored_as']}", f"--against={loser['stored_as']}"
-    return command_line("watch", "--browser", "--replay", *folders, *agents, f"--deal={deal}")
+def _comparing_commands(deal: int | str, winner: dict[str, Any], games: list[dict[str, Any]]) -> dict[str, list[str]]:
+    """By loser. `watch` takes a label from the first folder that has it, so namesakes get a command each."""
+    commands, beside_winner = {}, {game["stored_as"] for game in games if game["folder"] == winner["folder"]}
+    for loser in (game for game in games if not game["won"]):
+        folders = dict.fromkeys((winner["folder"], loser["folder"]))
+        if len(folders) > 1 and loser["stored_as"] in beside_winner:
+            commands[loser["agent"]] = [f"{_replay_command('watch', deal, game)} --browser" for game in (winner, loser)]
+        else:
+            words = f"--agent={winner['stored_as']}", f"--against={loser['stored_as']}", f"--deal={deal}"
+            commands[loser["agent"]] = [command_line("watch", "--browser", "--replay", *folders, *words)]
+    return commands
 
 
 def write_report(summary: Summary, out: Path) -> None:
@@ -36,6 +43,6 @@ def write_report(summary: Summary, out: Path) -> None:
         all_pairs=len(shown_pairs(summary)) < len(summary.pairs) and pair_table(summary, summary.pairs),
         listed=listed,
         replay_command=_replay_command,
-        comparing_command=_comparing_command,
+        comparing_commands=_comparing_commands,
     )
     write_if_possible(out / "pairs.csv", as_csv(pair_rows(summary)))

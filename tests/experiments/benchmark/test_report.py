@@ -18,6 +18,7 @@ from yukon_agents import load, winnable
 from yukon_env import YukonError
 from yukon_experiments import bench, report
 from yukon_experiments.benchmark.ceiling import ceiling_of_shuffles
+from yukon_experiments.benchmark.report import write_report
 from yukon_experiments.benchmark.summary import Summary
 from yukon_experiments.support.intervals import mean_interval, wilson
 from yukon_experiments.support.pages import code_text
@@ -89,6 +90,14 @@ def test_names_stay_text_everywhere_and_commands_work_from_anywhere(original, yu
         in (original / "results.tex").read_text()
     )
     assert (original / "plot.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_namesakes_in_two_folders_are_each_watched_from_their_own(here, no_reports):
+    for folder, agent in ("a", "greedy"), ("b", "random"):
+        bench({"mine": load(agent)}, "1-6", out=folder)
+    write_report(Summary.read([Path("a"), Path("b")]), here)
+    page = Path("report.html").read_text()
+    assert "--against=" not in page and all(f"--replay={Path(folder).absolute()} " in page for folder in "ab")
 
 
 def test_a_relative_folder_is_named_in_full(stored):
