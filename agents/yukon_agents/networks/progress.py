@@ -68,7 +68,7 @@ def read_progress(folder: Path) -> Progress:
 def read_training(folder: Path) -> Trained | None:
     """None if the folder holds weights alone, as a shipped agent's does."""
     if not (file := folder / RESULT_FILE).exists():
-        return read_progress(folder) if (folder / CHECKPOINT_FILE).exists() else None
+        return Trained(**read_progress(folder).model_dump()) if (folder / CHECKPOINT_FILE).exists() else None
     try:
         return Trained.model_validate_json(file.read_bytes()).model_copy(update={"finished": True})
     except ValidationError as error:

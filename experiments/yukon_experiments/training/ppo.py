@@ -4,7 +4,7 @@ While the network learns from one rollout, a copy of it plays the next. So the t
 """
 
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -92,6 +92,7 @@ class PPO(Learner):
         self._actor = Actor(config, starts, environment, self.rng.spawn(1)[0])
         self.env = self._actor.env
         self._rollout: Rollout | None = None
+        self._cancelled = False
 
     def _learn_minibatch(self, batch: Rollout, remaining: float) -> Tensor:
         """Gives the policy's entropy, its divergence from the one that played, and the critic's loss."""
@@ -114,6 +115,8 @@ class PPO(Learner):
         for _ in range(config.epochs):
             groups = np.array_split(self.rng.permutation(steps), max(1, steps // config.batch_size))
             for group, inputs in zip(groups, rollout.inputs.parts(groups), strict=True):
+                if self._cancelled:
+                    raise CancelledError
                 batch = Rollout(inputs, *(column[group] for column in rollout[1:]))
                 losses.append(self._learn_minibatch(batch, remaining))
         self.end_update(inputs)
@@ -127,8 +130,12 @@ class PPO(Learner):
             figures, self._rollout = self._learn(rollout, remaining), actor.roll_out()
         else:
             with ThreadPoolExecutor(1) as beside:
-                learning, self._rollout = beside.submit(self._learn, rollout, remaining), actor.roll_out()
-            figures = learning.result()
+                try:
+                    learning, self._rollout = beside.submit(self._learn, rollout, remaining), actor.roll_out()
+                    figures = learning.result()
+                except BaseException:
+                    self._cancelled = True  # so that Ctrl-C waits for one minibatch, and not for all
+                    raise
         figures["explained_variance"] = 1 - float(rollout.advantages.var()) / (float(rollout.returns.var()) + 1e-12)
         if actor.recent:
             figures["train_win_rate"], figures["episode_length"] = map(fmean, zip(*actor.recent, strict=True))

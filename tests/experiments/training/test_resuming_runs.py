@@ -16,6 +16,7 @@ from yukon_env import YukonError
 from yukon_experiments import TrainConfig, train
 from yukon_experiments.support.provenance import versions
 from yukon_experiments.training.optimizer import Optimizer
+from yukon_experiments.training.ppo import Actor
 
 TINY = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
 pytestmark = pytest.mark.usefixtures("here")
@@ -72,6 +73,19 @@ def test_an_unfinished_run_says_from_which_step_its_weights_are():
     assert (stopped.finished, done.finished, done.steps) == (False, True, 640)
     assert 0 < stopped.seconds < done.seconds and 0 < stopped.cpu_seconds < done.cpu_seconds
     assert read_training(SHIPPED / "ppo") is None and Run.read(SHIPPED / "ppo").caveat is None
+
+
+def test_ctrl_c_does_not_wait_for_the_thread_that_learns(monkeypatch):
+    def roll_out(actor, first=[], roll_out=Actor.roll_out):  # noqa: B006
+        if first:
+            raise KeyboardInterrupt
+        first.append(roll_out(actor))
+        return first[0]
+
+    monkeypatch.setattr(Actor, "roll_out", roll_out)
+    with pytest.raises(KeyboardInterrupt):
+        train(tiny(64, threads=2, epochs=10**9))
+    assert read_training(Path("run")).steps == 0
 
 
 @pytest.mark.parametrize("stored_format", [1, 2, 3])
