@@ -99,5 +99,6 @@ def test_a_users_jitclass_compiles():
 
 
 def test_without_the_compiler_a_line_says_so():
-    done = subprocess.run([*YUKON, "deal", "1"], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True)
+    command = [*YUKON, "solve", "--deals", "1"]
+    done = subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True)
     assert done.returncode == 1 and done.stderr.count(b"\n") == 1 and b"NUMBA_DISABLE_JIT" in done.stderr

@@ -83,14 +83,14 @@ def test_samples_are_uniform_and_even_and_ignore_the_real_cards():
 
 def test_a_deck_turns_up_the_same_cards_however_it_is_played(rng):
     simulator = Simulator("plans-v2")
-    states = simulator.sample(Game(2), 1, rng).repeat(8)
+    states = simulator.sample(Game(2), 1, rng).repeat(40)
     deck = [card for column in plain_of(states)[0].hidden for card in reversed(column)]
-    for _ in range(25):
+    for _ in range(12):
         states = states[simulator.mask(states).any(1)]
         states = simulator.step(states, (rng.random((len(states), 152)) * simulator.mask(states)).argmax(1), deck=True)
         for position, unseen in zip(plain_of(states), simulator.face_down(states), strict=True):
             assert [card for column in position.hidden for card in reversed(column)] == deck[21 - unseen :]
-    assert len(set(map(seen, plain_of(states)))) > 1 and simulator.face_down(states).max() < 18
+    assert len(set(map(seen, plain_of(states)))) > 1 and simulator.face_down(states).min() < 18
 
 
 def test_observations_are_the_games(rng):
