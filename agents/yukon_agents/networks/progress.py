@@ -60,9 +60,12 @@ def read_progress(folder: Path) -> Progress:
     if not (file := folder / CHECKPOINT_FILE).exists() and not (folder / "latest.safetensors").exists():
         return Progress(cpu_seconds=0)  # stopped before its first checkpoint
     try:
-        return Progress.model_validate_json(_note(file, "progress") or "")
+        progress = Progress.model_validate_json(_note(file, "progress") or "")
     except ValidationError as error:
         raise damaged(file, error) from None
+    if any(row["steps"] > progress.steps for row in progress.log):  # with no steps, a resume would start afresh
+        raise damaged(file, ValueError("it counts fewer steps than its log"))
+    return progress
 
 
 def read_training(folder: Path) -> Trained | None:

@@ -43,6 +43,13 @@ def test_a_checkpoint_that_does_not_fit_is_damaged(damage, yukon):
     assert "is damaged" in yukon("train --out run --resume", fails=True)
 
 
+def test_a_checkpoint_that_lost_its_count_of_steps_is_not_trained_over(yukon):
+    file = Path(shutil.copytree(PROJECT / "tests/formats/run-3", "run"), "checkpoint.safetensors")
+    progress = json.loads(safe_open(file, "numpy").metadata()["progress"]) | {"steps": 0, "evaluations": 0}
+    save_file(load_file(file), file, {"progress": json.dumps(progress)})
+    assert "fewer steps than its log" in yukon("train --out run --resume", fails=True)
+
+
 @pytest.mark.parametrize(
     "settings",
     [
