@@ -60,9 +60,11 @@ class Analysis:
 class Agent(Protocol):
     """An agent may also offer `analyse(observation, action_mask) -> Analysis`."""
 
-    def reset(self, seed: int, rules: Rules) -> None: ...
+    def reset(self, seed: int, rules: Rules) -> None:
+        """Start a game under these rules, with all chance taken from the seed."""
 
-    def act(self, observation: Any, action_mask: Array) -> int: ...
+    def act(self, observation: Any, action_mask: Array) -> int:
+        """One action of the mask, which has 152 entries, for a "board" observation."""
 
 
 def softmax(scores: Array) -> Array:

@@ -73,6 +73,7 @@ class Evaluator:
         return self
 
     def forward(self, observations: Any, masks: Array, offered_rows: Array | None) -> Any:
+        """The function's answer, unchecked. A subclass may compute only the `offered_rows`, a mask of shape (n, 20)."""
         return self.function(observations, masks)
 
     def __call__(self, observations: Any, masks: Array, row_actions: Array | None = None) -> tuple[Array, Any]:

@@ -57,6 +57,7 @@ class EvaluatorAgent(FairAgent):
         return self.choose(game, choices)
 
     def choose(self, game: Game, choices: Choices) -> Decision:
+        """The plan with the highest score. The preferences are the softmax of the scores."""
         plans, scores, value = choices
         policy = softmax(scores)
         return Decision(plans[policy.argmax()], lambda: ranked(plans, policy, self.evaluator.win_chance(game, value)))

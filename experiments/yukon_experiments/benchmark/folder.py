@@ -157,7 +157,7 @@ def read_games(folder: Path, replay: bool = True) -> Iterator[StoredGame]:
     stride = _FROZEN_STRIDE if is_as_frozen(folder, setup) else 1
     for number, record in enumerate(read_records(file) if file.exists() else ()):
         try:
-            if isinstance(error_text := record.get("error"), str):  # release 1 stored lone surrogates
+            if isinstance(error_text := record.get("error"), str):  # format 1 stored lone surrogates
                 record["error"] = error_text.encode(errors="backslashreplace").decode()
             game = StoredGame.model_validate(record)
         except ValidationError as error:

@@ -70,6 +70,7 @@ class SB3VecEnv(VecEnv):
         self.env.close()
 
     def action_masks(self) -> np.ndarray:
+        """The legal actions of every game, of shape (games, 152)."""
         return self._masks
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
