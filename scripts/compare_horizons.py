@@ -1,0 +1,86 @@
+"""Would longer rollouts mend the critic's errors? Prints the table of horizons in docs/results.md.
+
+In positions from fresh shuffles, the two plans that `ppo`'s scorer likes best are played out to each horizon, in the
+same determinizations. The gap between the two after whole games is the truth, from which a horizon's mean gap errs.
+"""
+
+import argparse
+import functools
+import time
+
+import numpy as np
+from tqdm import tqdm
+
+from yukon_agents import Evaluator, load_evaluator
+from yukon_agents.search.budget import Budget
+from yukon_agents.search.rollouts import roll_out
+from yukon_agents.search.root import Root
+from yukon_env import Game
+from yukon_env.core.cards import CARDS, COLUMNS
+from yukon_env.core.rules import Array
+from yukon_env.text.board import Board
+from yukon_experiments.support.tabulating import Table, as_markdown
+from yukon_experiments.support.workers import isolated, spread_over
+
+HORIZONS, DETERMINIZATIONS, SEED = (1, 5, 10, CARDS), 160, 21
+CLOSE, FEWEST_UNSEEN = 3.0, 6  # the most that the scores may differ; with fewer cards, exact endings take over
+
+
+def close_decision(scorer: Evaluator, rng: np.random.Generator) -> Root:
+    """One of those in a game that the scorer plays."""
+    roots = list[Root]()
+    while not roots:
+        columns = np.split(rng.permutation(CARDS), np.cumsum([1, 6, 7, 8, 9, 10]))
+        game = Game(Board(tuple(tuple(cards.tolist()) for cards in columns), tuple(range(COLUMNS))))
+        while game.face_down >= FEWEST_UNSEEN and (choices := scorer.rated_plans(game)).plans:
+            root = Root(game, choices.plans, choices.scores, int(rng.integers(2**31)))
+            roots += [root] * int((root.scores > -CLOSE).sum() > 1)
+            for action in root.plans[0]:
+                game.play(action)
+    return roots[rng.integers(len(roots))]
+
+
+def trial(number: int) -> tuple[Array, Array]:
+    """The gaps, by horizon and determinization; and each horizon's CPU time for a rollout."""
+    scorer, gaps, seconds = load_evaluator("ppo@version=1"), [], []
+    root = close_decision(scorer, np.random.default_rng([SEED, number]))
+    sample = np.concatenate([root.simulator.sample(root.view, 1, root.rng) for _ in range(DETERMINIZATIONS)])
+    states = np.array([root.after(plan, sample, True) for plan in root.plans[:2]])
+    for horizon in HORIZONS:
+        started = time.process_time()
+        gaps.append(np.subtract(*roll_out(root, scorer, states, root.face_down, horizon, Budget())))
+        seconds.append((time.process_time() - started) / states.size)
+    return np.array(gaps), np.array(seconds)
+
+
+def error_text(errors: Array) -> str:
+    """The root mean square of the positions' errors, less what the noise of their independent samples adds to it."""
+    squares = errors.mean(1) ** 2 - errors.var(1, ddof=1) / DETERMINIZATIONS
+    reach = 1.96 * squares.std(ddof=1) / len(squares) ** 0.5
+    return "{:.1f} ({:.1f} to {:.1f})".format(*100 * (squares.mean() + np.array([0, -reach, reach])).clip(0) ** 0.5)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--positions", type=int, default=300)
+    parser.add_argument("--workers", type=int, default=1)
+    arguments = parser.parse_args()
+    with spread_over(arguments.workers) as spread:
+        trials = spread(isolated(functools.partial(trial, number)) for number in range(arguments.positions))
+        gaps, seconds = map(np.array, zip(*tqdm(trials, total=arguments.positions, mininterval=10), strict=True))
+    rows = [
+        (
+            "To the end" if horizon == CARDS else str(horizon),
+            f"{1000 * np.median(seconds[:, index]):.2f} ms",
+            f"{100 * gaps[:, index].var(1, ddof=1).mean() ** 0.5:.0f}",
+            error_text(gaps[:, index] - gaps[:, -1]),
+        )
+        for index, horizon in enumerate(HORIZONS)
+    ]
+    header = "Horizon", "A rollout", "Noise of one pair, in points", "Lasting error (95% interval)"
+    print(as_markdown([Table("Horizons", header, rows)]))
+    print(f"The true gaps themselves: {error_text(gaps[:, -1])}")
+
+
+if __name__ == "__main__":
+    main()
