@@ -10,7 +10,7 @@ READY := .venv/installed
 TOOLS := .venv/tools-installed
 
 .PHONY: install tools train test lint wheel-test lowest interop
-.PHONY: headline budgets calibration fair-bounds judges parts verdicts
+.PHONY: reference headline horizons calibration fair-bounds judges parts verdicts
 
 train: $(READY)
 	$(BIN)/yukon train --out $(OUT) $(ARGS)
@@ -45,24 +45,29 @@ interop: .venv-interop/installed
 	$(INTEROP) -m pytest tests/experiments/integrations
 
 # The figures of docs/results.md. Those that fill a folder resume where they were stopped.
-JUDGED = $(BIN)/yukon bench --luck deep --workers $(WORKERS)
+BENCH = $(BIN)/yukon bench --losses 0 --workers $(WORKERS)
 
+# experiments/reference is a copy of this folder's bench.json and games.jsonl.
+reference: $(READY)
+	$(BENCH) --agents random,greedy,mc,mcts,hindsight,ppo-board,ppo,search,ppo-search,solver --deals 1-500 \
+		--luck deep --freeze --out results/reference
+
+# The reference has each search at its default budget. Long games get fewer deals, and the sharper judge.
+SHORT = $(BENCH) --luck quick --deals 1-500 --out results/short
+LONG = $(BENCH) --luck deep --out results/long
 headline: $(READY)
-	$(BIN)/yukon bench --agents random,greedy,ppo-board --deals 1-500 --luck quick --out results/baselines --workers $(WORKERS)
-	$(JUDGED) --agents ppo-search --deals 1-500 --out results/ppo-search
-	$(JUDGED) --agents ppo,search,solver --deals 1-500 --out results/strong
-	$(BIN)/yukon report results/baselines results/strong results/ppo-search --out results/headline
+	$(SHORT) --agents mc,mcts --vary budget=10,100
+	$(SHORT) --agents mc@policy=random --vary budget=100,1000
+	$(SHORT) --agents hindsight@budget=12
+	$(LONG) --agents ppo-search@budget=0 mcts@evaluator=ppo,budget=100 --deals 1-500
+	$(LONG) --agents mc,mcts --vary budget=10000 --deals 1-300
+	$(LONG) --agents mcts@evaluator=ppo,budget=1000 --deals 1-300
+	$(LONG) --agents ppo-search@budget=2500,horizon=7 --deals 1-200
+	$(BIN)/yukon report experiments/reference results/short results/long --losses 0 --out results/headline
 	cp results/headline/plot.png docs/headline.png
 
-# Long games are few, so each budget plays as many deals as a few minutes allow.
-budgets: headline
-	$(JUDGED) --agents ppo-search@budget=0 --deals 1-500 --losses 0 --out results/budgets
-	$(JUDGED) --agents ppo-search@budget=40 --deals 1-300 --losses 0 --out results/budgets
-	$(JUDGED) --agents ppo-search@budget=1300 --deals 1-80 --losses 0 --out results/budgets
-	$(JUDGED) --agents ppo-search@budget=4500 --deals 1-40 --losses 0 --out results/budgets
-	$(JUDGED) --agents ppo-search@budget=4500,horizon=10 --deals 1-24 --losses 0 --out results/budgets
-	$(BIN)/yukon report results/strong results/ppo-search results/budgets --losses 0 --out results/by-budget
-	cp results/by-budget/plot.png docs/budgets.png
+horizons: $(READY)
+	$(BIN)/python scripts/compare_horizons.py --positions 1000 --workers $(WORKERS)
 
 calibration: $(READY)
 	$(BIN)/python scripts/calibrate_advice.py --workers $(WORKERS)
