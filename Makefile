@@ -59,10 +59,9 @@ headline: $(READY)
 	$(SHORT) --agents mc,mcts --vary budget=10,100
 	$(SHORT) --agents mc@policy=random --vary budget=100,1000
 	$(SHORT) --agents hindsight@budget=12
-	$(LONG) --agents ppo-search@budget=0 mcts@evaluator=ppo,budget=100 --deals 1-500
-	$(LONG) --agents mc,mcts --vary budget=10000 --deals 1-300
-	$(LONG) --agents mcts@evaluator=ppo,budget=1000 --deals 1-300
-	$(LONG) --agents ppo-search@budget=2500,horizon=7 --deals 1-200
+	$(LONG) --agents ppo-search@budget=0 mcts@evaluator=ppo,budget=100 --deals 1-300
+	$(LONG) --agents mc,mcts --vary budget=10000 --deals 1-100
+	$(LONG) --agents ppo-search@budget=2500,horizon=7 --deals 1-100
 	$(BIN)/yukon report experiments/reference results/short results/long --losses 0 --out results/headline
 	cp results/headline/plot.png docs/headline.png
 
