@@ -52,21 +52,18 @@ reference: $(READY)
 	$(BENCH) --agents random,greedy,mc,mcts,hindsight,ppo-board,ppo,search,ppo-search,solver --deals 1-500 \
 		--luck deep --freeze --out results/reference
 
-# The reference has each search at its default budget. Long games get fewer deals, and the sharper judge.
-SHORT = $(BENCH) --luck quick --deals 1-500 --out results/short
-LONG = $(BENCH) --luck deep --out results/long
+# The reference has each search at its default budget. Long games get fewer deals.
+CURVES = $(BENCH) --luck quick --out results/curves
 headline: $(READY)
-	$(SHORT) --agents mc,mcts --vary budget=10,100
-	$(SHORT) --agents mc@policy=random --vary budget=100,1000
-	$(SHORT) --agents hindsight@budget=12
-	$(LONG) --agents ppo-search@budget=0 mcts@evaluator=ppo,budget=100 --deals 1-300
-	$(LONG) --agents mc,mcts --vary budget=10000 --deals 1-100
-	$(LONG) --agents ppo-search@budget=2500,horizon=7 --deals 1-100
-	$(BIN)/yukon report experiments/reference results/short results/long --losses 0 --out results/headline
+	$(CURVES) --deals 1-500 --agents mc,mcts --vary budget=10,100
+	$(CURVES) --deals 1-500 --agents mc@policy=random --vary budget=100,1000
+	$(CURVES) --deals 1-500 --agents hindsight@budget=12,ppo-search@budget=0,mcts@evaluator=ppo,budget=30
+	$(CURVES) --deals 1-300 --agents mc@budget=10000
+	$(BIN)/yukon report experiments/reference results/curves --losses 0 --out results/headline
 	cp results/headline/plot.png docs/headline.png
 
 horizons: $(READY)
-	$(BIN)/python scripts/compare_horizons.py --positions 1000 --workers $(WORKERS)
+	$(BIN)/python scripts/compare_horizons.py --positions 600 --workers $(WORKERS)
 
 calibration: $(READY)
 	$(BIN)/python scripts/calibrate_advice.py --workers $(WORKERS)

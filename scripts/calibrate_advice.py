@@ -1,4 +1,4 @@
-"""Do the chances of `advise` mean what they say? Prints the table of docs/results.md.
+"""Do the chances of `advise` mean what they say? Prints the table behind "Advice" in docs/results.md.
 
 Each position comes from a fresh shuffle of its own. Every advised plan is played in real games, on new shuffles of the
 unseen cards, and `ppo` plays those to their end.
