@@ -134,7 +134,7 @@ class Batch:
             step_games(settings, self.starts, *arrays)
         else:
             self._share_out(lambda n, s: step_games(settings[n:], self.starts, *(a[s] for a in arrays)), threads)
-        tableaus = results[0]
+        tableaus: Array = results[0]
         if not copying:
             tableaus = self.episodes["tableau"]
             tableaus.flags.writeable = False  # the next step redraws only the cards that move

@@ -24,7 +24,8 @@ from yukon_env.text.notation import checked_action
 
 _ONLY_GAME = np.zeros(1, np.int64)
 # With `numeric_info`, every entry has a dtype, as TorchRL needs. Flags are arrays: `NumpyToTorch` takes no `np.bool_`.
-_NUMERIC, _IN_WORDS = (np.array, tuple(map(np.int64, Outcome))), (bool, OUTCOME_WORDS)
+_NUMERIC: tuple[Any, Any] = np.array, tuple(map(np.int64, Outcome))
+_IN_WORDS: tuple[Any, Any] = bool, OUTCOME_WORDS
 
 
 class YukonEnv(Configured, gym.Env[Any, Any]):

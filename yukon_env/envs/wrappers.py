@@ -49,6 +49,8 @@ class MaskInObservation(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstru
 class VectorMaskInObservation(VectorWrapper):
     """`MaskInObservation` for a vector environment. With same-step autoreset, `info["final_obs"]` has masks too."""
 
+    _masks: np.ndarray  # from the last reset or step
+
     def __init__(
         self, env: VectorEnv[Any, Any, Any], observation_key: str = "observation", mask_key: str = "action_mask"
     ) -> None:

@@ -34,7 +34,7 @@ class AtTurn(NamedTuple):
 
 
 def simulator_of(states: States, actions: str = PLAN_SET) -> Simulator:
-    return Simulator(actions, as_positions(states[:1])["returns"].all())
+    return Simulator(actions, bool(as_positions(states[:1])["returns"].all()))
 
 
 def _play_together(evaluator: Evaluator, states: States, budget: Budget) -> AtTurn:

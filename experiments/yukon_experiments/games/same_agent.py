@@ -47,8 +47,8 @@ class AgentDescription(BaseModel):
     caveats: list[str] = []  # sentences for the report
     versions: dict[str, str] = {}  # of the code that played its first games
     later_versions: list[dict[str, str]] = []  # of any other code that added to them
-    defaults: dict[str, Any] = Field({}, exclude=True)
-    source_fingerprint: str | None = Field(None, exclude=True)  # of a user's agent, as earlier formats have it
+    defaults: dict[str, Any] = Field(default={}, exclude=True)
+    source_fingerprint: str | None = Field(default=None, exclude=True)  # of a user's agent, as earlier formats have it
 
 
 def _digest(contents: list[bytes]) -> str:

@@ -16,7 +16,7 @@ SOLVER = "solver"
 SOLVER_DEFAULTS = {"nodes": DEFAULT_NODES, "megabytes": DEFAULT_MEGABYTES, "version": VERSION}
 
 
-def solver_options(options: dict[str, Any]) -> dict[str, int]:
+def solver_options(options: dict[str, Any]) -> dict[str, Any]:
     """The arguments for `solve`, from options written after the name. A version is only checked."""
     checked = {
         one_of("an option of solver", key, SOLVER_DEFAULTS): whole_number(key, options[key], 1) for key in options
@@ -25,7 +25,7 @@ def solver_options(options: dict[str, Any]) -> dict[str, int]:
     return checked
 
 
-def solve_game(game: Record, **budget: int) -> Record:
+def solve_game(game: Record, **budget: Any) -> Record:
     """The record with the solver's verdict, moves, nodes and seconds added."""
     warm_up()
     start, started = start_of(game), time.perf_counter()
