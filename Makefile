@@ -59,7 +59,8 @@ headline: $(READY)
 	$(CURVES) --deals 1-500 --agents mc@policy=random --vary budget=100,1000
 	$(CURVES) --deals 1-500 --agents hindsight@budget=12,ppo-search@budget=0,mcts@evaluator=ppo,budget=30
 	$(CURVES) --deals 1-300 --agents mc@budget=10000
-	$(BIN)/yukon report experiments/reference results/curves --losses 0 --out results/headline
+	$(BENCH) --luck deep --deals 1-200 --agents ppo-search@budget=1280 --out results/long
+	$(BIN)/yukon report experiments/reference results/curves results/long --losses 0 --out results/headline
 	cp results/headline/plot.png docs/headline.png
 
 horizons: $(READY)
