@@ -83,6 +83,14 @@ def test_a_benchmark_of_format_2_and_a_sweep_of_format_1_grow(yukon):
         assert Path(grown, "games.jsonl").read_text().startswith((FORMATS / sample / "games.jsonl").read_text())
 
 
+def test_a_sweep_of_format_2_grows(yukon):
+    shutil.copytree(FORMATS / "sweep-2", "moved")
+    settings = "--steps 1 --games 16 --evaluation-games 1 --threads 1"
+    yukon(f"sweep --vary hidden=none --seeds 1 --deals 1-3 {settings} --out moved")
+    games = Path("moved/bench/games.jsonl").read_text()
+    assert games.startswith((FORMATS / "sweep-2/bench/games.jsonl").read_text()) and len(games.splitlines()) == 3
+
+
 def test_a_run_of_format_1_plays_and_resumes(yukon):
     shutil.copytree(FORMATS / "run-1", "run")
     stored = next(map(json.loads, (FORMATS / "bench-1/games.jsonl").read_text().splitlines()))
