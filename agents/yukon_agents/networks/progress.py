@@ -36,7 +36,8 @@ class Trained(BaseModel):
 class Progress(Trained):
     """All that the training loop needs to go on, besides the weights and the optimiser."""
 
-    starts: NonNegativeInt = Field(default=0, validation_alias=AliasChoices("starts", "sittings"))  # with resumes
+    # The first start, and each resume.
+    starts: NonNegativeInt = Field(default=0, validation_alias=AliasChoices("starts", "sittings"))
     evaluations: NonNegativeInt = 0
     best_wins: int = -1
     callbacks: list[str] = []  # their names
