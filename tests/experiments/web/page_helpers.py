@@ -129,7 +129,12 @@ def open_deal(page, text):
 
 
 def boxes(page, selector):
-    script = "selector => [...document.querySelectorAll(selector)].map(one => one.getBoundingClientRect().toJSON())"
+    """Where the next frame draws them: when the notice comes or goes, the cards make way only then."""
+    # A new ResizeObserver is called after the table's own, and unlike requestAnimationFrame, under a still clock too.
+    script = """async (selector) => {
+        await new Promise((laid) => new ResizeObserver((_, self) => laid(self.disconnect())).observe(document.body));
+        return [...document.querySelectorAll(selector)].map((one) => one.getBoundingClientRect().toJSON());
+    }"""
     return page.evaluate(script, selector)
 
 
