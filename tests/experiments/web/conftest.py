@@ -15,7 +15,10 @@ UNWANTED_FEATURES = (
 )
 OPTIONS = ["--disable-gpu", "--disable-audio-output", f"--disable-features={UNWANTED_FEATURES}"]
 DESKTOP = {"viewport": {"width": 760, "height": 560}, "reduced_motion": "reduce"}  # small, as painting is slow
-REFUSE_OTHER_SITES = "addEventListener('securitypolicyviolation', (event) => { throw new Error(event.blockedURI); })"
+# Chromium may fetch a page's icon late, when the tab has gone on to another of the tests' servers.
+REFUSE_OTHER_SITES = """addEventListener("securitypolicyviolation", ({ blockedURI }) => {
+    if (blockedURI.replace(/:[0-9]+/, "") !== "http://127.0.0.1/icon.svg") throw new Error(blockedURI);
+})"""
 _running, _tabs, _faults = ExitStack(), {}, []
 
 
