@@ -173,10 +173,14 @@ def test_a_tab_that_still_writes_format_1_undoes_no_later_play(visit):
 
 def test_a_game_outlasts_a_server_that_is_down(visit):
     page = visit("", saved(2, ["AS>F", "AD>F"]), still=True, routed=True)
+    last_answer = HeldRequest(page, "alive")
     page.clock.run_for(5500)
+    last_answer.wait()
     page.route("**/api/*", lambda route: route.abort("connectionrefused"))
     page.clock.run_for(600)
     expect_notice(page, "Waiting for the server")
+    with page.expect_response("**/api/alive"):
+        last_answer.release()  # too late to mean that the server is back
     page.clock.run_for(9000)
     expect(page.locator("#clock")).to_have_text("0:06")
     press(page, "u")

@@ -24,9 +24,13 @@ let onWait = () => {};
 /** `listener` hears whether a position is overdue or the server is gone, whenever that may have changed. */
 export function watchWaits(listener) {
   onWait = listener;
+  let [looks, lastHeard] = [0, 0];
   setInterval(async () => {
     if (document.hidden) return;
-    wasAnswered = await fetch("api/alive").then(() => true, () => false);
+    const look = ++looks;
+    const answered = await fetch("api/alive").then(() => true, () => false);
+    if (look < lastHeard) return; // a later look knows better
+    [lastHeard, wasAnswered] = [look, answered];
     onWait(!serverAnswers());
   }, PULSE);
 }
