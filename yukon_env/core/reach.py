@@ -4,10 +4,20 @@ The fixpoint ignores order and lets a landing place be used any number of times,
 does, and more. If it cannot bring every card home, the position is lost.
 """
 
-from yukon_env.core.cards import BASE, COLUMNS, DECK, FIRST_KING, KINGS, children_of, next_home
+from yukon_env.core.cards import BASE, COLUMNS, DECK, KINGS, children_of, first_children, next_home, second_children
 from yukon_env.core.rules import Array, Position, exposed
 from yukon_env.native.bits import has, lowest
 from yukon_env.native.jit import inline, jit
+
+
+@inline
+def may_carry_parent(position: Position, way: int) -> int:
+    """The cards that share a column with their parent of this way, and do not lie on it. No others can carry it."""
+    cards = 0
+    for column in range(COLUMNS):
+        pile = position.pile[column]
+        cards |= pile & (second_children(pile) if way else first_children(pile))
+    return cards & (position.bad | (~position.layout if way else position.layout))
 
 
 @inline
@@ -31,6 +41,7 @@ def reach(position: Position, peek: bool) -> tuple[int, int, int]:
     """
     usable = DECK if peek else position.up | position.home
     bare, home, moved = exposed(position), position.home, 0
+    doubtful = may_carry_parent(position, 0) | may_carry_parent(position, 1)
     for column in range(COLUMNS):
         bare |= (position.top[column] == BASE) << BASE
     while True:
@@ -42,10 +53,11 @@ def reach(position: Position, peek: bool) -> tuple[int, int, int]:
         home |= going
         leaving = going & ~moved
         candidates = wanted & (position.up | landing) & ~position.home & ~moved & ~leaving & (position.bad | ~KINGS)
+        leaving, candidates = leaving | candidates & ~doubtful, candidates & doubtful
         while candidates:
             card = lowest(candidates)
             candidates &= candidates - 1
-            leaving |= (card >= FIRST_KING or can_land(position, card, landing, moved)) << card
+            leaving |= can_land(position, card, landing, moved) << card
         if not (leaving | going | returning):
             return moved, bare, home
         moved |= leaving

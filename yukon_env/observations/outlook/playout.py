@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import BASE, CARDS, COLUMNS, first_children, second_children
+from yukon_env.core.cards import BASE, CARDS, COLUMNS
+from yukon_env.core.reach import may_carry_parent
 from yukon_env.core.rules import Array, Position, exposed, unseen
 from yukon_env.native.bits import count, has, lowest
 from yukon_env.native.jit import inline, jit
@@ -93,20 +94,17 @@ OUTLOOK_SCRATCH = np.dtype(
 @jit
 def _find_ties(position: Position, way: int, scratch: Any) -> None:
     """List the cards that carry their own parent of this way."""
-    scratch.tie_counts[way] = 0
-    for column in range(COLUMNS):
-        pile = position.pile[column]
-        candidates = pile & (second_children(pile) if way else first_children(pile))
-        while candidates:
-            card = lowest(candidates)
-            candidates &= candidates - 1
-            link, links = (card + 4) ^ (way + 1), 0
-            while link != card and has(pile, link):
-                link, links = position.below[link], links | 1 << link
-            if link == card:
-                tie = record_at(scratch.ties, _TIE, 2 * scratch.tie_counts[way] + way)
-                tie.card, tie.links = in_every_lane(1 << card), in_every_lane(links)
-                scratch.tie_counts[way] += 1
+    candidates, scratch.tie_counts[way] = may_carry_parent(position, way), 0
+    while candidates:
+        card = lowest(candidates)
+        candidates &= candidates - 1
+        link, links = (card + 4) ^ (way + 1), 0
+        while link != card and has(position.up, link):
+            link, links = position.below[link], links | 1 << link
+        if link == card:
+            tie = record_at(scratch.ties, _TIE, 2 * scratch.tie_counts[way] + way)
+            tie.card, tie.links = in_every_lane(1 << card), in_every_lane(links)
+            scratch.tie_counts[way] += 1
 
 
 @inline
