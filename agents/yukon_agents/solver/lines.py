@@ -14,6 +14,7 @@ from yukon_env.native.bits import has
 from yukon_env.native.jit import jit
 
 NO_MOVE = -1
+_STATE_BYTES = np.dtype((np.void, STATE.itemsize))  # NumPy is slow to copy a record, field by field
 linked_and_covered = struct.Struct("=qq").unpack_from
 
 
@@ -73,10 +74,11 @@ class CountedGames:
         self._states, self._actions = np.empty(ACTIONS, STATE), np.empty(ACTIONS, np.int64)
 
     def after(self, game: int, state: bytes, action: int = NO_MOVE) -> bytes:
-        _step(self.setups, game, states := np.frombuffer(state, STATE).copy(), 0, action)
-        return states.tobytes()
+        _step(self.setups, game, np.frombuffer(changed := bytearray(state), STATE), 0, action)
+        return bytes(changed)
 
     def longer(self, game: int, line: Line) -> list[Line]:
         """The line with each move that is worth making."""
-        found = _successors(self.setups, game, np.frombuffer(line.state, STATE).copy(), self._states, self._actions)
-        return [Line(self._states[row].tobytes(), int(self._actions[row]), line) for row in range(found)]
+        found = _successors(self.setups, game, np.frombuffer(bytearray(line.state), STATE), self._states, self._actions)
+        states = self._states[:found].view(_STATE_BYTES).tolist()
+        return [Line(state, action, line) for state, action in zip(states, self._actions[:found].tolist(), strict=True)]
