@@ -21,13 +21,19 @@ def may_carry_parent(position: Position, way: int) -> int:
 
 
 @inline
+def carrying_links(position: Position, card: int, parent: int, broken: int) -> int:
+    """The links by which the card carries this parent. Empty if it does not, or if one of them is broken."""
+    link, links = parent, 0
+    while link != card and has(position.up & ~broken, link):
+        link, links = position.below[link], links | 1 << link
+    return links if link == card else 0
+
+
+@inline
 def can_land(position: Position, card: int, places: int, broken: int) -> bool:
-    """Whether a parent is among the places, other than one that the card carries by links of which none is broken."""
+    """Whether a parent is among the places, other than one that the card still carries."""
     for parent in ((card + 4) ^ 1, (card + 4) ^ 2):
-        link = parent
-        while link != card and has(position.up & ~broken, link):
-            link = position.below[link]
-        if link != card and has(places, parent):
+        if has(places, parent) and not carrying_links(position, card, parent, broken):
             return True
     return False
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from yukon_env.core.cards import BASE, CARDS, COLUMNS
-from yukon_env.core.reach import may_carry_parent
+from yukon_env.core.reach import carrying_links, may_carry_parent
 from yukon_env.core.rules import Array, Position, exposed, unseen
 from yukon_env.native.bits import count, has, lowest
 from yukon_env.native.jit import inline, jit
@@ -98,10 +98,8 @@ def _find_ties(position: Position, way: int, scratch: Any) -> None:
     while candidates:
         card = lowest(candidates)
         candidates &= candidates - 1
-        link, links = (card + 4) ^ (way + 1), 0
-        while link != card and has(position.up, link):
-            link, links = position.below[link], links | 1 << link
-        if link == card:
+        links = carrying_links(position, card, (card + 4) ^ (way + 1), 0)
+        if links:
             tie = record_at(scratch.ties, _TIE, 2 * scratch.tie_counts[way] + way)
             tie.card, tie.links = in_every_lane(1 << card), in_every_lane(links)
             scratch.tie_counts[way] += 1
