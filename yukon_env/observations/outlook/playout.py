@@ -15,7 +15,7 @@ import numpy as np
 from yukon_env.core.cards import BASE, CARDS, COLUMNS
 from yukon_env.core.reach import carrying_links, may_carry_parent
 from yukon_env.core.rules import Array, Position, exposed, unseen
-from yukon_env.native.bits import count, has, lowest
+from yukon_env.native.bits import count, lowest
 from yukon_env.native.jit import inline, jit
 from yukon_env.native.lanes import (
     LANES,
