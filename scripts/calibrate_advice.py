@@ -14,7 +14,7 @@ from tqdm import tqdm
 from yukon_agents import Agent, Evaluator, Rules, advise, load, load_evaluator
 from yukon_agents.analysis.judge import JUDGES
 from yukon_env import Game, Simulator, View, parse_action
-from yukon_env.core.cards import CARDS, COLUMNS
+from yukon_env.constants import CARDS, COLUMNS
 from yukon_env.simulator.states import States
 from yukon_env.text.board import Board
 from yukon_experiments.support.intervals import points_text, quantile

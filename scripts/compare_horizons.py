@@ -16,14 +16,14 @@ from yukon_agents.search.budget import Budget
 from yukon_agents.search.rollouts import roll_out
 from yukon_agents.search.root import Root
 from yukon_env import Game
-from yukon_env.core.cards import CARDS, COLUMNS
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS, COLUMNS
 from yukon_env.text.board import Board
 from yukon_experiments.support.tabulating import Table, as_markdown
 from yukon_experiments.support.workers import isolated, spread_over
 
 HORIZONS, DETERMINIZATIONS, SEED = (1, 5, 10, CARDS), 160, 21
-CLOSE, FEWEST_UNSEEN = 3.0, 6  # the most that the scores may differ; with fewer cards, exact endings take over
+CLOSE, MIN_UNSEEN = 3.0, 6  # the most that the scores may differ; with fewer cards, exact endings take over
 
 
 def close_decision(scorer: Evaluator, rng: np.random.Generator) -> Root:
@@ -32,7 +32,7 @@ def close_decision(scorer: Evaluator, rng: np.random.Generator) -> Root:
     while not roots:
         columns = np.split(rng.permutation(CARDS), np.cumsum([1, 6, 7, 8, 9, 10]))
         game = Game(Board(tuple(tuple(cards.tolist()) for cards in columns), tuple(range(COLUMNS))))
-        while game.face_down >= FEWEST_UNSEEN and (choices := scorer.rated_plans(game)).plans:
+        while game.face_down >= MIN_UNSEEN and (choices := scorer.rated_plans(game)).plans:
             root = Root(game, choices.plans, choices.scores, int(rng.integers(2**31)))
             roots += [root] * int((root.scores > -CLOSE).sum() > 1)
             for action in root.plans[0]:

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from yukon_agents import Agent, best_play, load
 from yukon_env import Game
-from yukon_env.core.cards import CARDS, COLUMNS
+from yukon_env.constants import CARDS, COLUMNS
 from yukon_env.text.board import Board
 from yukon_experiments.games.playing import play_game
 from yukon_experiments.support.intervals import mean_interval, points_text

@@ -17,12 +17,13 @@ from yukon_agents.search.budget import Budget
 from yukon_agents.search.rollouts import roll_out
 from yukon_agents.search.root import Root
 from yukon_env import Game
-from yukon_env.core.cards import ACTIONS, CARDS
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTIONS, CARDS
 from yukon_env.core.plans import find_choices, last_actions, plan_actions
-from yukon_env.core.rules import POSITION, Array, deal_shuffled
+from yukon_env.core.rules import POSITION, deal_shuffled
 from yukon_env.core.state import GameState
 from yukon_env.native.bits import stream_start
-from yukon_env.observations.outlook.guesses import MOST_GUESSES
+from yukon_env.observations.outlook.guesses import MAX_GUESSES
 from yukon_env.observations.registry import encode
 from yukon_experiments.support.storage import write_atomically
 from yukon_experiments.support.workers import isolated, spread_over
@@ -33,13 +34,13 @@ ROLLOUTS, HORIZON = 4, 5
 
 def dataset(number: int) -> dict[str, Array]:
     """A row for each plan, the favourite first; `plans` counts the rows of each position."""
-    scorer, found = Run.read(SHIPPED / "ppo").evaluator(MOST_GUESSES), list[dict[str, Array]]()
+    scorer, found = Run.read(SHIPPED / "ppo").evaluator(MAX_GUESSES), list[dict[str, Array]]()
     deck, stream = np.zeros(CARDS, np.uint8), np.array([stream_start(SEED + number)], np.uint64)
     for _ in range(GAMES_A_FILE):
         deal_shuffled((positions := np.zeros(1, POSITION))[0], deck, stream, 6, True)
         game = Game(GameState(positions.tobytes()))
         while game.bad_links and (plans := find_choices(positions := game.state.positions, scorer.actions))["count"][0]:
-            features = encode(scorer.observation, positions, None, plans, MOST_GUESSES)
+            features = encode(scorer.observation, positions, None, plans, MAX_GUESSES)
             actions = last_actions(plans)
             by_action, values = scorer(features, np.ones((1, ACTIONS), np.bool_), actions)
             scores = by_action[0, actions[0, : plans["count"][0]]]

@@ -34,7 +34,7 @@ def no_sandbox(here, monkeypatch):
     from yukon_experiments.games import agent_process
     from yukon_experiments.support import sandbox
 
-    def call(self, function, timeout=None, check=None):
+    def call(self, function, timeout=None):
         if agent_process._loaded.get("sandbox", self) is not self:
             agent_process._loaded.clear()
         monkeypatch.setattr(sandbox, "_shared", [0] * 2048)

@@ -5,20 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, COLUMNS, DECK, HOME, MOST_MOVES
-from yukon_env.core.plans import ACTION_SETS, find_choices, plan_actions
-from yukon_env.core.rules import (
-    LEFTMOST,
-    POSITION,
-    Array,
-    Position,
-    contains,
-    fill_mask,
-    legal,
-    move_unchecked,
-    movers,
-    pop,
-)
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, ACTION_SETS, ACTION_TARGET, ACTIONS, BASE, COLUMNS, HOME, MAX_MOVES
+from yukon_env.core.cards import DECK
+from yukon_env.core.plans import find_choices, plan_actions
+from yukon_env.core.rules import LEFTMOST, POSITION, Position, contains, fill_mask, legal, move_unchecked, movers, pop
 from yukon_env.core.state import GameState
 from yukon_env.core.stuck import circle_scratch, is_stuck
 from yukon_env.errors import IllegalMoveError, YukonError, flag, one_of, whole_number
@@ -147,7 +138,7 @@ class Game:
 
     def legal_actions(self) -> list[int]:
         """The legal moves as action numbers, in rising order."""
-        actions = bytearray(MOST_MOVES)
+        actions = bytearray(MAX_MOVES)
         return [*actions[: _list_legal(self.state.positions, actions)]]
 
     def legal_moves(self) -> list[str]:

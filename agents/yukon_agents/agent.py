@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from yukon_env.core.cards import ACTION_CARD, ACTIONS, CARDS
-from yukon_env.core.rules import POSITION, Array, fill_mask, including, layout_after, legal, movers, pop
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, ACTIONS, CARDS
+from yukon_env.core.rules import POSITION, fill_mask, including, layout_after, legal, movers, pop
 from yukon_env.core.state import GameState
 from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_env.game import Game

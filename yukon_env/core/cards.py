@@ -1,34 +1,11 @@
-"""Card and action numbers.
-
-A card is `4 * rank + suit`, with Ace = 0 and the suits in the order C, D, H, S. That makes its twin (same rank and
-colour) `card ^ 3`, and its two parents `(card + 4) ^ 1` and `(card + 4) ^ 2`.
-
-An action is `52 * way + card`. Way 0 goes to the foundation, way 1 onto the first parent (a King: to an empty
-column), way 2 onto the second parent.
-"""
+"""Sets of cards as 64-bit integers, in which bit `n` stands for card `n`."""
 
 import numpy as np
 
+from yukon_env.constants import ACTION_TARGET, ACTIONS, CARDS, FIRST_KING, HOME
 from yukon_env.native.jit import inline
 
-RANKS, SUITS = "A23456789TJQK", "CDHS"
-CARDS, COLUMNS, ACTIONS = 52, 7, 152
-MOST_MOVES = 20  # no position has more legal moves
-FIRST_KING = 48
-
-# What a card can rest on, besides another card. BASE is also the top of an empty column.
-BASE, HOME = 52, 53
-
 DECK, ACES, KINGS = (1 << CARDS) - 1, 0xF, 0xF << FIRST_KING
-
-ACTION_CARD = (np.arange(ACTIONS) % CARDS).astype(np.uint8)
-ACTION_TARGET = np.array(
-    [HOME] * CARDS
-    + [(card + 4) ^ 1 for card in range(FIRST_KING)]
-    + [BASE] * 4
-    + [(card + 4) ^ 2 for card in range(FIRST_KING)],
-    np.uint8,
-)
 
 # The cards that may land on a card (or on BASE), by way 1 and by way 2.
 FIRST_CHILD, SECOND_CHILD = (

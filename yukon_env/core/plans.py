@@ -7,10 +7,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from yukon_env.core.cards import MOST_MOVES, safe_home
+from yukon_env.arrays import Array
+from yukon_env.constants import MAX_MOVES
+from yukon_env.core.cards import safe_home
 from yukon_env.core.rules import (
     POSITION,
-    Array,
     Moves,
     Position,
     contains,
@@ -28,15 +29,14 @@ from yukon_env.native.jit import inline, jit, jit_long
 # These three are part of actions="plans".
 NEAR = 48  # positions searched for plans
 FAR = 2048  # positions searched while none has been found
-LONGEST_PLAN = 32
-ACTION_SETS = ("moves", "plans", "plans-v2")  # the values of the option `actions`
+MAX_PLAN_STEPS = 32
 
 PLANS = np.dtype(
     [
         ("count", np.int8),
-        ("action", np.uint8, MOST_MOVES),  # the progress move of each plan, nearest first
-        ("steps", np.uint8, MOST_MOVES),  # how many quiet moves come before it
-        ("path", np.uint8, (MOST_MOVES, LONGEST_PLAN)),  # those moves
+        ("action", np.uint8, MAX_MOVES),  # the progress move of each plan, nearest first
+        ("steps", np.uint8, MAX_MOVES),  # how many quiet moves come before it
+        ("path", np.uint8, (MAX_MOVES, MAX_PLAN_STEPS)),  # those moves
         ("exhausted", np.bool_),  # no plan, and nothing left to search: a proof that the game is lost
     ]
 )
@@ -97,10 +97,10 @@ def search_plans(position: Position, plans: Plans, scratch: Any, near: int, far:
         while movers(moves):
             action, moves = pop(moves)
             if position.bad == 0 or contains((position.bad, position.bad, position.bad), action):
-                if plans.count < MOST_MOVES and not contains(reached, action):
+                if plans.count < MAX_MOVES and not contains(reached, action):
                     reached = including(reached, action)
                     _add_plan(plans, scratch, visited, action)
-            elif found == far or node.depth == LONGEST_PLAN:
+            elif found == far or node.depth == MAX_PLAN_STEPS:
                 complete = False
             elif (found < near or plans.count == 0) and _claim(scratch, layout_after(node.position, action), found):
                 child = scratch.nodes[found]
@@ -180,7 +180,7 @@ def find_choices(positions: Array, actions: str) -> Array:
 
 def last_actions(plans: Array) -> Array:
     """By position and row, the action that stands for each plan; -1 beyond the last."""
-    return np.where(np.arange(MOST_MOVES) < plans["count"][:, None], plans["action"].astype(np.int64), -1)
+    return np.where(np.arange(MAX_MOVES) < plans["count"][:, None], plans["action"].astype(np.int64), -1)
 
 
 def plan_actions(plans: Plans, index: int) -> list[int]:

@@ -4,8 +4,10 @@ The fixpoint ignores order and lets a landing place be used any number of times,
 does, and more. If it cannot bring every card home, the position is lost.
 """
 
-from yukon_env.core.cards import BASE, COLUMNS, DECK, KINGS, children_of, first_children, next_home, second_children
-from yukon_env.core.rules import Array, Position, exposed
+from yukon_env.arrays import Array
+from yukon_env.constants import BASE, COLUMNS
+from yukon_env.core.cards import DECK, KINGS, children_of, first_children, next_home, second_children
+from yukon_env.core.rules import Position, exposed
 from yukon_env.native.bits import has, lowest
 from yukon_env.native.jit import inline, jit
 

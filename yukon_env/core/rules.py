@@ -8,21 +8,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from yukon_env.core.cards import (
-    ACTION_CARD,
-    ACTION_TARGET,
-    BASE,
-    CARDS,
-    CHILDREN,
-    COLUMNS,
-    DECK,
-    FIRST_CHILD,
-    FIRST_KING,
-    HOME,
-    KINGS,
-    SECOND_CHILD,
-    next_home,
-)
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, ACTION_TARGET, BASE, CARDS, COLUMNS, FIRST_KING, HOME
+from yukon_env.core.cards import CHILDREN, DECK, FIRST_CHILD, KINGS, SECOND_CHILD, next_home
 from yukon_env.native.bits import has, lowest, shuffle, spread
 from yukon_env.native.jit import inline, jit
 
@@ -44,7 +32,6 @@ POSITION = np.dtype(
     align=True,
 )
 Position: TypeAlias = Any  # one element of a POSITION array
-Array: TypeAlias = np.ndarray[Any, Any]
 Moves: TypeAlias = tuple[int, int, int]  # the sets of cards that can go by way 0, 1 and 2
 
 LEFTMOST = -1  # in place of a column: wherever the move goes by itself

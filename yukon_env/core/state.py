@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.rules import POSITION, Array, move_unchecked
+from yukon_env.arrays import Array
+from yukon_env.core.rules import POSITION, move_unchecked
 from yukon_env.native.jit import jit
 
 

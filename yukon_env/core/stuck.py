@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from yukon_env.core.rules import POSITION, Array, Moves, Position, layout_after, legal, movers, play_unchecked, pop
+from yukon_env.arrays import Array
+from yukon_env.core.rules import POSITION, Moves, Position, layout_after, legal, movers, play_unchecked, pop
 from yukon_env.native.jit import inline, jit
 
 CIRCLE_BOUND = 32  # positions that the search looks at; part of Yukon-v0

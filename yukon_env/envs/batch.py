@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import ACTIONS, CARDS, COLUMNS
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTIONS, CARDS, COLUMNS
 from yukon_env.core.plans import PLANS, find_choices, last_actions
-from yukon_env.core.rules import POSITION, Array, contains, legal
+from yukon_env.core.rules import POSITION, contains, legal
 from yukon_env.envs.episode import EPISODE, SETTINGS, fill_masks, redraw, reset_games, step_games
 from yukon_env.envs.options import Options
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt
@@ -25,9 +26,9 @@ from yukon_env.text.deals import board_from
 from yukon_env.text.deals import deal as dealt
 from yukon_env.text.notation import ACTION_NAMES
 
-MOST_THREADS = 256
+MAX_THREADS = 256
 # Roughly, in nanoseconds. Waking a thread and waiting for it takes a third of the least share that is worth it.
-LEAST_SHARE = 250_000
+MIN_SHARE = 250_000
 _STEP_COST, _PLAN_COST = 60, 1000  # for a game
 _BOARD_COST, _CARDS_COST, _ROWS_COST = 60, 500, 15_000
 
@@ -35,7 +36,7 @@ _BOARD_COST, _CARDS_COST, _ROWS_COST = 60, 500, 15_000
 @functools.cache
 def _helpers(process: int) -> ThreadPoolExecutor:
     """Threads do not survive a fork, so each process gets its own."""
-    return ThreadPoolExecutor(MOST_THREADS, "yukon")
+    return ThreadPoolExecutor(MAX_THREADS, "yukon")
 
 
 class Batch:
@@ -107,7 +108,7 @@ class Batch:
 
     def _threads_for(self, cost: int) -> int:
         """How many pay off, for work that takes so long a game."""
-        return max(1, min(len(self.settings), len(self.episodes) * cost // LEAST_SHARE))
+        return max(1, min(len(self.settings), len(self.episodes) * cost // MIN_SHARE))
 
     def _share_out(self, work: Callable[[int, slice], object], threads: int) -> None:
         games = len(self.episodes)

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import ACTION_TARGET, ACTIONS, CARDS, COLUMNS, DECK
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_TARGET, ACTIONS, CARDS, COLUMNS
+from yukon_env.core.cards import DECK
 from yukon_env.core.plans import PLAN_SCRATCH, find_plans, find_plans_v2, prepare
 from yukon_env.core.rules import (
     NO_COLUMN,
     POSITION,
-    Array,
     Moves,
     Position,
     column_under,

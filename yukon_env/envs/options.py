@@ -9,13 +9,13 @@ from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, StrictInt, 
 from pydantic.dataclasses import dataclass
 
 from yukon_env.checks import suggestion, validated
-from yukon_env.core.plans import ACTION_SETS
+from yukon_env.constants import ACTION_SETS
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.observations.registry import usual_actions, versioned
 from yukon_env.render.modes import RENDER_MODES
 from yukon_env.text.board import DEALT_FACE_DOWN
 
-MOST_STARTS = 100_000
+MAX_STARTS = 100_000
 
 
 class UnknownOptionError(YukonError, TypeError):
@@ -25,8 +25,8 @@ class UnknownOptionError(YukonError, TypeError):
 def _listed(starts: Any) -> Any:
     if isinstance(starts, str | bytes) or not isinstance(starts, Iterable):
         raise YukonError(f"starts must be a list of deal numbers or boards, not {excerpt(starts)}")
-    if not 1 <= len(starts := list(islice(starts, MOST_STARTS + 1))) <= MOST_STARTS:
-        raise YukonError(f"starts must hold from 1 to {MOST_STARTS:,} deal numbers or boards")
+    if not 1 <= len(starts := list(islice(starts, MAX_STARTS + 1))) <= MAX_STARTS:
+        raise YukonError(f"starts must hold from 1 to {MAX_STARTS:,} deal numbers or boards")
     return starts
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from yukon_env.core.cards import ACTIONS
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTIONS
 from yukon_env.core.plans import plan_actions
-from yukon_env.core.rules import Array
 from yukon_env.core.state import GameState
 from yukon_env.envs.base import Configured
 from yukon_env.envs.batch import Batch

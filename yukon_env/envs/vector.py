@@ -8,10 +8,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from yukon_env.core.cards import ACTIONS
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTIONS
 from yukon_env.envs.base import Configured
-from yukon_env.envs.batch import MOST_THREADS, Batch
+from yukon_env.envs.batch import MAX_THREADS, Batch
 from yukon_env.envs.episode import WON, first_fault
 from yukon_env.envs.options import Options
 from yukon_env.envs.outcomes import OUTCOME_WORDS
@@ -23,7 +23,7 @@ from yukon_env.observations.registry import encode, observation_space, part, reg
 from yukon_env.render.modes import RENDER_FPS, RENDER_MODES, Renderer
 from yukon_env.text.view import View
 
-MOST_GAMES = 2**20
+MAX_GAMES = 2**20
 _OUTCOMES = np.array(OUTCOME_WORDS, object)
 _AUTORESET_MODES = {name: mode for mode in AutoresetMode for name in (mode.name.lower().replace("_", "-"), mode.value)}
 
@@ -56,8 +56,8 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         copy: bool = True,
         **options: Any,
     ) -> None:
-        self.num_envs = whole_number("num_envs", num_envs, 1, MOST_GAMES)
-        threads = min(whole_number("threads", threads, 1, MOST_THREADS), self.num_envs)
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
+        threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
         limit = None if max_episode_steps in (None, -1) else whole_number("max_episode_steps", max_episode_steps, 1)
         mode = one_of("autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), _AUTORESET_MODES)
         self.autoreset_mode = _AUTORESET_MODES[mode]

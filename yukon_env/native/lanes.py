@@ -19,9 +19,9 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from yukon_env.native.bits import CACHE_LINE
 
-MOST_LANES = 32
+MAX_LANES = 32
 # Wider than the processor's vectors, they crowd its registers. Numba keys its cache by these same features.
-LANES = MOST_LANES if "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2] else MOST_LANES // 2
+LANES = MAX_LANES if "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2] else MAX_LANES // 2
 Lanes: TypeAlias = Any
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 from gymnasium.spaces import Box
 
-from yukon_env.core.cards import CARDS, COLUMNS
-from yukon_env.core.rules import Array, Position
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS, COLUMNS
+from yukon_env.core.rules import Position
 from yukon_env.native.bits import copy_bytes, count
 from yukon_env.native.jit import inline, jit, jit_long
 from yukon_env.observations.registry import Observation, register_observation

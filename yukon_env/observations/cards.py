@@ -2,8 +2,10 @@
 
 from gymnasium.spaces import Box
 
-from yukon_env.core.cards import BASE, CARDS, COLUMNS, next_home
-from yukon_env.core.rules import Array, Position, legal, unseen
+from yukon_env.arrays import Array
+from yukon_env.constants import BASE, CARDS, COLUMNS
+from yukon_env.core.cards import next_home
+from yukon_env.core.rules import Position, legal, unseen
 from yukon_env.native.bits import has
 from yukon_env.native.jit import jit, jit_long
 from yukon_env.observations.registry import Observation, register_observation

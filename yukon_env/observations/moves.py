@@ -11,32 +11,15 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from yukon_env.core.cards import (
-    ACES,
-    ACTION_CARD,
-    ACTION_TARGET,
-    ACTIONS,
-    BASE,
-    CARDS,
-    CHILDREN,
-    COLUMNS,
-    FIRST_KING,
-    HOME,
-    KINGS,
-    MOST_MOVES,
-    children_of,
-    next_home,
-    parents_of,
-    safe_home,
-    twins_of,
-)
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, CARDS, COLUMNS, FIRST_KING, HOME, MAX_MOVES
+from yukon_env.core.cards import ACES, CHILDREN, KINGS, children_of, next_home, parents_of, safe_home, twins_of
 from yukon_env.core.plans import Plans, prepare
 from yukon_env.core.reach import reach
 from yukon_env.core.rules import (
     LEFTMOST,
     NO_COLUMN,
     POSITION,
-    Array,
     Position,
     exposed,
     legal,
@@ -314,7 +297,7 @@ def describe_all(positions: Array, plans: Array, rows: Array, careful: bool, gue
     scratches = np.empty(1, FEATURE_SCRATCH)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
         describe(positions[game], plans[game], rows[game], careful, guesses, scratches[0])
-        for index in range(plans[game].count, MOST_MOVES):
+        for index in range(plans[game].count, MAX_MOVES):
             for column in range(rows.shape[2]):
                 rows[game, index, column] = 0
 
@@ -330,7 +313,7 @@ class RowKernel:
 
 
 MOVES_V1, PLANS_V1, PLANS_V2 = (
-    register_observation(Observation(name, Box(-1, 1, (MOST_MOVES, width)), RowKernel(width > V1_WIDTH), rows))
+    register_observation(Observation(name, Box(-1, 1, (MAX_MOVES, width)), RowKernel(width > V1_WIDTH), rows))
     for name, width, rows in (
         ("moves-v1", V1_WIDTH, "moves"),
         ("plans-v1", V1_WIDTH, "plans"),

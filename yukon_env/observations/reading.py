@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import CARDS, COLUMNS, DECK
-from yukon_env.core.rules import Array, clear, lay, send_rest_home
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS, COLUMNS
+from yukon_env.core.cards import DECK
+from yukon_env.core.rules import clear, lay, send_rest_home
 from yukon_env.native.bits import count, highest
 from yukon_env.native.jit import jit
 from yukon_env.text.view import FACE_DOWN, NO_CARD, View

@@ -10,8 +10,8 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.utils.env_checker import data_equivalence
 
+from yukon_env.arrays import Array
 from yukon_env.core.plans import find_choices
-from yukon_env.core.rules import Array
 from yukon_env.errors import YukonError, one_of
 from yukon_env.observations.hiding import hidden, lookalikes
 from yukon_env.observations.outlook.guesses import GUESSES

@@ -5,7 +5,7 @@ import math
 
 import pygame
 
-from yukon_env.core.cards import RANKS
+from yukon_env.constants import RANKS
 
 WIDTH, HEIGHT = 84, 116
 _ZOOM = 3

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pygame
 
-from yukon_env.core.cards import COLUMNS
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import COLUMNS
 from yukon_env.render import card_art
 from yukon_env.text.view import View
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from yukon_env.core.cards import SUITS
+from yukon_env.constants import SUITS
 from yukon_env.text.notation import CARD_NAMES
 from yukon_env.text.view import View
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import ACTION_CARD, BASE, CARDS, COLUMNS
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, BASE, CARDS, COLUMNS
 from yukon_env.core.reach import is_dead_end
-from yukon_env.core.rules import POSITION, Array, Position, list_cards, play_unchecked, replace_unseen, unseen
+from yukon_env.core.rules import POSITION, Position, list_cards, play_unchecked, replace_unseen, unseen
 from yukon_env.native.bits import count, has, lowest, scramble, shuffle
 from yukon_env.native.jit import inline, jit, jit_long
 

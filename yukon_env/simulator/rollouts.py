@@ -9,22 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import (
-    ACTION_CARD,
-    ACTION_TARGET,
-    BASE,
-    CARDS,
-    HOME,
-    KINGS,
-    children_of,
-    next_home,
-    safe_home,
-    twins_of,
-)
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, ACTION_TARGET, BASE, CARDS, HOME
+from yukon_env.core.cards import KINGS, children_of, next_home, safe_home, twins_of
 from yukon_env.core.plans import PLAN_SCRATCH, PLANS, Plans, or_homeward, prepare, search_plans
 from yukon_env.core.rules import (
     POSITION,
-    Array,
     Moves,
     Position,
     column_of,

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import ACTIONS, DECK
-from yukon_env.core.plans import ACTION_SETS, PLAN_SCRATCH, PLANS, find_plans, or_homeward, prepare, worthwhile
-from yukon_env.core.rules import POSITION, Array, Moves, Position, contains, fill_mask, legal, only, play_unchecked
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_SETS, ACTIONS
+from yukon_env.core.cards import DECK
+from yukon_env.core.plans import PLAN_SCRATCH, PLANS, find_plans, or_homeward, prepare, worthwhile
+from yukon_env.core.rules import POSITION, Moves, Position, contains, fill_mask, legal, only, play_unchecked
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt, flag, one_of, whole_number
 from yukon_env.game import Game, why_illegal
 from yukon_env.native.jit import jit, jit_long
@@ -18,7 +20,7 @@ from yukon_env.simulator.states import STATE, States, as_positions, as_states
 from yukon_env.text.notation import ACTION_NAMES
 from yukon_env.text.view import View
 
-MOST_STATES = 50_000_000  # in one sample: 8 GB
+MAX_STATES = 50_000_000  # in one sample: 8 GB
 _MOVES, _PLANS_V2 = ACTION_SETS.index("moves"), ACTION_SETS.index("plans-v2")
 _SCRATCH = np.dtype([("plans", PLANS), ("search", PLAN_SCRATCH)], align=True)
 
@@ -96,7 +98,7 @@ class Simulator:
         Each is a uniform shuffle of the unseen cards. They are spread evenly: with n cards unseen, each run of n states
         has every card once in every place, which steadies a mean over them.
         """
-        count, seed = whole_number("count", count, 0, MOST_STATES), _seed_from(rng)
+        count, seed = whole_number("count", count, 0, MAX_STATES), _seed_from(rng)
         position = np.zeros(1, POSITION)
         View.of(view.view() if isinstance(view, Game) else view).filled().set_up(position[0], self.foundation_return)
         positions = position.view(STATE).repeat(count).view(POSITION)

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from yukon_env.core.rules import POSITION, Array
+from yukon_env.arrays import Array
+from yukon_env.core.rules import POSITION
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.native.jit import inline, jit
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from yukon_env.core.cards import BASE, CARDS, COLUMNS
+from yukon_env.constants import BASE, CARDS, COLUMNS
 from yukon_env.core.rules import Position, arrange
 from yukon_env.errors import NotationError, excerpt
 from yukon_env.text.notation import CARD_NAMES

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from os import PathLike
 from typing import Any, NamedTuple, TypeVar
 
-from yukon_env.core.cards import CARDS, COLUMNS, RANKS, SUITS
+from yukon_env.constants import CARDS, COLUMNS, RANKS, SUITS
 from yukon_env.errors import NotationError, excerpt
 from yukon_env.text.board import Board, home_cards
 from yukon_env.text.files import read_text

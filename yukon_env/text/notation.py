@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, ACTIONS, CARDS, RANKS, SUITS
+from yukon_env.constants import ACTION_CARD, ACTION_TARGET, ACTIONS, CARDS, RANKS, SUITS
 from yukon_env.core.rules import LEFTMOST
 from yukon_env.errors import NotationError, excerpt, whole_number
 

@@ -5,7 +5,7 @@ import re
 from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
-from yukon_env.core.cards import COLUMNS
+from yukon_env.constants import COLUMNS
 from yukon_env.errors import NotationError, excerpt
 from yukon_env.text.unknown_cards import CARD, HOME_LINE, MARK, UNKNOWN
 

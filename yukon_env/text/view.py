@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import CARDS, COLUMNS
+from yukon_env.constants import CARDS, COLUMNS
 from yukon_env.errors import YukonError
 from yukon_env.text.board import Board, home_cards
 from yukon_env.text.board_text import format_columns, parse_file, parse_seen

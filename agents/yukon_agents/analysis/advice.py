@@ -16,7 +16,7 @@ from yukon_env.text.notation import ACTION_NAMES, action_name, parse_move
 from yukon_env.text.view import View
 
 ADVISER = "ppo-search"
-MOST_PLANS = 4
+MAX_PLANS = 4
 _ROLLOUTS = 126  # for each plan's chance, whose standard error is then about two points
 
 
@@ -84,7 +84,7 @@ def advise(
     forced, worth, candidates = forced_moves(game) if agent is None else [], Chances(), []
     if not (choosing := after(game, forced)).bad_links:
         return (Candidate(_way_home(choosing), 1.0, 1.0, 0.0),)
-    for plan, preference in list(plans_of(adviser, choosing).items())[:MOST_PLANS]:
+    for plan, preference in list(plans_of(adviser, choosing).items())[:MAX_PLANS]:
         chance, error = mean_and_error(worth.by_rollouts(choosing, plan, 0, whole_squares(_ROLLOUTS, game)))
         candidates.append(Candidate(tuple(ACTION_NAMES[a] for a in (*forced, *plan)), preference, chance, error))
     if agent is not None:

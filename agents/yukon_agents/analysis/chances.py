@@ -8,7 +8,7 @@ from yukon_agents.search.critic import over_next_card
 from yukon_agents.search.rollouts import as_deck, roll_out
 from yukon_agents.search.root import Plan, Root
 from yukon_agents.solver import solve
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
 from yukon_env.game import Game
 from yukon_env.text.view import View
 

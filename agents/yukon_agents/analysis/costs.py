@@ -1,15 +1,15 @@
 """What a move gave up, judged from the face-up cards alone."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from yukon_agents.agent import Agent
-from yukon_agents.analysis.advice import MOST_PLANS, plans_of
+from yukon_agents.analysis.advice import MAX_PLANS, plans_of
 from yukon_agents.analysis.chances import Chances, after, forced_moves, mean_and_error, whole_squares
+from yukon_agents.cancelling import check_cancelled
 from yukon_agents.search.root import Plan
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
 from yukon_env.game import Game
 
 # In chances of winning. A move is a mistake if it costs _MISTAKE, and _SURE standard errors.
@@ -35,11 +35,11 @@ class MoveCost(NamedTuple):
 class Referee:
     """Sets a played line against the other plans: a glance at each, and rollouts of the most promising."""
 
-    def __init__(self, rollouts: int, agent: Agent | None = None, tick: Callable[[], None] = lambda: None) -> None:
-        self._rollouts, self._agent, self._tick, self._chances = rollouts, agent, tick, Chances()
+    def __init__(self, rollouts: int, agent: Agent | None = None) -> None:
+        self._rollouts, self._agent, self._chances = rollouts, agent, Chances()
 
     def _values(self, game: Game, plan: Plan, start: int, stop: int) -> Array:
-        self._tick()
+        check_cancelled()
         return self._chances.by_rollouts(game, plan, start, stop)
 
     def line(self, game: Game, plan: Plan) -> Line:
@@ -48,9 +48,9 @@ class Referee:
         )
 
     def _rivals(self, game: Game) -> list[tuple[float, list[int]]]:
-        self._tick()
+        check_cancelled()
         if self._agent:
-            plans = [list(plan) for plan in plans_of(self._agent, game)][:MOST_PLANS]
+            plans = [list(plan) for plan in plans_of(self._agent, game)][:MAX_PLANS]
         else:
             forced = forced_moves(game)
             plans = [forced + plan for plan in after(game, forced).plans("plans-v2")]

@@ -1,6 +1,5 @@
 """The move that lost a game. The solver finds it, and looks at the face-down cards to do so."""
 
-from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -39,24 +38,22 @@ def lasting_moves(games: list[Game]) -> list[int]:
     ]
 
 
-def find_fatal_move(
-    games: list[Game], nodes: int, more_nodes: int = 0, tick: Callable[[], None] = lambda: None
-) -> Finding:
+def find_fatal_move(games: list[Game], nodes: int, more_nodes: int = 0) -> Finding:
     """A bisection over `positions_of` a game. An undecided position that stands in the way gets `more_nodes`."""
     if games[-1].won:
         return Finding("won", keep=len(games) - 1)
     numbers, retries = [0, *lasting_moves(games)], _RETRIES * bool(more_nodes)
     last = len(numbers) - 1  # verdicts are by index into `numbers`; -1 stands before the start
-    verdicts = {-1: "won", last: solve(games[numbers[last]], nodes, tick=tick).verdict}
+    verdicts = {-1: "won", last: solve(games[numbers[last]], nodes).verdict}
     while verdicts[last] != "won":
         # A position that can be won follows only from others that can.
         good = max(index for index, verdict in verdicts.items() if verdict == "won")
         bad = min(index for index in verdicts if index > good)
         keep, lost = numbers[bad] - 1 if bad else None, "lost" in verdicts.values()
         if (middle := (good + bad) // 2) > good:
-            verdicts[middle] = solve(games[numbers[middle]], nodes, tick=tick).verdict
+            verdicts[middle] = solve(games[numbers[middle]], nodes).verdict
         elif verdicts[bad] == "unknown" and retries:
-            verdicts[bad] = solve(games[numbers[bad]], more_nodes, tick=tick).verdict
+            verdicts[bad] = solve(games[numbers[bad]], more_nodes).verdict
             retries = (retries - 1) * (verdicts[bad] == "won")
         elif verdicts[bad] == "unknown":
             return Finding("undecided", None, keep, lost)

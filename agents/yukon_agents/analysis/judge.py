@@ -11,7 +11,7 @@ from yukon_agents.networks.evaluator import Evaluator
 from yukon_agents.networks.runs import SHIPPED, Run
 from yukon_agents.search.budget import Budget
 from yukon_agents.search.critic import expectimax
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
 from yukon_env.game import Game
 from yukon_env.simulator.states import States, as_states
 

@@ -9,7 +9,7 @@ the start, less its mean over all shuffles.
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
 from yukon_env.game import Game
 from yukon_env.simulator.simulator import Simulator
 from yukon_env.simulator.states import States, as_positions, as_states

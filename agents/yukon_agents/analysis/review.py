@@ -9,11 +9,12 @@ from yukon_agents.analysis.advice import agent_of
 from yukon_agents.analysis.chances import blind
 from yukon_agents.analysis.costs import MoveCost, Referee
 from yukon_agents.analysis.fatal import MORE_NODES, NODES, Verdict, find_fatal_move, lasting_moves, positions_of
+from yukon_agents.cancelling import cancellable
 from yukon_env.errors import YukonError, excerpt, flag
 from yukon_env.game import Game
 from yukon_env.text.notation import ACTION_NAMES, CARD_NAMES, parse_move
 
-LONGEST_REVIEW = 10_000  # moves
+MAX_REVIEW_MOVES = 10_000  # moves
 _ROLLOUTS = 168
 _NOTABLE_LUCK = 0.1
 
@@ -75,8 +76,8 @@ def review(
     """
     if not isinstance(game, Game):
         raise YukonError(f"review takes a Game whose moves have been played, not {excerpt(game)}")
-    if len(moves := game.moves) > LONGEST_REVIEW:
-        raise YukonError(f"the game is too long to review: the limit is {LONGEST_REVIEW:,} moves")
+    if len(moves := game.moves) > MAX_REVIEW_MOVES:
+        raise YukonError(f"the game is too long to review: the limit is {MAX_REVIEW_MOVES:,} moves")
     games = positions_of(game)
     lasting, done = set(lasting_moves(games)), 0
     total = len(lasting) + 1 + flag("solver", solver)
@@ -89,19 +90,20 @@ def review(
         return blind(games[number].view(), game.foundation_return)
 
     tick()
-    referee, reviewed = Referee(_ROLLOUTS, None if agent is None else agent_of(agent), tick), []
-    line = referee.line(seen(-1), ())
-    line = line if game.won or game.hopeless() else referee.cost(seen(-1), line).best
-    # Backwards, so that a move is credited with the best that followed it before the next card was turned.
-    for number, move in reversed(list(enumerate(moves, 1))):
-        before, later, chance = games[number - 1], games[number], float(line.values.mean())
-        if before.face_down > max(later.face_down, 1):  # the last card is known before it is turned
-            line = referee.line(seen(number - 1), [parse_move(move)[0]])
-        luck, done = chance - float(line.values.mean()), done + (number in lasting)
-        judged = referee.cost(seen(number - 1), line) if number in lasting else MoveCost(line)
-        reviewed.append(_reviewed(move, before, later, judged, chance, luck))
-        line = judged.best
-    verdict, fatal = find_fatal_move(games, NODES, MORE_NODES, tick)[:2] if solver else (None, None)
+    with cancellable(tick):
+        referee, reviewed = Referee(_ROLLOUTS, None if agent is None else agent_of(agent)), []
+        line = referee.line(seen(-1), ())
+        line = line if game.won or game.hopeless() else referee.cost(seen(-1), line).best
+        # Backwards, so that a move is credited with the best that followed it before the next card was turned.
+        for number, move in reversed(list(enumerate(moves, 1))):
+            before, later, chance = games[number - 1], games[number], float(line.values.mean())
+            if before.face_down > max(later.face_down, 1):  # the last card is known before it is turned
+                line = referee.line(seen(number - 1), [parse_move(move)[0]])
+            luck, done = chance - float(line.values.mean()), done + (number in lasting)
+            judged = referee.cost(seen(number - 1), line) if number in lasting else MoveCost(line)
+            reviewed.append(_reviewed(move, before, later, judged, chance, luck))
+            line = judged.best
+        verdict, fatal = find_fatal_move(games, NODES, MORE_NODES)[:2] if solver else (None, None)
     done = total
     tick()
     return Review(round(float(line.values.mean()), 4), tuple(reversed(reviewed)), fatal, verdict, game.copy())

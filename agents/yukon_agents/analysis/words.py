@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, BASE, HOME
+from yukon_env.constants import ACTION_CARD, ACTION_TARGET, BASE, HOME
 from yukon_env.errors import YukonError
 from yukon_env.game import Game
 from yukon_env.text.notation import parse_move
@@ -11,7 +11,7 @@ from yukon_env.text.view import View
 
 _RANKS = ("Ace", *map(str, range(2, 11)), "Jack", "Queen", "King")
 _SUITS = ("clubs", "diamonds", "hearts", "spades")
-_MOST_NAMED = 3  # of cards that go home one after another
+_MAX_NAMED = 3  # of cards that go home one after another
 
 
 def card_in_words(card: int) -> str:
@@ -34,7 +34,7 @@ def _tableau_move(view: View, card: int, target: int) -> str:
 def _sent_home(cards: list[int]) -> str:
     *others, last = map(card_in_words, cards)
     named = f"{', '.join(others)} and {last}" if others else last
-    return f"send {named if len(cards) <= _MOST_NAMED else f'{len(cards)} cards'} home"
+    return f"send {named if len(cards) <= _MAX_NAMED else f'{len(cards)} cards'} home"
 
 
 def in_words(view: View, moves: Iterable[str]) -> str:

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import CARDS, COLUMNS, FIRST_KING, children_of, parents_of, twins_of
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS, COLUMNS, FIRST_KING
+from yukon_env.core.cards import children_of, parents_of, twins_of
 from yukon_env.errors import YukonError
 from yukon_env.native.bits import count, has
 from yukon_env.native.jit import inline, jit, jit_free

@@ -7,8 +7,8 @@ from threadpoolctl import ThreadpoolController
 
 from yukon_agents.networks.card_graph import COLUMN_TOP, NOBODY, UNDER, describe
 from yukon_agents.networks.messages import HEARD, MESSAGE, gather
-from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, CARDS, HOME
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, ACTION_TARGET, CARDS, HOME
 
 CARD_NET = "card-net"
 MOVE_CARDS = np.stack([ACTION_CARD, np.minimum(ACTION_TARGET, NOBODY)], 1).astype(np.int64)

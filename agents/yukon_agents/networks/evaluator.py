@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yukon_env.core.cards import ACTIONS, MOST_MOVES
-from yukon_env.core.plans import ACTION_SETS, find_choices, last_actions, plan_actions
-from yukon_env.core.rules import Array, play_unchecked
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_SETS, ACTIONS, MAX_MOVES
+from yukon_env.core.plans import find_choices, last_actions, plan_actions
+from yukon_env.core.rules import play_unchecked
 from yukon_env.errors import YukonError, excerpt, flag, one_of
 from yukon_env.game import Game
 from yukon_env.native.jit import jit
@@ -91,7 +92,7 @@ class Evaluator:
         elif offered is not None and row_actions is not None and given.shape == offered.shape:
             scores[offered.nonzero()[0], row_actions[offered]] = given[offered]
         else:
-            by_row = f" or {(len(masks), MOST_MOVES)}" * self._by_row
+            by_row = f" or {(len(masks), MAX_MOVES)}" * self._by_row
             raise YukonError(f"the scores must have shape {masks.shape}{by_row}, not {given.shape}")
         if values is not None and (values := np.asarray(values).ravel()).size != len(masks):
             raise YukonError(f"there must be one value for each of {len(masks)} observations, not {values.size}")

@@ -10,8 +10,8 @@ import numpy as np
 from yukon_agents.networks.cards import describe_moves, linear, on_one_thread
 from yukon_agents.networks.runs import SHIPPED, Run, read_tensors
 from yukon_agents.networks.scorer import Scorer
+from yukon_env.arrays import Array
 from yukon_env.core.plans import find_choices, last_actions, prepare
-from yukon_env.core.rules import Array
 from yukon_env.game import Game
 from yukon_env.observations.board import BOARD
 from yukon_env.observations.registry import encode
@@ -19,14 +19,14 @@ from yukon_env.simulator.chance import chance_of_no_dead_end
 
 JOINED_FILE = SHIPPED / "joined.safetensors"
 CARD_LAYERS = [48] * 5
-MOST_RIVALS, WIDEST_GAP = 6, 10  # of the plans that are compared, and below the favourite's score
+MAX_RIVALS, WIDEST_GAP = 6, 10  # of the plans that are compared, and below the favourite's score
 SETTLED = 0.04  # with a chance of winning this near to 0 or 1, the choice matters little
 
 
 def rivals(position: Array, scores: Array, value: float) -> Array:
     """The rows of the plans that are worth comparing, the favourite first. `position` holds one record."""
     chance = value * chance_of_no_dead_end(position, 2, 2)[0]
-    most = MOST_RIVALS if SETTLED < chance < 1 - SETTLED else 1
+    most = MAX_RIVALS if SETTLED < chance < 1 - SETTLED else 1
     return np.argsort(-scores, kind="stable")[: min(most, (scores > scores.max() - WIDEST_GAP).sum())]
 
 

@@ -11,8 +11,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from yukon_agents.networks.card_graph import NOBODY, RELATIONS
-from yukon_env.core.cards import CARDS
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS
 from yukon_env.native.jit import inline, jit
 
 MESSAGE = 16

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
 
 
 def mlp(tensors: dict[str, Array], layers: int, observations: Any, masks: Array) -> tuple[Array, Array]:

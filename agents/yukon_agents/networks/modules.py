@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from yukon_agents.names import IMPORT_PATH, imported, split_options
-from yukon_env.core.cards import ACTIONS, MOST_MOVES
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTIONS, MAX_MOVES
 from yukon_env.errors import YukonError
 from yukon_env.observations.registry import observation_space, registered
 
@@ -82,7 +82,7 @@ def checked_answer(module: Any, observation: str, inputs: Any, masks: Any) -> tu
         raise YukonError(f"{name} fails on the observation {observation}: {cause}") from error
     if not (isinstance(answer, tuple | list) and len(answer) == 2 and all(map(torch.is_tensor, answer))):
         raise YukonError(f"{name} must give two tensors, scores and values, not a {type(answer).__name__}")
-    (scores, values), widths = answer, [ACTIONS, *[MOST_MOVES] * bool(registered(observation).rows)]
+    (scores, values), widths = answer, [ACTIONS, *[MAX_MOVES] * bool(registered(observation).rows)]
     if tuple(scores.shape) not in (shapes := [(batch, width) for width in widths]):
         raise YukonError(f"{name} must give scores of shape {' or '.join(map(str, shapes))}, not {tuple(scores.shape)}")
     if tuple(values.shape) != (batch,):

@@ -19,8 +19,8 @@ from yukon_agents.networks.progress import read_training as read_training
 from yukon_agents.networks.progress import unfinished
 from yukon_agents.networks.scorer import Network, Scorer
 from yukon_agents.stored import Versioned, damaged, read_versioned
-from yukon_env.core.plans import ACTION_SETS
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_SETS
 from yukon_env.errors import YukonError, excerpt, one_of
 from yukon_env.game import Game
 from yukon_env.observations.board import BOARD

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yukon_agents.networks.evaluator import Evaluator
-from yukon_env.core.cards import MOST_MOVES
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import MAX_MOVES
 from yukon_env.errors import YukonError
 from yukon_env.native.bits import copy_bytes
 from yukon_env.native.jit import inline, jit, jit_float
 from yukon_env.native.lanes import LANES, load, multiply_add, relu, store
 from yukon_env.observations.moves import V1_WIDTH
-from yukon_env.observations.outlook.guesses import FEWEST_GUESSES
+from yukon_env.observations.outlook.guesses import MIN_GUESSES
 
 _ROWS = 4  # go through a layer together, so that each weight is fetched once for all of them
 _CACHE_LINE = 64
@@ -107,11 +107,11 @@ class Scorer(Evaluator):
 
     def __init__(self, network: Network, **options: Any) -> None:
         super().__init__(self, **options)
-        self.network, self._results = network, np.empty((MOST_MOVES, 2), np.float32)
+        self.network, self._results = network, np.empty((MAX_MOVES, 2), np.float32)
 
     @functools.cached_property
     def quick(self) -> Evaluator:
-        plain = Scorer(self.network, observation=self.observation, guesses=FEWEST_GUESSES, wins=self.wins)
+        plain = Scorer(self.network, observation=self.observation, guesses=MIN_GUESSES, wins=self.wins)
         plain.assumes_alive = self.assumes_alive
         return plain
 

@@ -4,11 +4,12 @@ import numpy as np
 
 from yukon_agents.agent import Decision, FairAgent, ranked, softmax
 from yukon_agents.players.registry import built_in
-from yukon_env.core.cards import ACTION_CARD, ACTION_TARGET, BASE, HOME, KINGS, children_of, next_home, safe_home
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, ACTION_TARGET, BASE, HOME
+from yukon_env.core.cards import KINGS, children_of, next_home, safe_home
 from yukon_env.core.rules import (
     LEFTMOST,
     POSITION,
-    Array,
     Position,
     legal,
     movers,

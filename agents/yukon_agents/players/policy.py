@@ -11,12 +11,12 @@ from yukon_agents.networks.joined import Joined
 from yukon_agents.networks.runs import SHIPPED, Run
 from yukon_agents.players.registry import built_in
 from yukon_agents.search.far_plans import add_far_plans, warm_up_far_plans
-from yukon_env.core.cards import ACTIONS
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTIONS
 from yukon_env.core.plans import find_choices
-from yukon_env.core.rules import Array
 from yukon_env.errors import YukonError, excerpt, flag
 from yukon_env.game import Game
-from yukon_env.observations.outlook.guesses import GUESSES, MOST_GUESSES
+from yukon_env.observations.outlook.guesses import GUESSES, MAX_GUESSES
 from yukon_env.observations.registry import part
 from yukon_env.text.notation import checked_action
 
@@ -98,10 +98,10 @@ class PolicyAgent(EvaluatorAgent):
 
 
 @built_in("ppo", version=1, weights=SHIPPED / "ppo")
-def _ppo(guesses: int = MOST_GUESSES) -> Agent:
+def _ppo(guesses: int = MAX_GUESSES) -> Agent:
     return EvaluatorAgent(Run.read(SHIPPED / "ppo"), guesses)
 
 
 @built_in("ppo", version=2, weights=SHIPPED / "ppo")
-def _ppo_joined(guesses: int = MOST_GUESSES) -> Agent:
+def _ppo_joined(guesses: int = MAX_GUESSES) -> Agent:
     return EvaluatorAgent(Joined(guesses), far_plans=True)

@@ -22,11 +22,11 @@ from yukon_agents.search.monte_carlo import monte_carlo, monte_carlo_after_a_loo
 from yukon_agents.search.rollouts import Heuristic
 from yukon_agents.search.root import Root
 from yukon_agents.solver.fair import best_play
-from yukon_env.core.cards import CARDS
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS
 from yukon_env.errors import YukonError, flag, whole_number
 from yukon_env.game import Game
-from yukon_env.observations.outlook.guesses import GUESSES, MOST_GUESSES
+from yukon_env.observations.outlook.guesses import GUESSES, MAX_GUESSES
 from yukon_env.text.notation import ACTION_NAMES, parse_action
 
 Search = Callable[[Root, Evaluator, Budget], Analysis]
@@ -142,14 +142,14 @@ def _hindsight(budget: int | None = None, seconds: float | None = None) -> Agent
 
 @built_in("search", version=2, weights=SHIPPED / "linear")
 def _search(budget: int | None = None, seconds: float | None = None, horizon: int = 5) -> Agent:
-    linear = Run.read(SHIPPED / "linear").evaluator(MOST_GUESSES)
+    linear = Run.read(SHIPPED / "linear").evaluator(MAX_GUESSES)
     return SearchAgent(linear, horizon=horizon, far_plans=True, exact_endings=True, **_limits(budget, seconds, 200))
 
 
 @built_in("ppo-search", version=3, weights=SHIPPED / "ppo")
 def _ppo_search(budget: int | None = None, seconds: float | None = None, horizon: int = 5) -> Agent:
     return SearchAgent(
-        Joined(MOST_GUESSES),
+        Joined(MAX_GUESSES),
         horizon=horizon,
         search=monte_carlo_after_a_look,
         far_plans=True,

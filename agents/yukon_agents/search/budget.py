@@ -8,8 +8,8 @@ from typing import Any
 
 from yukon_env.errors import YukonError, excerpt, whole_number
 
-MOST_SIMULATIONS = 10_000_000  # for one decision, however long it may take
-MOST_SECONDS = 3600
+MAX_SIMULATIONS = 10_000_000  # for one decision, however long it may take
+MAX_SECONDS = 3600
 
 
 class OutOfTime(Exception):
@@ -19,11 +19,11 @@ class OutOfTime(Exception):
 def checked_limits(budget: Any, seconds: Any, default: int, fewest: int = 1) -> tuple[int | None, float | None]:
     """An agent's options `budget` and `seconds`, of which exactly one is then set."""
     if seconds is None:
-        return whole_number("budget", default if budget is None else budget, fewest, MOST_SIMULATIONS), None
+        return whole_number("budget", default if budget is None else budget, fewest, MAX_SIMULATIONS), None
     if budget is not None:
         raise YukonError("give budget (simulations for a decision) or seconds (time for a decision), not both")
-    if isinstance(seconds, bool) or not isinstance(seconds, Real) or not 0 < float(seconds) <= MOST_SECONDS:
-        raise YukonError(f"seconds must be a positive number of at most {MOST_SECONDS:,}, not {excerpt(seconds)}")
+    if isinstance(seconds, bool) or not isinstance(seconds, Real) or not 0 < float(seconds) <= MAX_SECONDS:
+        raise YukonError(f"seconds must be a positive number of at most {MAX_SECONDS:,}, not {excerpt(seconds)}")
     return None, float(seconds)
 
 
@@ -31,7 +31,7 @@ class Budget:
     """A number of simulations, or a time that starts now. With neither, there is no limit."""
 
     def __init__(self, simulations: int | None = None, seconds: float | None = None) -> None:
-        self.simulations = MOST_SIMULATIONS if simulations is None else simulations
+        self.simulations = MAX_SIMULATIONS if simulations is None else simulations
         self.timed = seconds is not None
         self.deadline = math.inf if seconds is None else time.perf_counter() + seconds
         self.spent = 0  # simulations

@@ -7,9 +7,10 @@ import numpy as np
 
 from yukon_agents.networks.evaluator import Evaluator
 from yukon_agents.networks.scorer import Network, Scorer, choose, judge
-from yukon_env.core.cards import COLUMNS, MOST_MOVES
+from yukon_env.arrays import Array
+from yukon_env.constants import COLUMNS, MAX_MOVES
 from yukon_env.core.plans import PLAN_SCRATCH, PLANS, find_plans_v2, prepare
-from yukon_env.core.rules import Array, Position, play_unchecked
+from yukon_env.core.rules import Position, play_unchecked
 from yukon_env.native.bits import has, scramble
 from yukon_env.native.jit import inline, jit, jit_free
 from yukon_env.observations.moves import FEATURE_SCRATCH, V2_WIDTH, RowKernel, describe
@@ -23,8 +24,8 @@ _SCRATCH = np.dtype(
         ("plans", PLANS),
         ("search", PLAN_SCRATCH),
         ("features", FEATURE_SCRATCH),
-        ("rows", np.float32, (MOST_MOVES, V2_WIDTH)),  # the most that `describe` writes
-        ("results", np.float32, (MOST_MOVES, 2)),
+        ("rows", np.float32, (MAX_MOVES, V2_WIDTH)),  # the most that `describe` writes
+        ("results", np.float32, (MAX_MOVES, 2)),
         ("careful", np.bool_),
         ("evaluations", np.int64),
     ],

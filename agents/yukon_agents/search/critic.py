@@ -13,14 +13,14 @@ from yukon_agents.networks.evaluator import PLAN_SET, Evaluator
 from yukon_agents.search.budget import Budget
 from yukon_agents.search.compiled import NO_TURN, compiles, play_scorer_to_turns
 from yukon_agents.search.root import Plan
+from yukon_env.arrays import Array
 from yukon_env.core.plans import find_choices
-from yukon_env.core.rules import Array
-from yukon_env.observations.outlook.guesses import FEWEST_GUESSES, MOST_GUESSES
+from yukon_env.observations.outlook.guesses import MAX_GUESSES, MIN_GUESSES
 from yukon_env.simulator.chance import chance_of_no_dead_end
 from yukon_env.simulator.simulator import Simulator
 from yukon_env.simulator.states import States, as_positions, as_states
 
-_FEWEST_SAMPLES, _MOST_SAMPLES = 32, 160  # for the chance of no dead end; few are enough where all agree
+_MIN_SAMPLES, _MAX_SAMPLES = 32, 160  # for the chance of no dead end; few are enough where all agree
 _SETTLED = 0.01  # this near to 0 or 1, a closer look finds little
 _SLICE = 4  # states between two looks at the clock
 
@@ -83,12 +83,12 @@ def expectimax(evaluator: Evaluator, states: States, depth: int, budget: Budget)
 
     The many positions at the end are valued cheaply; the few before them follow the evaluator's very moves.
     """
-    guesses = np.full(len(states), MOST_GUESSES if depth else FEWEST_GUESSES)
+    guesses = np.full(len(states), MAX_GUESSES if depth else MIN_GUESSES)
     states, actions, values = play_to_turns(evaluator, states, guesses, np.ones(len(states), np.bool_), budget)
     going = actions != NO_TURN
     if evaluator.assumes_alive and going.any():
         positions = as_positions(states[going])
-        sets = (math.ceil(n / max(int(positions["down"][0].sum()), 2)) for n in (_FEWEST_SAMPLES, _MOST_SAMPLES))
+        sets = (math.ceil(n / max(int(positions["down"][0].sum()), 2)) for n in (_MIN_SAMPLES, _MAX_SAMPLES))
         values[going] *= chance_of_no_dead_end(positions, *sets)
     if depth and (undecided := going & (values > _SETTLED) & (values < 1 - _SETTLED)).any():
         children = simulator_of(states).outcomes(states[undecided], actions[undecided])[0]

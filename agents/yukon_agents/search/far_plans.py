@@ -6,9 +6,9 @@ back. The solver's counted game has no hops, and sends unwanted cards home unask
 
 from yukon_agents.solver.hops import with_hops
 from yukon_agents.solver.lines import CountedGames, Line, linked_and_covered, setups_of
-from yukon_env.core.cards import ACTION_CARD, MOST_MOVES
-from yukon_env.core.plans import LONGEST_PLAN, Plans
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, MAX_MOVES
+from yukon_env.core.plans import MAX_PLAN_STEPS, Plans
 from yukon_env.game import Game
 
 _STATES = 200  # ten times as many won no more games
@@ -39,7 +39,7 @@ def add_far_plans(positions: Array, plans: Plans) -> None:
     for line in _mending_lines(positions):
         actions, count = with_hops(positions[0], line.path()), plans["count"]
         steps = int((bad >> ACTION_CARD[actions].astype(int) & 1).argmax())
-        if count < MOST_MOVES and steps <= LONGEST_PLAN and actions[steps] not in plans["action"][:count]:
+        if count < MAX_MOVES and steps <= MAX_PLAN_STEPS and actions[steps] not in plans["action"][:count]:
             plans["action"][count], plans["steps"][count], plans["count"] = actions[steps], steps, count + 1
             plans["path"][count, :steps] = actions[:steps]
 

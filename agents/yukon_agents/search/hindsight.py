@@ -9,6 +9,7 @@ from contextlib import suppress
 import numpy as np
 
 from yukon_agents.agent import Analysis
+from yukon_agents.cancelling import cancellable
 from yukon_agents.networks.evaluator import Evaluator
 from yukon_agents.search.budget import Budget, OutOfTime
 from yukon_agents.search.monte_carlo import PRIOR_DEVIATION, Standings, eliminate
@@ -27,8 +28,8 @@ _SOLVERS_SHARE = 0.7  # of the time
 def hindsight(root: Root, evaluator: Evaluator, budget: Budget, horizon: int = 5) -> Analysis:
     """A simulation is one question to the solver."""
     solving = budget.share(_SOLVERS_SHARE)
-    prober, losses = Prober(1, solving.check), np.zeros(len(root.plans))
-    with suppress(OutOfTime):
+    prober, losses = Prober(1), np.zeros(len(root.plans))
+    with suppress(OutOfTime), cancellable(solving.check):
         while solving.left() and solving.spent + len(root.plans) <= solving.simulations:
             sample, lost = root.sample(1), []
             for setup in setups_of(

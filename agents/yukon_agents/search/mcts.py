@@ -21,15 +21,16 @@ from yukon_agents.networks.evaluator import PLAN_SET, Evaluator
 from yukon_agents.search.budget import Budget, OutOfTime
 from yukon_agents.search.rollouts import Heuristic, as_deck, roll_out
 from yukon_agents.search.root import SCORE_WORTH, Root
-from yukon_env.core.cards import MOST_MOVES
+from yukon_env.arrays import Array
+from yukon_env.constants import MAX_MOVES
 from yukon_env.core.plans import PLANS, find_choices, prepare
-from yukon_env.core.rules import Array, play_unchecked, unseen
+from yukon_env.core.rules import play_unchecked, unseen
 from yukon_env.native.bits import count
 from yukon_env.native.jit import inline, jit
 from yukon_env.simulator.chance import SHUFFLE_SCRATCH, deal_from_deck, determinize
 from yukon_env.simulator.states import as_positions, as_states
 
-MOST_NODES = 100_000  # 125 MB. A full tree stops growing, and the search goes on.
+MAX_NODES = 100_000  # 125 MB. A full tree stops growing, and the search goes on.
 _DEEPEST = 64  # plans
 _SMALLEST_BATCH, _LARGEST_BATCH = 16, 512
 _POLICY_TEMPERATURE = 4  # a trained policy is far surer than it has reason to be
@@ -40,12 +41,12 @@ _NODE = np.dtype(
         ("unseen", np.int64),  # tells it from its siblings
         ("sibling", np.int32),  # 0 ends a list, since the root is no child
         # The rest are by plan.
-        ("child", np.int32, MOST_MOVES),
-        ("score", np.float32, MOST_MOVES),  # the evaluator's, less its favourite's
-        ("policy", np.float32, MOST_MOVES),
-        ("visits", np.int32, MOST_MOVES),
-        ("results", np.int32, MOST_MOVES),
-        ("total", np.float64, MOST_MOVES),
+        ("child", np.int32, MAX_MOVES),
+        ("score", np.float32, MAX_MOVES),  # the evaluator's, less its favourite's
+        ("policy", np.float32, MAX_MOVES),
+        ("visits", np.int32, MAX_MOVES),
+        ("results", np.int32, MAX_MOVES),
+        ("total", np.float64, MAX_MOVES),
     ],
     align=True,
 )
@@ -132,7 +133,7 @@ def _expand(tree: Array, nodes: Array, plans: Array, scores: Array) -> None:
 
 
 def _plant(tree: Array, root: Root) -> None:
-    plans, scores = np.zeros(1, PLANS), np.full((1, MOST_MOVES), -np.inf)
+    plans, scores = np.zeros(1, PLANS), np.full((1, MAX_MOVES), -np.inf)
     plans["count"], scores[0, : len(root.plans)] = len(root.plans), root.scores
     for row, (*quiet, last) in enumerate(root.plans):
         plans["action"][0, row], plans["steps"][0, row], plans["path"][0, row, : len(quiet)] = last, len(quiet), quiet
@@ -142,8 +143,8 @@ def _plant(tree: Array, root: Root) -> None:
 def mcts(root: Root, evaluator: Evaluator, budget: Budget, horizon: int = 0) -> Analysis:
     """A leaf is worth one rollout. A network's goes on for `horizon` cards; with 0, its critic values the leaf."""
     rule, quick = (UCT if isinstance(evaluator, Heuristic) else PUCT)._replace(deck=as_deck(evaluator)), evaluator.quick
-    tree, size = np.zeros(min(budget.simulations + 1, MOST_NODES), _NODE), 1  # memory is taken only as it is used
-    luck, wins, scratch = np.zeros(budget.simulations, np.float32), np.zeros(MOST_MOVES), np.zeros(1, SHUFFLE_SCRATCH)
+    tree, size = np.zeros(min(budget.simulations + 1, MAX_NODES), _NODE), 1  # memory is taken only as it is used
+    luck, wins, scratch = np.zeros(budget.simulations, np.float32), np.zeros(MAX_MOVES), np.zeros(1, SHUFFLE_SCRATCH)
     start, seed = root.sample(1), int(root.rng.integers(2**63))
     _plant(tree, root)
     with suppress(OutOfTime):

@@ -14,7 +14,7 @@ from yukon_agents.search.budget import Budget, OutOfTime
 from yukon_agents.search.critic import over_next_card
 from yukon_agents.search.rollouts import as_deck, roll_out
 from yukon_agents.search.root import SCORE_WORTH, Root
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
 
 _SMALLEST_ROUND, _LARGEST_ROUND = 12, 4096  # determinizations between two looks at the standings
 # The rest are in chances of winning. These are set by hand.
@@ -26,7 +26,7 @@ _TEMPERATURE = 0.006  # of the preferences
 # These are fitted to rollouts of `ppo` on fresh shuffles: what a plan gains for each unit of its value over the next
 # card and of its score; the same for a score alone; and how far the true gain then lies from that.
 _LOOK_WORTH, _SCORE_BESIDE_A_LOOK, _SCORE_ALONE, _DEVIATION_AFTER_A_LOOK = 0.7, 0.0005, 0.0024, 0.014
-_MOST_LOOKS, _WIDEST_GAP = 6, 9.0  # plans that are looked at, and how far below the favourite's score they may lie
+_MAX_LOOKS, _WIDEST_GAP = 6, 9.0  # plans that are looked at, and how far below the favourite's score they may lie
 
 
 class Standings:
@@ -103,7 +103,7 @@ def monte_carlo_after_a_look(root: Root, evaluator: Evaluator, budget: Budget, h
     """The prior comes from the likely plans' values over the next card, which tell far more than their scores."""
     prior, state, looks = _SCORE_ALONE * root.scores, root.simulator.sample(root.view, 1, root.rng), list[float]()
     with suppress(OutOfTime):
-        for plan in root.plans[: min(_MOST_LOOKS, (root.scores > -_WIDEST_GAP).sum())]:
+        for plan in root.plans[: min(_MAX_LOOKS, (root.scores > -_WIDEST_GAP).sum())]:
             looks.append(over_next_card(evaluator, state, plan, budget))
     looked = slice(len(looks))
     prior[looked] = _LOOK_WORTH * (np.array(looks) - looks[:1]) + _SCORE_BESIDE_A_LOOK * root.scores[looked]

@@ -9,11 +9,11 @@ from yukon_agents.search.budget import Budget
 from yukon_agents.search.compiled import NO_TURN
 from yukon_agents.search.critic import play_to_turns, simulator_of
 from yukon_agents.search.root import Root
-from yukon_env.core.cards import ACTIONS, MOST_MOVES
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTIONS, MAX_MOVES
 from yukon_env.core.plans import find_choices, last_actions
-from yukon_env.core.rules import Array
 from yukon_env.errors import one_of
-from yukon_env.observations.outlook.guesses import FEWEST_GUESSES, MOST_GUESSES
+from yukon_env.observations.outlook.guesses import MAX_GUESSES, MIN_GUESSES
 from yukon_env.simulator.chance import chance_of_no_dead_end
 from yukon_env.simulator.rollouts import POLICIES, score_plans
 from yukon_env.simulator.states import States, as_positions
@@ -30,7 +30,7 @@ class Heuristic(Evaluator):
         self.policy = one_of("policy", policy, POLICIES)
 
     def rate_plans(self, positions: Array, plans: Array) -> tuple[Array, Any]:
-        points = np.zeros((len(positions), MOST_MOVES))
+        points = np.zeros((len(positions), MAX_MOVES))
         if self.policy == "heuristic":
             score_plans(positions, plans, points)
         return np.where(last_actions(plans) >= 0, points / _POINTS_A_SCORE, -np.inf), None
@@ -60,7 +60,7 @@ def _play_network(
     while len(playing):
         unseen = simulator.face_down(states)
         # Until a card is turned all determinizations share each position, so a slip there would not average out.
-        guesses, look = np.where(unseen == root.face_down, MOST_GUESSES, FEWEST_GUESSES), unseen < look_below[playing]
+        guesses, look = np.where(unseen == root.face_down, MAX_GUESSES, MIN_GUESSES), unseen < look_below[playing]
         states, actions, values = play_to_turns(evaluator, states, guesses, look, budget)
         look &= actions != NO_TURN
         if evaluator.assumes_alive:

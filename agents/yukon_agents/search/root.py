@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
 from yukon_env.game import Game
 from yukon_env.simulator.simulator import Simulator
 from yukon_env.simulator.states import STATE, States

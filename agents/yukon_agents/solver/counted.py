@@ -19,19 +19,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from yukon_env.core.cards import (
-    BASE,
-    CARDS,
-    COLUMNS,
-    DECK,
-    FIRST_KING,
-    KINGS,
-    children_of,
-    first_parents,
-    parents_of,
-    second_parents,
-    twins_of,
-)
+from yukon_env.constants import BASE, CARDS, COLUMNS, FIRST_KING
+from yukon_env.core.cards import DECK, KINGS, children_of, first_parents, parents_of, second_parents, twins_of
 from yukon_env.core.rules import Moves, Position, unseen
 from yukon_env.native.bits import has, lowest
 from yukon_env.native.jit import inline, jit

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,12 +12,13 @@ from yukon_agents.solver.lookalikes import Lookalikes
 from yukon_agents.solver.probe import STEP, WON
 from yukon_agents.solver.refinement import Prober
 from yukon_agents.solver.traps import EVERYTHING, Over, Trapper
-from yukon_env.core.cards import CARDS
-from yukon_env.core.rules import Array, replace_unseen
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS
+from yukon_env.core.rules import replace_unseen
 from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_env.game import Game
 
-MOST_UNSEEN = 7  # 5,040 orders
+MAX_UNSEEN = 7  # 5,040 orders
 DEFAULT_EFFORT = 200_000
 _MEGABYTES, _NODES = 100, 10_000_000
 _PATIENCE, _EFFORT_A_SETBACK = 12, 30
@@ -38,9 +38,9 @@ class FairPlay:
 class _Improver(Trapper):
     """Looks for a play that wins one game more than the best so far, or for a trap which proves that there is none."""
 
-    def __init__(self, setups: Array, effort: int, tick: Callable[[], None]) -> None:
+    def __init__(self, setups: Array, effort: int) -> None:
         super().__init__()
-        self.setups, self.prober, self.effort = setups, Prober(_MEGABYTES, tick), effort
+        self.setups, self.prober, self.effort = setups, Prober(_MEGABYTES), effort
         self.last = Lookalikes(setups, EVERYTHING, self.prober, effort, _PATIENCE)
         self.best, self.first_effort = self.last.bounds(1), self.last.spent
         self.seeing, self.effort = self.last.winnable, effort - self.last.spent
@@ -76,8 +76,8 @@ def orders_of(game: Game, count: int | None = None, seed: int = 0) -> Array:
     unseen = int(game.position["bad"] & ~game.position["up"])
     cards, rng = [card for card in range(CARDS) if unseen >> card & 1], np.random.default_rng(seed)
     if count is None or count >= math.factorial(len(cards)):
-        if len(cards) > MOST_UNSEEN:
-            raise YukonError(f"{len(cards)} cards lie face down, and every order can be tried for {MOST_UNSEEN}")
+        if len(cards) > MAX_UNSEEN:
+            raise YukonError(f"{len(cards)} cards lie face down, and every order can be tried for {MAX_UNSEEN}")
         orders = dict.fromkeys(itertools.permutations(cards))
     else:
         orders = {}
@@ -94,21 +94,18 @@ def best_play(
     effort: int = DEFAULT_EFFORT,
     worlds: int | None = None,
     seed: int = 0,
-    *,
-    tick: Callable[[], None] = lambda: None,
 ) -> FairPlay:
     """Over every order of the face-down cards, so it does not depend on where they lie.
 
     With `worlds`, the player is told that the order is one of so many random ones. That helps, so on average over
     seeds `most` still bounds fair play, with any number of cards unseen; `least` then holds for those orders alone.
-    `tick` is called often, and may raise to cancel.
     """
     if not isinstance(game, Game):
         raise YukonError(f"best_play takes a Game, such as Game(1), not {excerpt(game)}")
     if worlds is not None:
-        worlds = whole_number("worlds", worlds, 1, math.factorial(MOST_UNSEEN))
+        worlds = whole_number("worlds", worlds, 1, math.factorial(MAX_UNSEEN))
     positions = orders_of(game, worlds, whole_number("seed", seed, 0))
-    improver = _Improver(setups_of(positions), whole_number("effort", effort, 1), tick)
+    improver = _Improver(setups_of(positions), whole_number("effort", effort, 1))
     while not improver.done():
         improver.refine(EVERYTHING, _PATIENCE)
     best, played = improver.best, game.copy()

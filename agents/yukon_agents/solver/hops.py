@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import CARDS, COLUMNS, KINGS, twins_of
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS, COLUMNS
+from yukon_env.core.cards import KINGS, twins_of
 from yukon_env.core.rules import (
     POSITION,
-    Array,
     Moves,
     Position,
     including,
@@ -20,7 +21,7 @@ from yukon_env.core.rules import (
 )
 from yukon_env.native.jit import jit
 
-_MOST_ARRANGEMENTS = 2**COLUMNS  # a card that can hop has an exposed card to itself
+_MAX_ARRANGEMENTS = 2**COLUMNS  # a card that can hop has an exposed card to itself
 _NONE: Any = np.int64(0)  # a plain 0 would be a type of its own, and compile a second copy
 ARRANGEMENT = np.dtype([("position", POSITION), ("moves", np.int64), ("path", np.uint8, 2 * COLUMNS)], align=True)
 
@@ -72,6 +73,6 @@ def _put_hops_in(path: Array, found: Array, line: Array) -> int:
 
 def with_hops(position: Position, path: Array) -> Array:
     """The actions that follow a winning path of STEP records, in which no card was overlooked."""
-    found, line = np.empty(_MOST_ARRANGEMENTS, ARRANGEMENT), np.empty((len(path) + CARDS) * 2 * COLUMNS, np.int64)
+    found, line = np.empty(_MAX_ARRANGEMENTS, ARRANGEMENT), np.empty((len(path) + CARDS) * 2 * COLUMNS, np.int64)
     found["position"][0] = position
     return line[: _put_hops_in(path, found, line)]

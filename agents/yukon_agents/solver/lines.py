@@ -8,8 +8,9 @@ import numpy as np
 from yukon_agents.solver.counted import SETUP, STATE, moves_in, play, set_up, settle
 from yukon_agents.solver.probe import STEP
 from yukon_agents.solver.traps import EVERYTHING, tracked_and_paired
-from yukon_env.core.cards import ACTIONS, CARDS
-from yukon_env.core.rules import Array, movers, pop
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTIONS, CARDS
+from yukon_env.core.rules import movers, pop
 from yukon_env.native.bits import has
 from yukon_env.native.jit import jit
 

@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from yukon_agents.cancelling import check_cancelled
 from yukon_agents.solver.counted import STATE
 from yukon_agents.solver.lines import NO_MOVE, CountedGames, Line, linked_and_covered
 from yukon_agents.solver.probe import LOST, WON
 from yukon_agents.solver.refinement import Prober
-from yukon_env.core.cards import CARDS
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS
 
 _NODES = 50_000  # for each question to the solver
 _NODES_AN_EFFORT = 100
@@ -101,7 +102,7 @@ class Lookalikes(CountedGames):
             while queue and best.least < hope and setbacks < self.patience and self.spent < self.effort:
                 waits, *_, line, hoped = heapq.heappop(queue)
                 self.spent += 1
-                self.prober.tick()
+                check_cancelled()
                 if waits:
                     alive = [game for game in hoped if game not in fragile or self._verdict(game, line.state) != LOST]
                 else:

@@ -11,8 +11,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from yukon_agents.solver.counted import SETUP, STATE, State, bad_links, moves_in, places_in, play, settle
-from yukon_env.core.cards import CARDS, FIRST_KING, KINGS, children_of, twins_of
-from yukon_env.core.rules import Array, movers, pop
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS, FIRST_KING
+from yukon_env.core.cards import KINGS, children_of, twins_of
+from yukon_env.core.rules import movers, pop
 from yukon_env.native.bits import count, draw, has, lowest, scramble
 from yukon_env.native.jit import inline, jit, jit_free
 

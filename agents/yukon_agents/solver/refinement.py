@@ -1,29 +1,24 @@
 """The solver's search: probes of the counted game, in search of a trap."""
 
-from collections.abc import Callable
-
 import numpy as np
 
+from yukon_agents.cancelling import check_cancelled
 from yukon_agents.solver.counted import Setup
 from yukon_agents.solver.probe import DEEPEST, KEY_WORDS, LOST, SEARCH, STEP, UNFINISHED, WON, advance, begin
 from yukon_agents.solver.traps import EVERYTHING, Over, Trapper, tracked_and_paired
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
 
 _FIRST_PROBE = 400  # positions
-_TRIES, _DEAD_ENDS, _MOST_NOISE = 3, 20, 15  # of short probes
+_TRIES, _DEAD_ENDS, _MAX_NOISE = 3, 20, 15  # of short probes
 _UNINTERRUPTED = 2**12  # positions; a few milliseconds
 _NO_LIMIT = 2**62
 
 
 class Prober(Trapper):
-    """It can be asked again, and then tries the last win first. That is quick where the positions are alike.
+    """It can be asked again, and then tries the last win first. That is quick where the positions are alike."""
 
-    `tick` is called often, and may raise to end the search.
-    """
-
-    def __init__(self, megabytes: int, tick: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, megabytes: int) -> None:
         super().__init__()
-        self.tick = tick
         self.search, self.path = np.zeros(1, SEARCH)[0], np.empty(DEEPEST, STEP)
         self.table, self.most_slots = np.zeros((0, KEY_WORDS), np.int64), megabytes * 2**20 // (8 * KEY_WORDS)
         self.budget, self.whole = 0, EVERYTHING
@@ -37,10 +32,10 @@ class Prober(Trapper):
             del self.table  # so that the two never take memory together
             self.table = np.zeros((slots, KEY_WORDS), np.int64)
         table, limit = self.table[:slots], min(spent + length, self.budget)
-        noise = 1 + int(self.random() * _MOST_NOISE) if shaken else 0
+        noise = 1 + int(self.random() * _MAX_NOISE) if shaken else 0
         begin(search, self.path, table, *tracked_and_paired(trap), noise, dead_ends)
         for pause in range(spent, limit, _UNINTERRUPTED):
-            self.tick()
+            check_cancelled()
             if (result := advance(search, self.path, table, min(pause + _UNINTERRUPTED, limit))) != UNFINISHED:
                 break
         if result == LOST or (result == WON and trap == self.whole):

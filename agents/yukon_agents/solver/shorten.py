@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from yukon_env.core.cards import ACTION_CARD, CARDS, DECK
-from yukon_env.core.rules import POSITION, Array, Position, contains, legal, play_unchecked
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, CARDS
+from yukon_env.core.cards import DECK
+from yukon_env.core.rules import POSITION, Position, contains, legal, play_unchecked
 from yukon_env.native.bits import lowest
 from yukon_env.native.jit import jit, jit_long
 

@@ -1,7 +1,6 @@
 """`solve`: a verdict, and a win as a short, checked game."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,8 +11,8 @@ from yukon_agents.solver.lines import setups_of
 from yukon_agents.solver.probe import LOST, WON
 from yukon_agents.solver.refinement import Prober
 from yukon_agents.solver.shorten import shorten
-from yukon_env.core.cards import CARDS
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS
 from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_env.game import Game
 
@@ -44,17 +43,14 @@ def solve(
     game: Game,
     nodes: int = DEFAULT_NODES,
     megabytes: int = DEFAULT_MEGABYTES,
-    *,
-    tick: Callable[[], None] = lambda: None,
 ) -> Solution:
     """Decide a position, face-down cards and all, under its game's return rule.
 
-    It gives up after `nodes` positions, or when their table would pass `megabytes`. `tick` is called often, and may
-    raise to cancel.
+    It gives up after `nodes` positions, or when their table would pass `megabytes`.
     """
     if not isinstance(game, Game):
         raise YukonError(f"solve takes a Game, such as Game(1), not {excerpt(game)}")
-    nodes, prober = whole_number("nodes", nodes, 1), Prober(whole_number("megabytes", megabytes, 1), tick)
+    nodes, prober = whole_number("nodes", nodes, 1), Prober(whole_number("megabytes", megabytes, 1))
     verdict, searched = prober.decide(setups_of(game.state.positions)[0], nodes), int(prober.search["nodes"])
     if verdict != WON:
         return Solution("lost" if verdict == LOST else "unknown", [], min(searched, nodes))

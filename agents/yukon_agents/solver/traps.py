@@ -12,7 +12,7 @@ import random
 from collections.abc import Iterable
 from contextlib import suppress
 
-from yukon_env.core.cards import CARDS, FIRST_KING
+from yukon_env.constants import CARDS, FIRST_KING
 
 _GROWTH = 1.5  # by how much each new trap lengthens a short search
 # A part of a trap is a set of tracked cards, with the paired ones among them 52 bits higher.

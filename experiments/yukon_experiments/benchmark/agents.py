@@ -17,7 +17,7 @@ import numpy as np
 from yukon_agents import Agent, Solution
 from yukon_agents.loading import checked_agent, split_options
 from yukon_env import Game, YukonError, action_name
-from yukon_experiments.benchmark.folder import MOST_AGENTS, replayed
+from yukon_experiments.benchmark.folder import MAX_AGENTS, replayed
 from yukon_experiments.games.agent_process import AgentFailed, AgentSpec, warm_up_game
 from yukon_experiments.games.playing import FAULTS, Played, play_game
 from yukon_experiments.games.records import Record, start_of
@@ -37,8 +37,8 @@ def labelled(agents: Any, labels: Iterable[str] | None = None) -> dict[str, Any]
     elif not isinstance(agents, Iterable):
         agents = [agents]
     given = list(agents.items()) if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
-    if not 1 <= len(given) <= MOST_AGENTS:
-        raise YukonError(f"give from 1 to {MOST_AGENTS} agents")
+    if not 1 <= len(given) <= MAX_AGENTS:
+        raise YukonError(f"give from 1 to {MAX_AGENTS} agents")
     if labels is not None:
         names = [label.strip() for label in labels.split(",")] if isinstance(labels, str) else list(labels)
         if len(names) != len(given):
@@ -97,8 +97,8 @@ def varied(agents: dict[str, Any], vary: Vary, local: Spread) -> dict[str, Any]:
         values = _values(name, given, any(kinds[label].get(name) for label in takers))
         for label in takers:
             choices[label].append([f"@{name}={value}" for value in values])
-    if sum(math.prod(map(len, lists)) for lists in choices.values()) > MOST_AGENTS:
-        raise YukonError(f"these variations make more than {MOST_AGENTS} agents")
+    if sum(math.prod(map(len, lists)) for lists in choices.values()) > MAX_AGENTS:
+        raise YukonError(f"these variations make more than {MAX_AGENTS} agents")
     pairs = [
         (label + ending, agent + ending if ending else agent)
         for label, agent in agents.items()

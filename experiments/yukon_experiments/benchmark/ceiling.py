@@ -13,7 +13,7 @@ from yukon_experiments.games.deal_lists import Deal
 from yukon_experiments.games.solving import SOLVER
 from yukon_experiments.support.intervals import wilson
 
-_MOST_UNDECIDED = 0.1  # beyond this share of the deals, there is no ceiling worth the name
+_MAX_UNDECIDED = 0.1  # beyond this share of the deals, there is no ceiling worth the name
 # By return rule, of deals 1-100,000: won, proved lost and undecided. `make verdicts` counts them.
 _ALL_SHUFFLES = {True: (89_722, 10_277, 1), False: (89_510, 10_488, 2)}
 
@@ -36,7 +36,7 @@ def find_verdicts(deals: list[Deal], tallies: list[Tally], setup: Setup) -> np.n
 
 def mostly_decided(verdicts: np.ndarray) -> bool:
     """Whether so few of the played deals are undecided that their winnable share means something."""
-    return bool((verdicts == UNDECIDED).sum() <= _MOST_UNDECIDED * np.count_nonzero(verdicts))
+    return bool((verdicts == UNDECIDED).sum() <= _MAX_UNDECIDED * np.count_nonzero(verdicts))
 
 
 def _figures(won: int, lost: int, unknown: int) -> dict[str, Any]:

@@ -14,15 +14,15 @@ from yukon_experiments.support.intervals import points_text, rate_text, share_te
 from yukon_experiments.support.pages import code_text, together_text
 from yukon_experiments.support.tabulating import rounded_text, seconds_text
 
-_MOST_SENTENCES, _MOST_NAMES, _MOST_PAIRS = 4, 4, 28  # of one kind; in one sentence; in the table
+_MAX_SENTENCES, _MAX_NAMES, _MAX_PAIRS = 4, 4, 28  # of one kind; in one sentence; in the table
 _SHORTEST_WAIT = 0.5  # seconds over all of an agent's games, below which a gap between the two clocks is chance
 
 
 def listed(labels: Iterable[str]) -> str:
     """The first few, and how many more there are."""
     names = list(labels)
-    rest = len(names) - _MOST_NAMES + 1
-    return ", ".join(names) if rest <= 1 else f"{', '.join(names[: _MOST_NAMES - 1])} and {rest} more"
+    rest = len(names) - _MAX_NAMES + 1
+    return ", ".join(names) if rest <= 1 else f"{', '.join(names[: _MAX_NAMES - 1])} and {rest} more"
 
 
 def varies_time(summary: Figures) -> bool:
@@ -37,7 +37,7 @@ def _neighbours(summary: Figures) -> list[dict[str, Any]]:
 
 def shown_pairs(summary: Figures) -> list[dict[str, Any]]:
     """All, if they are few. Else those of a newcomer, alone in the last folder, or of neighbours in the ranking."""
-    if len(summary.pairs) <= _MOST_PAIRS:
+    if len(summary.pairs) <= _MAX_PAIRS:
         return summary.pairs
     *_, last = (agent["folder"] for agent in summary.agents.values())
     [newcomer, *others] = (label for label, agent in summary.agents.items() if agent["folder"] == last)
@@ -130,9 +130,9 @@ def findings(summary: Figures) -> list[str]:
     if varies_time(summary):
         lines += _leaders(summary)
     else:
-        lines += [_versus(pair, agents) for pair in _neighbours(summary)[:_MOST_SENTENCES]]
+        lines += [_versus(pair, agents) for pair in _neighbours(summary)[:_MAX_SENTENCES]]
     lines += together_text(len(summary.pairs))
-    return lines + [_payback(payback, agents) for payback in summary.paybacks[:_MOST_SENTENCES]]
+    return lines + [_payback(payback, agents) for payback in summary.paybacks[:_MAX_SENTENCES]]
 
 
 def _ceilings(summary: Figures) -> list[str]:

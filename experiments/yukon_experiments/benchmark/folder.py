@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from yukon_agents.stored import Versioned, damaged, read_versioned
 from yukon_env import MAX_STEPS, Game, YukonError
-from yukon_env.core.cards import CARDS
+from yukon_env.constants import CARDS
 from yukon_env.text.board import DEALT_FACE_DOWN
 from yukon_experiments.games.deal_lists import Deal, stored_deals
 from yukon_experiments.games.playing import FAULTS, ending
@@ -23,7 +23,7 @@ from yukon_experiments.support.storage import replacing, write_json
 
 BENCH_FORMAT = 3
 SETUP_FILE, GAMES_FILE = "bench.json", "games.jsonl"
-MOST_AGENTS = 100
+MAX_AGENTS = 100
 _FROZEN_STRIDE = 101  # of a frozen folder's games, one in this many is replayed
 
 Seconds = Annotated[FiniteFloat, Field(ge=0, le=1e9)]

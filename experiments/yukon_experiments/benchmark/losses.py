@@ -19,7 +19,7 @@ from yukon_experiments.games.deal_lists import Deal
 from yukon_experiments.games.records import Record, read_records
 from yukon_experiments.support.intervals import wilson
 
-SAMPLE, _MOST_IN_ALL, _LEAST = 30, 180, 5  # games: for each agent, for many agents together, and for each of those
+SAMPLE, _MAX_IN_ALL, _LEAST = 30, 180, 5  # games: for each agent, for many agents together, and for each of those
 _NODES, _MORE_NODES, _ROLLOUTS = 20_000, 200_000, 63
 _EXAMPLES = 3
 CAUSES = ("unwinnable", "mistake", "bad_luck", "unfinished", "undecided")
@@ -79,7 +79,7 @@ def trace_losses(
 ) -> dict[str, dict[str, Any]]:
     """By agent. Of each one's losses on deals not known to be unwinnable, `sample` are examined, evenly picked."""
     if sample is None:
-        sample = min(SAMPLE, max(_LEAST, _MOST_IN_ALL // max(len(agents), 1)))
+        sample = min(SAMPLE, max(_LEAST, _MAX_IN_ALL // max(len(agents), 1)))
     lost = {label: tally.results == LOST for label, tally in agents.items() if sample and LOST in tally.results}
     wanted, examined = {}, {label: list[Record]() for label in lost}
     for label in lost:

@@ -14,7 +14,7 @@ from yukon_experiments.support.charts import drawing, look, short
 from yukon_experiments.support.direct_labels import Labelled, label_directly
 
 _CROWD, _CROWDED_SHARE = 4, 0.09  # this many agents in that share of the axis, at the top, get a panel of their own
-_MOST_NAMES, _MOST_IN_A_HEAP = 16, 6  # beyond these, in all or at like times, the points' names stand in rows
+_MAX_NAMES, _MAX_IN_A_HEAP = 16, 6  # beyond these, in all or at like times, the points' names stand in rows
 _HOLLOW: Any = {"markersize": 6.5, "markerfacecolor": "white", "markeredgewidth": 1.3, "zorder": 4}
 
 Curves = dict[str, np.ndarray]  # by name, (4, n): seconds, rates, and the low and high ends of their intervals
@@ -66,7 +66,7 @@ def _crowd(curves: Curves, span: float) -> list[str]:
 def _is_heaped(curves: Curves) -> bool:
     """Whether there is no room for a name at each point, as with the many runs of a sweep."""
     times = np.log2([curve[0, 0] for curve in curves.values() if curve.shape[1] == 1])
-    return len(curves) > _MOST_NAMES or any((np.abs(times - time) < 1).sum() > _MOST_IN_A_HEAP for time in times)
+    return len(curves) > _MAX_NAMES or any((np.abs(times - time) < 1).sum() > _MAX_IN_A_HEAP for time in times)
 
 
 def _draw_all(axes: Axes, curves: Curves, captions: dict[str, str]) -> list[Labelled]:

@@ -14,8 +14,8 @@ from yukon_experiments.games.deal_lists import Deal, checked_deals, deals_text
 from yukon_experiments.games.playing import FAULTS
 from yukon_experiments.games.records import Record
 from yukon_experiments.games.same_agent import (
-    FEWEST_REPLAYS,
-    MOST_REPLAYS,
+    MAX_REPLAYS,
+    MIN_REPLAYS,
     REPLAY_SECONDS,
     continued,
     playing_differently,
@@ -52,7 +52,7 @@ def _sample(games: Iterable[folder.StoredGame]) -> dict[Deal, folder.StoredGame]
     """The first few, to be played again. A fault may be the machine's, so it proves nothing."""
     chosen, seconds = dict[Deal, folder.StoredGame](), 0.0
     for game in games:
-        wanted = len(chosen) < FEWEST_REPLAYS or (len(chosen) < MOST_REPLAYS and seconds < REPLAY_SECONDS)
+        wanted = len(chosen) < MIN_REPLAYS or (len(chosen) < MAX_REPLAYS and seconds < REPLAY_SECONDS)
         if wanted and game.outcome not in FAULTS:
             chosen[game.deal] = game
             seconds += game.seconds
@@ -89,7 +89,7 @@ class OrderCheck:
 
     def __init__(self, agent: BenchmarkedAgent, games: int) -> None:
         self._agent, self._kept, self._seen = agent, list[folder.StoredGame](), 0
-        count = min(-(-games // _ORDER_STRIDE), MOST_REPLAYS) if games > 1 else 0
+        count = min(-(-games // _ORDER_STRIDE), MAX_REPLAYS) if games > 1 else 0
         if not isinstance(agent.source, AgentSpec):
             self._places = range(count)  # an object cannot be made anew, so it plays its first games again
         else:
@@ -130,8 +130,8 @@ def resume(
     Gives the stored setup with the agents and games that are asked for now, and by agent the games that are played.
     """
     require_same_settings(home, setup := folder.read_setup(home), asked)
-    if len(setup.agents | asked.agents) > folder.MOST_AGENTS:
-        raise YukonError(f"a benchmark holds at most {folder.MOST_AGENTS} agents")
+    if len(setup.agents | asked.agents) > folder.MAX_AGENTS:
+        raise YukonError(f"a benchmark holds at most {folder.MAX_AGENTS} agents")
     known = [agent for agent in agents if agent.label in setup.agents]
     for agent in known:
         require_same_agent(f"{agent.label} in {home}", setup.agents[agent.label], agent.description, _ADVICE)
@@ -141,7 +141,7 @@ def resume(
         played[game.agent].add(game.deal)
         if game.outcome in FAULTS:
             faults[game.agent].append(game)
-        elif len(sound[game.agent]) < MOST_REPLAYS:
+        elif len(sound[game.agent]) < MAX_REPLAYS:
             sound[game.agent].append(game)
     for agent in known:
         if (deal := _differing_deal(agent, setup, sound[agent.label], spread)) is not None:

@@ -22,14 +22,14 @@ from yukon_experiments.benchmark.resuming import OrderCheck, order_caveat, requi
 from yukon_experiments.benchmark.scoring import check_scores, checked_luck, score_games
 from yukon_experiments.benchmark.summary import Summary
 from yukon_experiments.games.agent_process import AgentSpec
-from yukon_experiments.games.deal_lists import MOST_DEALS, Deal, checked_boards, checked_deals, deals_text
+from yukon_experiments.games.deal_lists import MAX_DEALS, Deal, checked_boards, checked_deals, deals_text
 from yukon_experiments.games.same_agent import spec_in_stored_version
 from yukon_experiments.support.folders import FolderKind, check_folder, claimed, is_unused, locked, writing
 from yukon_experiments.support.provenance import versions
 from yukon_experiments.support.typed import user_path
 from yukon_experiments.support.workers import Spread, spread_over
 
-MOST_GAMES = 10_000_000  # agents times deals
+MAX_GAMES = 10_000_000  # agents times deals
 JOINT_REPORT = Path("results/report")
 
 
@@ -46,7 +46,7 @@ _ANY_FOLDER = replace(BENCHMARK_FOLDER, read_header=Path.is_dir)  # a report may
 
 
 def _checked_losses(losses: int | None) -> int | None:
-    return losses if losses is None else whole_number("losses", losses, 0, MOST_DEALS)
+    return losses if losses is None else whole_number("losses", losses, 0, MAX_DEALS)
 
 
 def _play_missing(
@@ -124,8 +124,8 @@ def bench(
         require_same_settings(home, stored, setup)
         spread = stack.enter_context(spread_over(workers))
         agents = varied(agents, vary, spread) if vary else agents
-        if len(agents) * len(asked) > MOST_GAMES:
-            raise YukonError(f"too many games: the limit is {MOST_GAMES:,}")
+        if len(agents) * len(asked) > MAX_GAMES:
+            raise YukonError(f"too many games: the limit is {MAX_GAMES:,}")
         for label, agent in agents.items():
             if isinstance(agent, str):
                 agents[label] = spec_in_stored_version(agent, stored.agents.get(label), f"{label} in {home}", True)

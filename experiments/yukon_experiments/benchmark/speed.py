@@ -15,7 +15,7 @@ from yukon_env.observations import registry
 from yukon_experiments.games.playing import play_game
 
 OBSERVATIONS = tuple(name.removesuffix("-v1") for name in registry.OBSERVATIONS)
-_REPEATS, _FEWEST_STEPS = 3, 2
+_REPEATS, _MIN_STEPS = 3, 2
 DEPTH = 60  # moves played before `undo` is timed
 
 
@@ -39,7 +39,7 @@ def steps_a_second(name: str, games: int | None, seconds: float, **options: Any)
     mask = env.reset(seed=0)[1].get("action_mask")
     env.step(env.action_space.sample() if mask is None else mask.argmax(-1))  # compiles
     info, deadline = env.reset(seed=0)[1], time.perf_counter() + seconds
-    while len(actions) < _FEWEST_STEPS or time.perf_counter() < deadline:
+    while len(actions) < _MIN_STEPS or time.perf_counter() < deadline:
         mask = info.get("action_mask", np.ones(2 if games is None else (games, 2)))
         choice = (rng.random(mask.shape, np.float32) * mask + mask).argmax(-1)
         actions.append(int(choice) if single else choice)

@@ -12,7 +12,7 @@ from yukon_experiments.benchmark.losses import CAUSES
 from yukon_experiments.support.intervals import points_text, rate_text, share_text
 from yukon_experiments.support.tabulating import Table, rounded_text, seconds_text, with_interval
 
-_MOST_KINDS_OF_WORK = 5
+_MAX_KINDS_OF_WORK = 5
 
 
 def time_heading(summary: Figures) -> str:
@@ -82,7 +82,7 @@ def _kinds_of_work(summary: Figures) -> list[str]:
 
 
 def _costs(summary: Figures) -> Table:
-    kinds = _kinds_of_work(summary)[:_MOST_KINDS_OF_WORK]
+    kinds = _kinds_of_work(summary)[:_MAX_KINDS_OF_WORK]
     trained = any(agent["training"] for agent in summary.agents.values())
     rows = [
         (

@@ -3,12 +3,12 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from yukon_env.envs.batch import MOST_THREADS
+from yukon_env.envs.batch import MAX_THREADS
 from yukon_env.errors import YukonError, excerpt, one_of, whole_number
 from yukon_experiments.benchmark.speed import DEPTH, OBSERVATIONS, Speed, measure, moves_a_second, undos_a_second
 from yukon_experiments.support.typed import split_list
 
-_MOST_GAMES, _MOST_SECONDS = 65_536, 60
+_MAX_GAMES, _MAX_SECONDS = 65_536, 60
 _WORK_WIDTH = 42
 _POLICIES = ("scorer", "card-net", "none")
 _TRAINING_LONGER = 6  # one update takes tenths of a second
@@ -68,11 +68,11 @@ def _training_rates(policies: list[str], threads: int, seconds: float) -> Iterat
 
 def run(arguments: Namespace) -> None:
     words = split_list(arguments.games, "games")
-    sizes = [whole_number("games", int(w) if w.isdecimal() and len(w) < 20 else w, 1, _MOST_GAMES) for w in words]
-    threads = whole_number("threads", min(arguments.threads, MOST_THREADS), 1)
+    sizes = [whole_number("games", int(w) if w.isdecimal() and len(w) < 20 else w, 1, _MAX_GAMES) for w in words]
+    threads = whole_number("threads", min(arguments.threads, MAX_THREADS), 1)
     policies = [one_of("training", name, _POLICIES) for name in split_list(arguments.training, "training")]
-    if not 0 < arguments.seconds <= _MOST_SECONDS:
-        raise YukonError(f"seconds must be above 0 and at most {_MOST_SECONDS}, not {excerpt(arguments.seconds)}")
+    if not 0 < arguments.seconds <= _MAX_SECONDS:
+        raise YukonError(f"seconds must be above 0 and at most {_MAX_SECONDS}, not {excerpt(arguments.seconds)}")
     if not arguments.json:
         header = ("Games", "Threads", "CartPole-v1", "board/Cart.", *OBSERVATIONS)
         print("Steps a second\n", _row(*header), _row(*["----------:"] * len(header)), sep="\n")

@@ -22,7 +22,7 @@ from yukon_env import Game, YukonError
 from yukon_env.errors import excerpt
 from yukon_experiments.games.playing import ending, error_text, play_game, view
 from yukon_experiments.games.solving import SOLVER, SOLVER_DEFAULTS, solver_options
-from yukon_experiments.support.sandbox import Check, Died, Sandbox, note, start_clock
+from yukon_experiments.support.sandbox import Died, Sandbox, note, start_clock
 from yukon_experiments.support.users_code import UsersCode
 
 OWN_RUN = ""  # in place of an option's name, for the run that is the agent itself
@@ -164,9 +164,9 @@ class AgentSpec:
         }
         return kinds | ({"version": False} if self.name in BUILT_IN else {})
 
-    def _prepare(self, sandbox: Sandbox, step: Callable[[], Any], check: Check = bool) -> Any:
+    def _prepare(self, sandbox: Sandbox, step: Callable[[], Any]) -> Any:
         try:
-            return sandbox.call(step, check=check)
+            return sandbox.call(step)
         except Died as death:
             raise YukonError(f"cannot make the agent {self.name}: {death}") from None
 
@@ -174,9 +174,9 @@ class AgentSpec:
         """For each option that the agent takes, whether it may be a fraction. `**` stands for any other option."""
         return self._prepare(sandbox, self._option_kinds)
 
-    def make(self, sandbox: Sandbox, check: Check = bool) -> Traits:
+    def make(self, sandbox: Sandbox) -> Traits:
         """Make the agent in the sandbox, in place of any other. A bad name or option raises `YukonError`."""
-        return self._prepare(sandbox, self._make, check)
+        return self._prepare(sandbox, self._make)
 
     def call(
         self,
@@ -184,21 +184,20 @@ class AgentSpec:
         function: Callable[..., Any],
         *arguments: Any,
         timeout: float | None = None,
-        check: Check = bool,
     ) -> Any:
         """Gives `function(agent, *arguments)`, run in the sandbox, or raises `AgentFailed`.
 
         The agent is made there if need be, which does not count for the `timeout`. The solver is a function of a game.
         """
         try:
-            with sandbox.turn(check):
+            with sandbox.turn():
                 while True:
                     request = functools.partial(_call_loaded, self.key, self.warms_up, function, *arguments)
-                    state, result = sandbox.call(request, timeout, check)
+                    state, result = sandbox.call(request, timeout)
                     if state == "done":
                         return result
                     if state == "absent":
-                        self.make(sandbox, check)
+                        self.make(sandbox)
                     else:
                         self._warm_up(sandbox, timeout)
         except Died as death:
@@ -237,12 +236,12 @@ class AgentProcess:
             self.close()
             raise
 
-    def call(self, function: Callable[..., Any], *arguments: Any, check: Check = bool) -> Any:
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Gives `function(agent, *arguments)`, run in the process. Several threads take turns.
 
-        `check` is called often meanwhile, and may raise to withdraw the call.
+        The call is cancellable.
         """
-        return self._spec.call(self._sandbox, function, *arguments, timeout=self._timeout, check=check)
+        return self._spec.call(self._sandbox, function, *arguments, timeout=self._timeout)
 
     def reset(self, seed: int, rules: Rules) -> None:
         self.call(_call_method, "reset", seed, rules)

@@ -12,7 +12,7 @@ from yukon_env.text.board_text import format_board, parse_board, read_board
 from yukon_env.text.deals import checked_deal
 from yukon_experiments.support.typed import split_list
 
-MOST_DEALS, MOST_BOARDS = 1_000_000, 10_000
+MAX_DEALS, MAX_BOARDS = 1_000_000, 10_000
 _LONG_RANGE = 100  # no choice of deals by their cards or results leaves runs this long
 Deal = int | str  # a deal's number, or a board's name
 
@@ -28,8 +28,8 @@ def _parse_deals(text: str) -> Iterable[int]:
         if last < first:
             raise YukonError(f"the deals {first}-{last} run backwards")
         spans.append(range(first, last + 1))
-    if sum(span.stop - span.start for span in spans) > MOST_DEALS:
-        raise YukonError(f"too many deals: the limit is {MOST_DEALS:,}")
+    if sum(span.stop - span.start for span in spans) > MAX_DEALS:
+        raise YukonError(f"too many deals: the limit is {MAX_DEALS:,}")
     return (deal for span in spans for deal in span)
 
 
@@ -42,9 +42,9 @@ def _refuse_repeats(what: str, names: Iterable[Deal]) -> None:
 def checked_deals(deals: str | int | Iterable[int]) -> list[int]:
     """Deal numbers from numbers, or from text such as `1-100,580`."""
     given = _parse_deals(deals) if isinstance(deals, str) else deals if isinstance(deals, Iterable) else [deals]
-    numbers = list(islice(given, MOST_DEALS + 1))
-    if not 1 <= len(numbers) <= MOST_DEALS:
-        raise YukonError(f"give from 1 to {MOST_DEALS:,} deals")
+    numbers = list(islice(given, MAX_DEALS + 1))
+    if not 1 <= len(numbers) <= MAX_DEALS:
+        raise YukonError(f"give from 1 to {MAX_DEALS:,} deals")
     numbers = [checked_deal(number) for number in numbers]
     _refuse_repeats("deal", numbers)
     return numbers
@@ -81,9 +81,9 @@ def deals_text(deals: list[int]) -> str:
 
 def checked_boards(boards: Mapping[str, str] | Iterable[str | PathLike[str]]) -> dict[str, str]:
     """Clean board texts by name, from texts by name or from files. A file's folder is named only if it must be."""
-    given = [boards] if isinstance(boards, str | PathLike) else list(islice(boards, MOST_BOARDS + 1))
-    if not 1 <= len(given) <= MOST_BOARDS:
-        raise YukonError(f"give from 1 to {MOST_BOARDS:,} boards")
+    given = [boards] if isinstance(boards, str | PathLike) else list(islice(boards, MAX_BOARDS + 1))
+    if not 1 <= len(given) <= MAX_BOARDS:
+        raise YukonError(f"give from 1 to {MAX_BOARDS:,} boards")
     if isinstance(boards, Mapping):
         return {str(name): format_board(parse_board(text)) for name, text in boards.items()}
     files = [Path(file) for file in given]

@@ -7,7 +7,7 @@ import numpy as np
 
 from yukon_agents import Solution
 from yukon_env import Game, YukonError
-from yukon_env.core.cards import ACTIONS
+from yukon_env.constants import ACTIONS
 from yukon_env.core.rules import POSITION
 from yukon_env.observations.registry import encode, usual_actions
 from yukon_env.text.notation import parse_move

@@ -37,7 +37,7 @@ from yukon_experiments.support.typed import user_path
 from yukon_experiments.support.workers import Spread, sandbox, spread_over
 
 RECORDING_FORMAT, RECORDING_FILE = 2, "recording.json"
-PIECE_GAMES, MOST_GAMES = 50, 10_000_000
+PIECE_GAMES, MAX_GAMES = 50, 10_000_000
 _FIRST_SHUFFLE = 2**130  # beyond the seeds of training and of its evaluations
 _ADVICE = "Choose another --out"
 
@@ -139,7 +139,7 @@ def _differing_game(teacher: Any, header: Header, numbers: range, stored: list[l
     for count, (again, moves) in enumerate(zip(_games(teacher, header, numbers), stored, strict=True), 1):
         if again["moves"] != moves:
             return again["deal"]
-        if count >= same_agent.FEWEST_REPLAYS and time.monotonic() > deadline:
+        if count >= same_agent.MIN_REPLAYS and time.monotonic() > deadline:
             break
     return None
 
@@ -192,7 +192,7 @@ def _continued(
         if not adds:
             return stored
     first = PIECE_GAMES * min((int(file.stem[6:]) for file in folder.glob(f"games-{'[0-9]' * 6}.jsonl")), default=0)
-    moves = [moves_of(game) for game in islice(_piece(folder, first), same_agent.MOST_REPLAYS)]
+    moves = [moves_of(game) for game in islice(_piece(folder, first), same_agent.MAX_REPLAYS)]
     if moves and now.repeatable:
         numbers = range(first, first + len(moves))
         if game := spread.one(functools.partial(_ask, spec, _differing_game, asked, numbers, moves)):
@@ -217,7 +217,7 @@ def record(
     `seed` chooses the shuffles. Stored games stay as they are, and only the agent that played them may add to them.
     `workers` is a number of local processes, and `scheduler` the address of a Dask cluster.
     """
-    folder, games = user_path(out), whole_number("games", games, 1, MOST_GAMES)
+    folder, games = user_path(out), whole_number("games", games, 1, MAX_GAMES)
     header = Header(
         format=RECORDING_FORMAT,
         agent=fspath(agent),

@@ -22,7 +22,7 @@ from yukon_experiments.support.sameness import as_json, require_same, source_dig
 from yukon_experiments.support.sandbox import Sandbox
 
 # No digest covers all that an agent depends on, so it must also play some of its stored games again alike.
-FEWEST_REPLAYS, MOST_REPLAYS, REPLAY_SECONDS = 3, 24, 5.0
+MIN_REPLAYS, MAX_REPLAYS, REPLAY_SECONDS = 3, 24, 5.0
 
 
 class TrainingCost(BaseModel):

@@ -13,7 +13,7 @@ import numpy as np
 import pyspiel
 
 from yukon_env import CARD_FEATURES, MAX_STEPS, Simulator, View, YukonError, action_name
-from yukon_env.core.cards import ACTIONS, CARDS
+from yukon_env.constants import ACTIONS, CARDS
 from yukon_env.text.notation import CARD_NAMES
 
 _FACE_UP, _FACE_DOWN = (1, 5, 5, 5, 5, 5, 5), (0, 1, 2, 3, 4, 5, 6)  # of each column, as it is dealt

@@ -11,7 +11,7 @@ from typing import Any
 
 from yukon_env.errors import YukonError, excerpt
 
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 
 
 def as_json(content: Any) -> Any:
@@ -48,7 +48,7 @@ def differences(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> list[str
 def require_same(work: str, stored: Mapping[str, Any], asked: Mapping[str, Any], advice: str) -> None:
     """Raises "cannot resume WORK: the differences. ADVICE", if there are any."""
     if found := differences(stored, asked):
-        raise YukonError(f"cannot resume {work}: {'; '.join(found[:_MOST_NAMED])}. {advice}")
+        raise YukonError(f"cannot resume {work}: {'; '.join(found[:_MAX_NAMED])}. {advice}")
 
 
 def _source_file(root: Path, module: str) -> Path | None:

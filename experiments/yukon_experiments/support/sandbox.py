@@ -19,9 +19,8 @@ import numpy as np
 from loky.backend import resource_tracker as loky_tracker
 from loky.backend.process import LokyProcess  # unlike Python's own, it does not run the user's script again
 
+from yukon_agents.cancelling import check_cancelled
 from yukon_env.errors import YukonError
-
-Check = Callable[[], object]  # raises if the caller no longer waits
 
 _POLL, _GRACE = 0.05, 2.0  # seconds: between two looks at the child, and for it to end a call or its life by itself
 _LONGEST_START = 900  # seconds before the clock of a call with a timeout must have started; compiling takes minutes
@@ -122,7 +121,7 @@ class _Child:
         with its_calls, its_lifeline, _spawning():
             self._process.start()
 
-    def ask(self, request: bytes, timeout: float | None, check: Check) -> bytes:
+    def ask(self, request: bytes, timeout: float | None, check: Callable[[], None]) -> bytes:
         """Gives the answer, or raises `Died`."""
         self.shared[:_NOTES], asked, late = 0, time.monotonic(), False
         with suppress(EOFError, ConnectionError):
@@ -175,12 +174,12 @@ class Sandbox:
         self._child: _Child | None = None
 
     @contextmanager
-    def turn(self, check: Check = bool) -> Iterator[None]:
+    def turn(self) -> Iterator[None]:
         """Keeps other threads' calls out meanwhile. One that is withdrawn while it waits never starts."""
         while not self._turn.acquire(timeout=_POLL):
-            check()
+            check_cancelled()
         try:
-            check()
+            check_cancelled()
             yield
         finally:
             self._turn.release()
@@ -189,11 +188,11 @@ class Sandbox:
         if self._closed:
             raise YukonError("the work was stopped")
 
-    def _ask(self, request: bytes, timeout: float | None, check: Check) -> bytes:
+    def _ask(self, request: bytes, timeout: float | None) -> bytes:
         def still_wanted() -> None:
             self._refuse_if_closed()
             try:
-                check()
+                check_cancelled()
             except Exception:
                 if child.calls.poll(_GRACE):  # which spares the next call a new process
                     child.calls.recv_bytes()
@@ -211,15 +210,15 @@ class Sandbox:
         finally:
             if not self._child:
                 child.end()
-        return self._ask(request, timeout, check)  # it ended between calls, which is not this call's fault
+        return self._ask(request, timeout)  # it ended between calls, which is not this call's fault
 
-    def call(self, function: Callable[[], Any], timeout: float | None = None, check: Check = bool) -> Any:
+    def call(self, function: Callable[[], Any], timeout: float | None = None) -> Any:
         """Run the function in the process: give its result, raise its error, or raise `Died`.
 
-        `timeout` is in seconds from the function's `start_clock()`. `check` is called often; its error ends the call.
+        `timeout` is in seconds from the function's `start_clock()`. The call is cancellable.
         """
-        with self.turn(check):
-            result, trace = cloudpickle.loads(self._ask(cloudpickle.dumps(function), timeout, check))
+        with self.turn():
+            result, trace = cloudpickle.loads(self._ask(cloudpickle.dumps(function), timeout))
         if trace is not None:
             raise result from RuntimeError(f"in a child process:\n{trace}")
         return result

@@ -15,7 +15,7 @@ from typing import Any
 from yukon_env.errors import YukonError, whole_number
 from yukon_experiments.support.sandbox import Sandbox
 
-MOST_WORKERS = 256
+MAX_WORKERS = 256
 CLUSTER_PATIENCE = 15  # seconds to wait for the scheduler, and then for a first worker
 _CLUSTER_IDLE = 60  # seconds after which a sandbox on a cluster ends, should its client have been killed
 _TASK_SECONDS, _LARGEST_TASK = 0.3, 200
@@ -164,7 +164,7 @@ def _cluster(address: str, modules: Iterable[Path]) -> Iterator[Spread]:
 @contextmanager
 def spread_over(workers: int = 1, scheduler: str | None = None, modules: Iterable[Path] = ()) -> Iterator[Spread]:
     """`modules` are users' source files that a cluster's workers need."""
-    workers = whole_number("workers", workers, 1, MOST_WORKERS)
+    workers = whole_number("workers", workers, 1, MAX_WORKERS)
     if scheduler is not None and workers > 1:
         raise YukonError("give workers or a scheduler, not both")
     with _local(workers) if scheduler is None else _cluster(scheduler, modules) as spread:

@@ -7,7 +7,7 @@ from pydantic import Field
 from yukon_agents.networks.runs import CONFIG_FILE, read_config, read_settings, read_training
 from yukon_agents.stored import Versioned, read_versioned
 from yukon_env import YukonError
-from yukon_experiments.benchmark.folder import MOST_AGENTS, read_setup
+from yukon_experiments.benchmark.folder import MAX_AGENTS, read_setup
 from yukon_experiments.benchmark.run import BENCHMARK_FOLDER
 from yukon_experiments.support.folders import FolderKind, check_folder
 from yukon_experiments.support.pages import SHARED_FILES
@@ -85,6 +85,6 @@ def checked_benchmark(out: Path, grid: list[Trial]) -> tuple[bool, str | None]:
     if returns and not setup.foundation_return:
         cause = "its games were played without returns, and a run that has foundation_return plays with them"
         raise YukonError(f"cannot resume the sweep in {out}: {cause}. {_ADVICE}")
-    if len({*setup.agents, *(trial.name for trial in grid)}) > MOST_AGENTS:
-        raise YukonError(f"too many runs, with those that {out} has: the limit is {MOST_AGENTS}")
+    if len({*setup.agents, *(trial.name for trial in grid)}) > MAX_AGENTS:
+        raise YukonError(f"too many runs, with those that {out} has: the limit is {MAX_AGENTS}")
     return setup.foundation_return, setup.judge

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from yukon_agents.networks.runs import CONFIG_FILE
 from yukon_env.errors import YukonError, excerpt, whole_number
-from yukon_experiments.benchmark.folder import MOST_AGENTS
+from yukon_experiments.benchmark.folder import MAX_AGENTS
 from yukon_experiments.support.typed import split_values
 from yukon_experiments.support.users_code import UsersCode
 from yukon_experiments.training.config import TrainConfig, overridden
@@ -61,7 +61,7 @@ def read_choices(vary: Vary) -> dict[str, list[Any]]:
             values = split_values(values, name, fractions=name in _FRACTIONS, warn=name == "steps")
         if not isinstance(values, Iterable):
             raise YukonError(f"the values of {name} must be a list, not {excerpt(values)}")
-        choices[name] = list(islice(values, MOST_AGENTS + 1))
+        choices[name] = list(islice(values, MAX_AGENTS + 1))
         if not choices[name] or "" in choices[name]:
             raise YukonError(f"a value of {name} is missing")
     return choices
@@ -74,8 +74,8 @@ def trials(
 
     `kept` has, by label, the earlier defaults with which a stored setting goes on. A new one gets those common to all.
     """
-    if whole_number("seeds", seeds, 1) * prod(map(len, choices.values())) > MOST_AGENTS:
-        raise YukonError(f"too many runs: the limit is {MOST_AGENTS}")
+    if whole_number("seeds", seeds, 1) * prod(map(len, choices.values())) > MAX_AGENTS:
+        raise YukonError(f"too many runs: the limit is {MAX_AGENTS}")
     first, *others = list((kept := kept or {}).values()) or [{}]
     common = {name: value for name, value in first.items() if all((name, value) in other.items() for other in others)}
     found: dict[str, Trial] = {}

@@ -7,7 +7,7 @@ from typing import Any
 
 from yukon_agents.networks.runs import Run
 from yukon_env import YukonError
-from yukon_experiments.benchmark.run import MOST_GAMES, bench
+from yukon_experiments.benchmark.run import MAX_GAMES, bench
 from yukon_experiments.benchmark.scoring import checked_luck
 from yukon_experiments.games.deal_lists import checked_deals
 from yukon_experiments.support.folders import check_folder, locked, writing
@@ -51,8 +51,8 @@ def sweep(
     grid = trials(choices, seeds, shared, home, folder.kept_settings(home, header, list(choices), shared))
     folder.require_same_code(home, grid)
     returns, judge = folder.checked_benchmark(home, grid)
-    if len(grid) * len(numbers) > MOST_GAMES:
-        raise YukonError(f"too many games: the limit is {MOST_GAMES:,}")
+    if len(grid) * len(numbers) > MAX_GAMES:
+        raise YukonError(f"too many games: the limit is {MAX_GAMES:,}")
     with ExitStack() as stack:
         with spread_over(workers, scheduler, {file for trial in grid for file in trial.code().files()}) as spread:
             stack.enter_context(locked(home))

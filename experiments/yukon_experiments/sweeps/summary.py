@@ -20,7 +20,7 @@ from yukon_experiments.sweeps.folder import SWEEP_FORMAT
 from yukon_experiments.sweeps.grid import Trial, also_differing
 
 Scores = dict[int, np.ndarray]  # of one setting: by seed, (deals,)
-_MOST_SENTENCES = 4
+_MAX_SENTENCES = 4
 
 
 def rate_of(scores: Scores) -> dict[str, Any] | None:
@@ -103,7 +103,7 @@ class SweepSummary(Report):
         (label, best), *_ = self.settings.items()
         rate = share_text(*(best["adjusted"] or best["wins"]).values()) + ", luck-adjusted" * bool(best["adjusted"])
         lines = [f"{label} scores highest: {rate}, on {self.deals:,} deals."]
-        for pair in [pair for pair in self.pairs if pair["first"] == label][:_MOST_SENTENCES]:
+        for pair in [pair for pair in self.pairs if pair["first"] == label][:_MAX_SENTENCES]:
             verdict = "It is stronger than" if pair["settled"] else "It is not shown to be stronger than"
             lead = points_text(pair["difference"], pair["joint_interval"])
             lines.append(f"{verdict} {pair['second']}: {lead} points.")

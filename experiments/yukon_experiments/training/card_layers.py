@@ -18,8 +18,8 @@ from numba.extending import intrinsic
 from torch import Tensor
 
 from yukon_agents.networks.messages import MESSAGE, gather, scatter
-from yukon_env.core.cards import CARDS
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import CARDS
 from yukon_env.native.jit import jit, jit_free
 from yukon_env.native.lanes import LANES
 

@@ -10,7 +10,7 @@ from torch.nn.functional import pad
 from yukon_agents.networks.card_graph import FACTS, NOBODY, RELATIONS, describe
 from yukon_agents.networks.cards import MOVE_CARDS, MOVE_KINDS, NEAR_A_MOVE, NEVER, checked_width
 from yukon_agents.networks.messages import HEARD, MESSAGE
-from yukon_env.core.cards import CARDS
+from yukon_env.constants import CARDS
 from yukon_experiments.training.card_layers import CompiledLayers
 from yukon_experiments.training.defaults import CARD_NET_HIDDEN
 

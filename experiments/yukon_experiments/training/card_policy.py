@@ -9,7 +9,7 @@ from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPo
 from torch import Tensor, nn
 
 from yukon_env import YukonError
-from yukon_env.core.cards import ACTIONS
+from yukon_env.constants import ACTIONS
 from yukon_experiments.training.card_net import CardNet
 from yukon_experiments.training.defaults import CARD_NET_HIDDEN
 

@@ -14,7 +14,7 @@ from yukon_agents.networks.cards import CARD_NET, checked_width
 from yukon_agents.networks.modules import class_name
 from yukon_agents.networks.runs import checked_policy
 from yukon_env.checks import validated
-from yukon_env.core.plans import ACTION_SETS
+from yukon_env.constants import ACTION_SETS
 from yukon_env.errors import YukonError
 from yukon_env.observations.board import BOARD
 from yukon_env.observations.moves import PLANS_V2
@@ -26,7 +26,7 @@ from yukon_experiments.training.defaults import suited
 
 DEFAULT_MINUTES = 5.0
 RECIPE_LIMIT = 65_536  # bytes
-MOST_ROLLOUT_STEPS = 2**20
+MAX_ROLLOUT_STEPS = 2**20
 
 
 def _number(value: Any, whole: bool) -> Any:
@@ -122,8 +122,8 @@ class TrainConfig:
     def _fits_together(self) -> "TrainConfig":
         if self.minutes is not None and self.steps is not None:
             raise ValueError("give minutes or steps, not both")
-        if self.games * self.rollout > MOST_ROLLOUT_STEPS:
-            raise ValueError(f"games times rollout is over the limit of {MOST_ROLLOUT_STEPS:,}")
+        if self.games * self.rollout > MAX_ROLLOUT_STEPS:
+            raise ValueError(f"games times rollout is over the limit of {MAX_ROLLOUT_STEPS:,}")
         if self.policy == "scorer" and not registered(self.observation).rows:
             raise ValueError("policy scorer needs an observation of rows, such as plans or moves")
         if (rows := registered(self.observation).rows) and self.actions not in ("auto", rows):

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from yukon_agents.stored import damaged
-from yukon_env.core.cards import ACTION_CARD, ACTIONS
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTION_CARD, ACTIONS
 from yukon_env.core.plans import find_choices, last_actions
-from yukon_env.core.rules import POSITION, Array
+from yukon_env.core.rules import POSITION
 from yukon_env.errors import YukonError
 from yukon_env.text.notation import parse_move
 from yukon_experiments.games.recordings import pieces

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from yukon_env import MAX_STEPS, YukonError
+from yukon_env.arrays import Array
 from yukon_env.core.reach import mark_dead_ends
-from yukon_env.core.rules import Array
 from yukon_env.envs.vector import YukonVectorEnv
 from yukon_experiments.training.config import TrainConfig
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
 from yukon_env.observations.registry import encode
 from yukon_experiments.training.config import TrainConfig
 from yukon_experiments.training.dataset import example_batches, offered

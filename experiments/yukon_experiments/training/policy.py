@@ -12,8 +12,8 @@ from torch import Tensor
 
 from yukon_agents.networks.cards import CARD_NET, NEVER
 from yukon_agents.networks.modules import as_tensors, checked_answer, make_module
-from yukon_env.core.cards import ACTIONS
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
+from yukon_env.constants import ACTIONS
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.observations.registry import observation_space, registered
 from yukon_experiments.training.card_net import CardNet

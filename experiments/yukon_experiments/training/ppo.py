@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yukon_env.core.rules import Array
+from yukon_env.arrays import Array
 from yukon_experiments.training.config import TrainConfig
 from yukon_experiments.training.games import make_games, shuffles_seed
 from yukon_experiments.training.learner import Learner

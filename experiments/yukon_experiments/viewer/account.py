@@ -13,7 +13,7 @@ from yukon_experiments.support.tabulating import printable
 
 NOT_ASKED = "The solver was not asked"
 _NOTABLE = 0.02  # a smaller change in the chance of winning is mostly noise
-_MOST_MOMENTS = 8
+_MAX_MOMENTS = 8
 _SOLVER = "The solver, which has looked at the face-down cards,"
 _VERDICTS = {
     "still winnable": f"{_SOLVER} can still win from the last position.",
@@ -114,7 +114,7 @@ def key_moments(found: Review) -> dict[int, Remark]:
         return Remark("fatal" if fatal else move.kind or "", " ".join(words))
 
     notable = [number for number, move in enumerate(found.moves, 1) if move.kind or number == found.fatal]
-    return {number: moment(number) for number in sorted(sorted(notable, key=weight)[-_MOST_MOMENTS:])}
+    return {number: moment(number) for number in sorted(sorted(notable, key=weight)[-_MAX_MOMENTS:])}
 
 
 def account(title: str, game: Game, found: Review) -> str:

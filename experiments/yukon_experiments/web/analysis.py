@@ -12,7 +12,7 @@ from yukon_env.text.notation import parse_action
 from yukon_experiments.viewer.account import NOT_ASKED, findings, key_moments, remarks
 from yukon_experiments.web import table
 
-MOST_REVIEWED = 1000  # moves
+MAX_REVIEWED = 1000  # moves
 _SOLVER_NODES = 2_000_000  # the most that a review spends on a position
 _CARDS_UNKNOWN = "The solver needs every card, and some face-down ones are still unknown"
 
@@ -50,8 +50,8 @@ def review_content(game: Game, found: Review, without_solver: str = NOT_ASKED) -
 
 
 def reviewed(game: Game, real_cards: bool, progress: Callable[[int, int], None]) -> dict[str, Any]:
-    if len(game.moves) > MOST_REVIEWED:
-        raise YukonError(f"this game is too long to review: the limit is {MOST_REVIEWED:,} moves")
+    if len(game.moves) > MAX_REVIEWED:
+        raise YukonError(f"this game is too long to review: the limit is {MAX_REVIEWED:,} moves")
     return review_content(game, review(game, progress=progress, solver=real_cards), _CARDS_UNKNOWN)
 
 

@@ -9,6 +9,7 @@ from flask import abort
 from werkzeug.exceptions import HTTPException
 
 from yukon_agents import load
+from yukon_agents.cancelling import check_cancelled
 from yukon_agents.loading import BUILT_IN
 from yukon_agents.names import split_options
 from yukon_env import MAX_STEPS, Game, YukonError
@@ -54,26 +55,26 @@ class Player:
         if isinstance(self._agent, AgentProcess):
             self._agent.close()
 
-    def _call(self, function: Callable[..., Any], game: Game, *more: Any, check: Check) -> Any:
-        check()
+    def _call(self, function: Callable[..., Any], game: Game, *more: Any) -> Any:
+        check_cancelled()
         self.load()
         try:
             if isinstance(self._agent, AgentProcess):
-                return self._agent.call(function, game, *more, check=check)
+                return self._agent.call(function, game, *more)
             return function(self._agent, game, *more)
         except HTTPException:
             raise
         except Exception as error:
             raise AgentFault(f"The agent {self.name}", game, error) from None
 
-    def _play(self, game: Game, check: Check, seed: int, script: Sequence[str] = ()) -> Iterator[Thought]:
+    def _play(self, game: Game, seed: int, script: Sequence[str] = ()) -> Iterator[Thought]:
         """Plays on in the game, up to the next progress move. With a `script`, its moves replace the agent's."""
         links = game.bad_links
         for number in range(len(script) or _LONGEST_PLAN):
             if not script and ending(game):
                 return
             goes_on, self._expected = self._expected == (game.text(), game.moves, game.foundation_return, seed), None
-            found = self._call(_thought, game, None if goes_on else seed, check=check)
+            found = self._call(_thought, game, None if goes_on else seed)
             game.play(script[number] if script else found["move"])
             self._expected = game.text(), game.moves, game.foundation_return, seed
             yield found
@@ -85,10 +86,10 @@ class Player:
         links, thoughts = game.bad_links, [thought("")]
         with holding(self._lock, check):
             if self.looks:
-                plan = self._call(_solution, game, check=check)[0]
+                plan = self._call(_solution, game)[0]
             else:
                 self._expected = None  # so that a position always gets the same hint
-                thoughts[:0] = self._play(game, check, 0)
+                thoughts[:0] = self._play(game, 0)
                 plan = [one["move"] for one in thoughts[:-1]] if game.won or game.bad_links < links else []
         return {"agent": self.name, "plan": plan} | {key: thoughts[0][key] for key in ("candidates", "win_chance")}
 
@@ -99,11 +100,11 @@ class Player:
             deadline = time.monotonic() + _ANSWER_SECONDS
             try:
                 if self.looks:
-                    moves, verdict = self._call(_solution, game, check=check)
+                    moves, verdict = self._call(_solution, game)
                     thoughts, end = [*map(thought, moves)], ENDINGS[verdict]
                     positions = table.layouts(game, moves)[1:]
                 else:
-                    for found in self._play(game, check, seed, script):
+                    for found in self._play(game, seed, script):
                         thoughts.append(found)
                         positions.append(table.layout(game.view()))
                         if time.monotonic() > deadline or len(game.moves) >= MAX_STEPS:

@@ -4,7 +4,8 @@ import functools
 from typing import Any
 
 from yukon_env import Game, View, YukonError
-from yukon_env.core.cards import CARDS, COLUMNS, SUITS, safe_home
+from yukon_env.constants import CARDS, COLUMNS, SUITS
+from yukon_env.core.cards import safe_home
 from yukon_env.text.deals import deal as deal_board
 from yukon_env.text.notation import CARD_NAMES
 from yukon_experiments.games.playing import ending

@@ -10,9 +10,10 @@ from typing import Any
 from flask import Response, abort, request
 from werkzeug.exceptions import HTTPException
 
+from yukon_agents.cancelling import cancellable
 from yukon_env import YukonError
 
-MOST_AT_ONCE = 3  # fewer than the server's threads, so that moves stay quick
+MAX_AT_ONCE = 3  # fewer than the server's threads, so that moves stay quick
 Check = Callable[[], None]  # raises if the work should end
 Progress = Callable[[int, int], None]
 _POLL = 0.1  # seconds
@@ -38,14 +39,15 @@ def holding(lock: threading.Lock, check: Check) -> Iterator[None]:
         check()
     try:
         check()
-        yield
+        with cancellable(check):
+            yield
     finally:
         lock.release()
 
 
 class Places:
     def __init__(self) -> None:
-        self._free = threading.Semaphore(MOST_AT_ONCE)
+        self._free = threading.Semaphore(MAX_AT_ONCE)
 
     @contextmanager
     def taken(self) -> Iterator[None]:

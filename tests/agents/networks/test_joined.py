@@ -7,7 +7,7 @@ from safetensors.numpy import load_file
 
 from helpers import PROJECT
 from yukon_agents import load_evaluator
-from yukon_agents.networks.joined import JOINED_FILE, MOST_RIVALS, corrections, score_worth
+from yukon_agents.networks.joined import JOINED_FILE, MAX_RIVALS, corrections, score_worth
 from yukon_env import Game
 
 
@@ -31,6 +31,6 @@ def test_only_close_calls_are_reordered():
         before, after = plain.evaluate(game), joined.evaluate(game)
         assert (before.plans, before.value) == (after.plans, after.value)
         old, new = (np.argsort(-choices.scores, kind="stable").tolist() for choices in (before, after))
-        assert old[MOST_RIVALS:] == new[MOST_RIVALS:]
+        assert old[MAX_RIVALS:] == new[MAX_RIVALS:]
         changed += old[:1] != new[:1]
     assert 0 < changed < 40

@@ -143,7 +143,7 @@ def test_a_network_of_moves_rates_each_plan_where_it_parts_from_the_others():
 def test_a_tree_stops_growing_at_its_cap(monkeypatch):
     agent = load("mcts@budget=3000")
     assert analysis_of(agent, before_a_blunder()).work["nodes"] > 20
-    monkeypatch.setattr(tree_search, "MOST_NODES", 5)
+    monkeypatch.setattr(tree_search, "MAX_NODES", 5)
     assert analysis_of(load("mcts@budget=3000"), before_a_blunder()).work == {"rollouts": 3000, "nodes": 5}
 
 

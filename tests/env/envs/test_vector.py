@@ -15,7 +15,7 @@ from yukon_env import IllegalMoveError, YukonError
 
 @pytest.fixture(autouse=True)
 def threads_for_any_work(monkeypatch):
-    monkeypatch.setattr("yukon_env.envs.batch.LEAST_SHARE", 1)
+    monkeypatch.setattr("yukon_env.envs.batch.MIN_SHARE", 1)
 
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])

@@ -7,23 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import BASE, CARDS, COLUMNS
-from yukon_env.core.rules import Array, Position, list_cards, unseen
+from yukon_env.arrays import Array
+from yukon_env.constants import BASE, CARDS, COLUMNS
+from yukon_env.core.rules import Position, list_cards, unseen
 from yukon_env.errors import YukonError, whole_number
 from yukon_env.native.bits import has
 from yukon_env.native.jit import inline, jit
-from yukon_env.native.lanes import LANES, MOST_LANES, Lanes, every, is_zero, lane_record, load, record_at, room_for
+from yukon_env.native.lanes import LANES, MAX_LANES, Lanes, every, is_zero, lane_record, load, record_at, room_for
 from yukon_env.observations.outlook.lane_sets import KING, RANKS, Sets, in_every_lane, ranks, single
 
 GUESSES = 64  # in an observation
-FEWEST_GUESSES = MOST_LANES  # any multiple fills whole batches on every processor
-MOST_GUESSES = 256
+MIN_GUESSES = MAX_LANES  # any multiple fills whole batches on every processor
+MAX_GUESSES = 256
 _DIGITS = 6  # of a card's number, in binary
 
 
 def checked_guesses(guesses: Any) -> int:
-    if whole_number("guesses", guesses, FEWEST_GUESSES, MOST_GUESSES) % FEWEST_GUESSES:
-        raise YukonError(f"guesses must be a multiple of {FEWEST_GUESSES}, not {guesses}")
+    if whole_number("guesses", guesses, MIN_GUESSES, MAX_GUESSES) % MIN_GUESSES:
+        raise YukonError(f"guesses must be a multiple of {MIN_GUESSES}, not {guesses}")
     return int(guesses)
 
 
@@ -37,13 +38,13 @@ def _orders(seed: int) -> Array:
     return table.mT
 
 
-_ORDERS = np.ascontiguousarray(np.dstack([_orders(seed) for seed in range(MOST_GUESSES // GUESSES)]))
+_ORDERS = np.ascontiguousarray(np.dstack([_orders(seed) for seed in range(MAX_GUESSES // GUESSES)]))
 # A batch is LANES guesses. A move uncovers a card, or BASE. Lanes are slow to look that up in a table, so it is kept in
 # binary: for each digit, the set of the cards for which it is 1. A last set has the Kings that lie at a base.
 _SETS, _SETS_IN_BATCH = lane_record(fours="cards"), _DIGITS + 1
 GUESS_SCRATCH = np.dtype(
     [
-        ("batches", room_for(_SETS, MOST_GUESSES // LANES * _SETS_IN_BATCH)),
+        ("batches", room_for(_SETS, MAX_GUESSES // LANES * _SETS_IN_BATCH)),
         ("laid", np.int16, LANES),
         ("hidden", np.uint8, CARDS),
         ("guesses", np.int32),  # how many are in use

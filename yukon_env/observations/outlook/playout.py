@@ -12,14 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from yukon_env.core.cards import BASE, CARDS, COLUMNS
+from yukon_env.arrays import Array
+from yukon_env.constants import BASE, CARDS, COLUMNS
 from yukon_env.core.reach import carrying_links, may_carry_parent
-from yukon_env.core.rules import Array, Position, exposed, unseen
+from yukon_env.core.rules import Position, exposed, unseen
 from yukon_env.native.bits import count, lowest
 from yukon_env.native.jit import inline, jit
 from yukon_env.native.lanes import (
     LANES,
-    MOST_LANES,
+    MAX_LANES,
     Lanes,
     align_stack,
     every,
@@ -32,7 +33,7 @@ from yukon_env.native.lanes import (
     some,
     total,
 )
-from yukon_env.observations.outlook.guesses import GUESS_SCRATCH, MOST_GUESSES, base_kings, under
+from yukon_env.observations.outlook.guesses import GUESS_SCRATCH, MAX_GUESSES, base_kings, under
 from yukon_env.observations.outlook.lane_sets import (
     KING,
     KING_RANK,
@@ -73,9 +74,9 @@ CAREFUL_OUTLOOK = {
 _DIVISORS = np.array([*OUTLOOK.values(), *CAREFUL_OUTLOOK.values()], np.float64)
 MEANS = len(_DIVISORS)
 # Two random sets for each guess, by which the careful player picks among equals.
-_COINS = np.random.RandomState(1).randint(RANKS + 1, size=MOST_GUESSES * 2 * 4, dtype=np.int16)
+_COINS = np.random.RandomState(1).randint(RANKS + 1, size=MAX_GUESSES * 2 * 4, dtype=np.int16)
 # By batch, with the same sets for a guess however many lanes there are.
-_COINS = _COINS.reshape(-1, 2 * 4, MOST_LANES // LANES, LANES).swapaxes(1, 2).reshape(-1, 2, 4 * LANES)
+_COINS = _COINS.reshape(-1, 2 * 4, MAX_LANES // LANES, LANES).swapaxes(1, 2).reshape(-1, 2, 4 * LANES)
 
 # The simplified game under one batch of guesses. The first line of sets stay as they start.
 _GAME = lane_record(

@@ -10,7 +10,7 @@ import { blank, load, save } from "./storage.js";
 import { COLUMNS, FOUNDATIONS, pileName } from "./table.js";
 
 const PILES = [...COLUMNS, ...FOUNDATIONS];
-const MOST_DOWN = 21;
+const MAX_DOWN = 21;
 
 function boardText({ columns, foundations }) {
   const tops = FOUNDATIONS.map((suit) => `${suit}-${RANKS[foundations[suit] - 1] ?? 0}`);
@@ -42,7 +42,7 @@ export class Entry {
       "close-entry": stage.close,
       "clear-entry": () => confirm("Take all the cards off?") && this.#change(() => (this.#draft = blank("draft"))),
       "fewer-down": () => this.#change(() => this.#column?.[0] === null && this.#column.shift()),
-      "more-down": () => this.#change(() => this.#down < MOST_DOWN && this.#column?.unshift(null)),
+      "more-down": () => this.#change(() => this.#down < MAX_DOWN && this.#column?.unshift(null)),
       "delete-card": () => this.#change(() => this.#delete()),
       "next-pile": () => this.tap(null, PILES[(PILES.indexOf(this.#pile) + 1) % PILES.length]),
     });

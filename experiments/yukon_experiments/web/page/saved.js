@@ -3,7 +3,7 @@
 
 import { blank, isStored, load, loadTabGame, repaired, save, shortfall } from "./storage.js";
 
-const MOST_KEPT = 30; // of each shelf. Won games are kept too, as a second tab must not win them again.
+const MAX_KEPT = 30; // of each shelf. Won games are kept too, as a second tab must not win them again.
 
 /** A deal that was asked for by its grade is kept even without a move, as nobody knows its number. */
 export const isBegun = (game) => game.counted || game.moves.length > 0 || game.board !== null || game.grade !== null;
@@ -35,7 +35,7 @@ export const newId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 export const create = (fields) => ({ ...blank("game"), id: newId(), ...fields });
 
 function shelved(games) {
-  return games.filter((game, place) => games.slice(0, place).filter((newer) => shelf(newer) === shelf(game)).length < MOST_KEPT);
+  return games.filter((game, place) => games.slice(0, place).filter((newer) => shelf(newer) === shelf(game)).length < MAX_KEPT);
 }
 
 function write(games) {

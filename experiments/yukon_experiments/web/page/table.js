@@ -10,7 +10,7 @@ export const FOUNDATIONS = Object.keys(SUITS);
 
 const STILL = matchMedia("(prefers-reduced-motion: reduce)"); // cards then jump to their places
 const LANDING = 24; // pixels by which a card lies below the one that it is put on
-const MOST_ARROWS = 4; // of one plan
+const MAX_ARROWS = 4; // of one plan
 
 export const pileName = (pile) => (pile in SUITS ? `${SUITS[pile][1]} foundation` : `column ${pile}`);
 
@@ -78,7 +78,7 @@ export class Table {
     this.#pointed = plans;
     const arrows = Object.entries(plans).flatMap(([className, moves], plan) => {
       const landed = {}; // a later move may go onto a card that an earlier one has moved
-      const ends = (moves || []).slice(0, MOST_ARROWS).map((move) => {
+      const ends = (moves || []).slice(0, MAX_ARROWS).map((move) => {
         const [[card, target], [from, to]] = [move.split(">"), this.#ends(move)];
         const end = landed[target] ?? to;
         if (end) landed[card] = { x: end.x, y: end.y + LANDING };
