@@ -13,7 +13,7 @@ from yukon_env.constants import ACTION_SETS
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.observations.registry import usual_actions, versioned
 from yukon_env.render.modes import RENDER_MODES
-from yukon_env.text.board import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN
 
 MAX_STARTS = 100_000
 

@@ -6,7 +6,7 @@ from yukon_env.arrays import Array
 from yukon_env.constants import CARDS
 from yukon_env.core.rules import POSITION, list_cards, replace_unseen, unseen
 from yukon_env.native.jit import jit_free
-from yukon_env.text.board import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN
 from yukon_env.text.deals import deal
 from yukon_env.text.view import View
 

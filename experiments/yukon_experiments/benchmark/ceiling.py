@@ -6,7 +6,7 @@ import numpy as np
 
 from yukon_agents import winnable
 from yukon_env import YukonError
-from yukon_env.text.board import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN
 from yukon_experiments.benchmark.folder import Setup
 from yukon_experiments.benchmark.tallies import LOST, UNDECIDED, UNPLAYED, WON, Tally
 from yukon_experiments.games.deal_lists import Deal

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby, pairwise
 from typing import Any
 
-from yukon_env.text.board import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN
 from yukon_experiments.benchmark.against_time import AS_FAST, time_of
 from yukon_experiments.benchmark.comparisons import SMALLEST_LEAD, lead_of, ranking, strength
 from yukon_experiments.benchmark.figures import Figures

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 from yukon_agents.stored import Versioned, damaged, read_versioned
 from yukon_env import MAX_STEPS, Game, YukonError
 from yukon_env.constants import CARDS
-from yukon_env.text.board import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN
 from yukon_experiments.games.deal_lists import Deal, stored_deals
 from yukon_experiments.games.playing import FAULTS, ending
 from yukon_experiments.games.records import LINE_LIMIT, Record, identity, is_torn, read_records, start_of

@@ -14,7 +14,7 @@ from typing import Any
 from tqdm import tqdm
 
 from yukon_env.errors import YukonError, excerpt, flag, whole_number
-from yukon_env.text.board import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN
 from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.agents import BenchmarkedAgent, Vary, labelled, prepared, varied
 from yukon_experiments.benchmark.report import REPORT_FILES, write_report

@@ -13,7 +13,7 @@ from yukon_agents.analysis.judge import DEPTHS, JUDGES
 from yukon_agents.analysis.luck import adjusted_score
 from yukon_agents.stored import damaged
 from yukon_env.errors import one_of
-from yukon_env.text.board import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN
 from yukon_experiments.benchmark import folder
 from yukon_experiments.games.deal_lists import Deal, is_sample
 from yukon_experiments.games.records import Record, start_of

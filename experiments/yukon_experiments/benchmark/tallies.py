@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from yukon_env import YukonError
-from yukon_env.text.board import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN
 from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.scoring import why_not_judged
 from yukon_experiments.games.deal_lists import Deal

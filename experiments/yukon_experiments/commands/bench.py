@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from yukon_agents.loading import BUILT_IN
-from yukon_env.text.board import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN
 from yukon_experiments.commands import (
     add_losses_argument,
     add_luck_argument,

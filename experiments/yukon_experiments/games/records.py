@@ -9,7 +9,7 @@ from typing import Any
 
 from yukon_env import Game, YukonError
 from yukon_env.errors import excerpt
-from yukon_env.text.board import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN
 
 Record = dict[str, Any]
 LINE_LIMIT = 2**20  # characters
