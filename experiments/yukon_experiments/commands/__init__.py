@@ -1,8 +1,9 @@
 """A module for each subcommand, with `add_arguments(parser)` and `run(arguments)`."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from yukon_env import YukonError
+from yukon_env.rules import DEALT_FACE_DOWN, FULL_RANKS, Rules
 from yukon_experiments.support.typed import read_number
 
 
@@ -22,6 +23,31 @@ def whole(text: str) -> int:
 def add_rule_argument(parser: ArgumentParser) -> None:
     text = "cards may not come back from the foundations, as in PySolFC and KPat"
     parser.add_argument("--no-return", dest="foundation_return", action="store_false", help=text)
+
+
+def add_ranks_argument(parser: ArgumentParser) -> None:
+    """Add the option `--ranks` to a parser."""
+    text = "play Mini Yukon, which has three columns and only the top 4, 5 or 6 ranks (default: 13, the full game)"
+    parser.add_argument("--ranks", type=whole, default=FULL_RANKS, metavar="N", help=text)
+
+
+def add_rule_arguments(parser: ArgumentParser) -> None:
+    """Add the options `--no-return` and `--ranks` to a parser. `rules_from` reads them."""
+    text = "cards may not come back from the foundations, as in PySolFC and KPat"
+    parser.add_argument("--no-return", dest="foundation_return", action="store_false", help=text)
+    add_ranks_argument(parser)
+
+
+def rules_from(arguments: Namespace) -> Rules:
+    """Return the rules that a command line asks for.
+
+    Args:
+        arguments: The result of a parser that has the options of `add_rule_arguments`, and perhaps `--face-down`.
+
+    Raises:
+        YukonError: If a value is out of range.
+    """
+    return Rules(arguments.foundation_return, getattr(arguments, "face_down", DEALT_FACE_DOWN), arguments.ranks)
 
 
 def add_worker_arguments(parser: ArgumentParser) -> None:
