@@ -1,7 +1,7 @@
 """The figures of one or more benchmark folders. They are what `summary.json` holds."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, stdev
@@ -14,6 +14,7 @@ from yukon_experiments.benchmark import against_time, folder
 from yukon_experiments.benchmark.ceiling import ceiling_of_deals, ceiling_of_shuffles, find_verdicts, mostly_decided
 from yukon_experiments.benchmark.comparisons import compare_all, ranking
 from yukon_experiments.benchmark.losses import trace_losses
+from yukon_experiments.benchmark.options import ReportOptions
 from yukon_experiments.benchmark.tallies import LOST, WON, Tally, read_tallies
 from yukon_experiments.games.deal_lists import Deal
 from yukon_experiments.games.solving import SOLVER
@@ -44,13 +45,13 @@ class Figures:
     format: int = SUMMARY_FORMAT
 
     @classmethod
-    def read(
-        cls, folders: Sequence[Path], luck: bool = True, labels: Mapping[str, str] | None = None, losses: int | None = 0
-    ) -> Self:
+    def read(cls, folders: Sequence[Path], luck: bool = True, labels: Any = None, losses: int | None = 0) -> Self:
         """From stored games. `labels` renames agents, and `losses` lost games of each are examined.
 
         With None a few are, but none of a frozen folder, so that a report beside the reference is quick.
         """
+        if isinstance(labels, ReportOptions):
+            labels, losses = labels.rename, labels.losses
         setups = {home: folder.read_setup(home) for home in folders}
         rules = _shared_rules(list(setups.values()))
         deals = list(dict.fromkeys(deal for setup in setups.values() for deal in setup.games()))
