@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError, computed_field, model_validator
 
 from yukon_agents.stored import Versioned, damaged, read_versioned
 from yukon_env import MAX_STEPS, Game, YukonError
 from yukon_env.constants import CARDS
-from yukon_env.rules import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN, STANDARD_RULES, Rules
 from yukon_experiments.games.deal_lists import Deal, stored_deals
 from yukon_experiments.games.playing import FAULTS, ending
 from yukon_experiments.games.records import LINE_LIMIT, Record, identity, is_torn, read_records, start_of
@@ -21,13 +21,13 @@ from yukon_experiments.games.same_agent import AgentDescription
 from yukon_experiments.games.solving import SOLVER
 from yukon_experiments.support.storage import replacing, write_json
 
-BENCH_FORMAT = 3
+BENCH_FORMAT = 4
 SETUP_FILE, GAMES_FILE = "bench.json", "games.jsonl"
 MAX_AGENTS = 100
 _FROZEN_STRIDE = 101  # of a frozen folder's games, one in this many is replayed
 
 Seconds = Annotated[FiniteFloat, Field(ge=0, le=1e9)]
-FaceDown = Annotated[int, Field(ge=0, le=DEALT_FACE_DOWN)]
+Probability = Annotated[FiniteFloat, Field(ge=-1e-3, le=1 + 1e-3)]
 
 # Format 1 stored only the options that were given. These were the defaults.
 _FORMAT_1_RUN = {"weights": "best", "budget": None, "horizon": 5, "guesses": 64}
@@ -45,7 +45,11 @@ class Player(AgentDescription):
     """An agent in `bench.json`."""
 
     games: str | list[str] = ""  # what it is to play: deals, or the names of boards
-    face_down: FaceDown = Field(DEALT_FACE_DOWN, exclude=True)  # the benchmark's
+    rules: Rules = Field(STANDARD_RULES, exclude=True)  # the benchmark's
+
+    @property
+    def face_down(self) -> int:
+        return self.rules.face_down
 
     def planned(self) -> list[Deal]:
         return list(stored_deals(self.games) if isinstance(self.games, str) else self.games)
@@ -58,12 +62,28 @@ class Setup(Versioned):
     deals: str | None  # those of all agents together
     boards: dict[str, str] | None
     seed: int
-    foundation_return: bool
+    rules: Rules
     timeout: float | None
     versions: dict[str, str]
     judge: str | None = None  # of luck
-    face_down: FaceDown = DEALT_FACE_DOWN  # at most, in each column
     frozen: str | None = None  # the digest of games that were all checked, and to which nothing is ever written again
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_rules(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and "rules" not in fields:
+            return fields | {
+                "rules": {name: fields[name] for name in ("foundation_return", "face_down") if name in fields}
+            }
+        return fields
+
+    @computed_field
+    def foundation_return(self) -> bool:
+        return self.rules.foundation_return
+
+    @computed_field
+    def face_down(self) -> int:
+        return self.rules.face_down
 
     def games(self) -> list[Deal]:
         return list(self.boards or stored_deals(self.deals or ""))
@@ -86,6 +106,9 @@ class StoredGame(BaseModel):
     turned: int
     error: str | None = None
     adjusted: Annotated[FiniteFloat, Field(ge=-CARDS, le=CARDS)] | None = None
+    optimum: Probability | None = None
+    regret: FiniteFloat | None = None
+    move_regrets: list[Probability] | None = None
     judge: str | None = None  # that gave `adjusted`
     checksum: str | None = None  # of that score and what it was made from; not in formats 1 and 2
 
@@ -100,7 +123,7 @@ def read_setup(folder: Path) -> Setup:
         elif player.recipe:
             player.options = _FORMAT_1_RUN | player.options
     for player in setup.agents.values():
-        player.face_down, player.versions = setup.face_down, player.versions or setup.versions
+        player.rules, player.versions = setup.rules, player.versions or setup.versions
     setup.format = BENCH_FORMAT
     return setup
 

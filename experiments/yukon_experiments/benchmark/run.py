@@ -24,7 +24,7 @@ from yukon_experiments.benchmark.summary import Summary
 from yukon_experiments.games.agent_process import AgentSpec
 from yukon_experiments.games.deal_lists import MAX_DEALS, Deal, checked_boards, checked_deals, deals_text
 from yukon_experiments.games.same_agent import spec_in_stored_version
-from yukon_experiments.support.folders import FolderKind, check_folder, claimed, is_unused, locked, writing
+from yukon_experiments.support.folders import FolderKind, check_folder, claimed, locked, writing
 from yukon_experiments.support.provenance import versions
 from yukon_experiments.support.typed import user_path
 from yukon_experiments.support.workers import Spread, spread_over
@@ -41,8 +41,10 @@ def _report_files(home: Path) -> tuple[str, ...]:
     return ()
 
 
-BENCHMARK_FOLDER = FolderKind("benchmark", folder.read_setup, REPORT_FILES, unlisted=_report_files)
-_ANY_FOLDER = replace(BENCHMARK_FOLDER, read_header=Path.is_dir)  # a report may lie among other files
+BENCHMARK_FOLDER = FolderKind(
+    "benchmark", folder.read_setup, REPORT_FILES, _report_files, (folder.SETUP_FILE, folder.GAMES_FILE)
+)
+_ANY_FOLDER = replace(BENCHMARK_FOLDER, data=())  # a report may lie among other files
 
 
 def _checked_losses(losses: int | None) -> int | None:
@@ -138,7 +140,7 @@ def bench(
 
         stack.enter_context(locked(home))
         played: dict[str, set[Deal]] = {}
-        if not is_unused(home):
+        if (home / folder.SETUP_FILE).exists():
             check_scores(home)
             setup, played = resume(home, setup, benchmarked, spread)
         folder.write_setup(home, setup)

@@ -57,7 +57,7 @@ def read_header(folder: Path) -> Header:
     return read_versioned(folder / RECORDING_FILE, Header, RECORDING_FORMAT, "recording")
 
 
-_RECORDING = FolderKind("recording", read_header)
+_RECORDING = FolderKind("recording", read_header, data=(RECORDING_FILE, "games-*.jsonl"))
 
 
 def pieces(folder: Path) -> list[Path]:

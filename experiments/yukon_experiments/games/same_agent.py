@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from yukon_agents import Agent
 from yukon_agents.loading import BUILT_IN, find_maker, run_folder, split_options
@@ -17,6 +17,7 @@ from yukon_agents.players.registry import RETIRED_AFTER
 from yukon_env import YukonError
 from yukon_experiments.games.agent_process import OWN_RUN, AgentSpec
 from yukon_experiments.games.solving import SOLVER, solver_options
+from yukon_experiments.support.processor import processor
 from yukon_experiments.support.provenance import versions
 from yukon_experiments.support.sameness import as_json, require_same, source_digests
 from yukon_experiments.support.sandbox import Sandbox
@@ -29,9 +30,9 @@ class TrainingCost(BaseModel):
     """Of the run behind an agent."""
 
     steps: int
-    seconds: float
-    cpu_seconds: float | None
-    finished: bool
+    seconds: float | None = None
+    cpu_seconds: float | None = None
+    finished: bool = True
 
 
 class AgentDescription(BaseModel):
@@ -39,7 +40,11 @@ class AgentDescription(BaseModel):
 
     name: str  # as `load` takes it, without options; for an object, its class
     options: dict[str, Any]  # with their defaults, and the version of a built-in agent
-    fingerprint: str  # a digest of its weights, and of the files that its options name
+    fingerprint: str = Field(validation_alias=AliasChoices("fingerprint", "weights"))
+    settings: dict[str, Any] = {}
+    searches: bool = False
+    learned: bool = False
+    processor: str | None = None
     recipe: dict[str, Any] | None  # its training settings
     code: dict[str, str] | None = None  # digests of the user's source, by file; earlier formats have none
     repeatable: bool = True  # False if it plays by the clock
@@ -49,6 +54,26 @@ class AgentDescription(BaseModel):
     later_versions: list[dict[str, str]] = []  # of any other code that added to them
     defaults: dict[str, Any] = Field(default={}, exclude=True)
     source_fingerprint: str | None = Field(default=None, exclude=True)  # of a user's agent, as earlier formats have it
+
+    @property
+    def weights(self) -> str:
+        return self.fingerprint
+
+    @model_validator(mode="after")
+    def _fill_undeclared(self) -> "AgentDescription":
+        if "searches" not in self.model_fields_set:
+            has_budget = any(self.options.get(name) is not None for name in ("budget", "seconds"))
+            self.searches = has_budget or self.name in (
+                "mc",
+                "mcts",
+                "hindsight",
+                "search",
+                "ppo-search",
+                "SearchAgent",
+            )
+        if "learned" not in self.model_fields_set:
+            self.learned = bool(self.recipe or self.training or self.options.get("evaluator"))
+        return self
 
 
 def _digest(contents: list[bytes]) -> str:
@@ -82,6 +107,7 @@ def describe_named(spec: AgentSpec, sandbox: Sandbox) -> AgentDescription:
         repeatable=traits.repeatable and options.get("seconds") is None,
         caveats=[caveat for run in runs.values() if (caveat := run.caveat)],
         versions=versions(),
+        processor=processor(),
         defaults=traits.defaults,
     )
     for run in runs.values():
@@ -111,6 +137,7 @@ def describe_object(agent: Agent) -> AgentDescription:
         code=source_digests(f"{kind.__module__}:{kind.__qualname__}") if has_source else {},
         repeatable=repeatable,
         versions=versions(),
+        processor=processor(),
     )
 
 
