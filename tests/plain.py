@@ -25,19 +25,22 @@ class Plain:
     hidden: tuple  # for each column, its face-down cards, deepest first
     shown: tuple  # and its face-up ones
     returns: bool = True
+    ranks: int = 13
 
     @classmethod
     def parse(cls, text, returns=True):
-        lines = [line.replace(":", "").split() for line in text.splitlines() if not line.startswith("Found")]
+        lines = [line.replace(":", "").split() for line in text.splitlines() if not line.startswith(("Found", "Ranks"))]
+        ranks = int(text.split()[1]) if text.startswith("Ranks") else 13
         hidden = tuple(tuple(word[1:3] for word in line if word[0] == "<") for line in lines)
-        return cls(hidden, tuple(tuple(word for word in line if word[0] != "<") for line in lines), returns)
+        return cls(hidden, tuple(tuple(word for word in line if word[0] != "<") for line in lines), returns, ranks)
 
     def height(self, suit):
         return 13 - sum(card[1] == suit for column in self.hidden + self.shown for card in column)
 
     def text(self):
         tops = [f"{suit}-{RANKS[self.height(suit) - 1]}" for suit in SUITS if self.height(suit)]
-        lines = ["Foundations: " + " ".join(tops)] if tops else []
+        lines = [f"Ranks: {self.ranks}"] if self.ranks < 13 else []
+        lines += ["Foundations: " + " ".join(tops)] if tops else []
         for hidden, shown in zip(self.hidden, self.shown, strict=True):
             lines.append(" ".join([f"<{card}>" for card in hidden] + list(shown)) or ":")
         return "".join(line + "\n" for line in lines)
@@ -62,7 +65,7 @@ class Plain:
             for depth, card in enumerate(shown):
                 yield card, source, shown[depth:]
         for suit in SUITS if self.returns else "":
-            if height := self.height(suit):
+            if (height := self.height(suit)) > 13 - self.ranks:
                 yield RANKS[height - 1] + suit, None, (RANKS[height - 1] + suit,)
 
     def _moved(self, source, group, destination):

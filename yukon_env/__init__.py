@@ -4,6 +4,7 @@ import os
 
 import gymnasium
 
+from yukon_env.envs.options import MINI_RANKS
 from yukon_env.envs.outcomes import Outcome
 from yukon_env.envs.wrappers import MaskInObservation, VectorMaskInObservation
 from yukon_env.errors import IllegalMoveError, NotationError, YukonError
@@ -11,6 +12,9 @@ from yukon_env.game import Game
 from yukon_env.observations.cards import CARD_FEATURES
 from yukon_env.observations.moves import MOVE_FEATURES, PLANS_V2_FEATURES, row_actions
 from yukon_env.observations.registry import OBSERVATIONS, Observation, register_observation
+from yukon_env.observations.rollout import ROLLOUT_FEATURES
+from yukon_env.rules import Rules
+from yukon_env.simulator.plans import Plans
 from yukon_env.simulator.simulator import Simulator
 from yukon_env.text.board_text import read_board
 from yukon_env.text.notation import action_name, parse_action
@@ -22,12 +26,15 @@ __all__ = [
     "MOVE_FEATURES",
     "OBSERVATIONS",
     "PLANS_V2_FEATURES",
+    "ROLLOUT_FEATURES",
     "Game",
     "IllegalMoveError",
     "MaskInObservation",
     "NotationError",
     "Observation",
     "Outcome",
+    "Plans",
+    "Rules",
     "Simulator",
     "VectorMaskInObservation",
     "View",
@@ -43,7 +50,12 @@ MAX_STEPS = 1000
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # pygame greets on standard output, where results go
 
-for _name, _options in {"Yukon-v0": {}, "Yukon-v1": {"numeric_info": True}}.items():
+_OPTIONS_BY_ID: dict[str, dict[str, int]] = {
+    "Yukon-v0": {},
+    "Yukon-v1": {"numeric_info": True},
+    "YukonMini-v0": {"numeric_info": True, "ranks": MINI_RANKS},
+}
+for _name, _options in _OPTIONS_BY_ID.items():
     gymnasium.register(
         _name,
         entry_point="yukon_env.envs.single:YukonEnv",

@@ -17,6 +17,9 @@ ACTION_SETS = ("moves", "plans", "plans-v2")  # the values of the option `action
 
 # What a card can rest on, besides another card. BASE is also the top of an empty column.
 BASE, HOME = 52, 53
+# The top of a column that accepts no card and is not empty either: one that Mini Yukon lacks, or one whose top card is
+# still face down in an afterstate.
+CLOSED = HOME
 
 ACTION_CARD = (np.arange(ACTIONS) % CARDS).astype(np.uint8)
 ACTION_TARGET = np.array(

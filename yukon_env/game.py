@@ -6,18 +6,31 @@ from typing import Any
 import numpy as np
 
 from yukon_env.arrays import Array
-from yukon_env.constants import ACTION_CARD, ACTION_SETS, ACTION_TARGET, ACTIONS, BASE, COLUMNS, HOME, MAX_MOVES
-from yukon_env.core.cards import DECK
+from yukon_env.constants import (
+    ACTION_CARD,
+    ACTION_SETS,
+    ACTION_TARGET,
+    ACTIONS,
+    BASE,
+    CARDS,
+    CLOSED,
+    COLUMNS,
+    HOME,
+    MAX_MOVES,
+)
+from yukon_env.core.cards import DECK, safe_home
+from yukon_env.core.chance import determinize_all
 from yukon_env.core.plans import find_choices, plan_actions
 from yukon_env.core.rules import LEFTMOST, POSITION, Position, contains, fill_mask, legal, move_unchecked, movers, pop
 from yukon_env.core.state import GameState
 from yukon_env.core.stuck import circle_scratch, is_stuck
-from yukon_env.errors import IllegalMoveError, YukonError, flag, one_of, whole_number
+from yukon_env.errors import IllegalMoveError, YukonError, one_of, whole_number
 from yukon_env.native.bits import has
 from yukon_env.native.jit import jit
 from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
 from yukon_env.observations.registry import encode, part
-from yukon_env.text.board import DEALT_FACE_DOWN, Board
+from yukon_env.rules import Rules, combined_rules, interned_rules
+from yukon_env.text.board import Board
 from yukon_env.text.board_text import format_board
 from yukon_env.text.deals import board_from
 from yukon_env.text.notation import ACTION_NAMES, CARD_NAMES, checked_action, parse_move
@@ -26,6 +39,7 @@ from yukon_env.text.view import View
 _BELOW = slice(start := POSITION.fields["below"][1], start + 52)  # type: ignore[index]
 _UP = slice(start := POSITION.fields["up"][1], start + 8)  # type: ignore[index]
 _HOME_AND_BAD = struct.Struct(f"={POSITION.fields['home'][1]}xqq")  # type: ignore[index]  # quicker than by field
+_RULES = struct.Struct(f"={POSITION.fields['returns'][1]}x?BB")  # type: ignore[index]
 _CIRCLE_SCRATCH = circle_scratch()  # one serves all threads: no other runs while `_stuck` does
 
 
@@ -53,28 +67,56 @@ def _list_legal(positions: Array, actions: bytearray) -> int:
 
 
 @jit
+def _safe_cards(positions: Array) -> int:
+    return safe_home(positions[0].home)
+
+
+@jit
 def _stuck(positions: Array, scratch: Array) -> bool:
     return is_stuck(positions[0], legal(positions[0]), scratch)
 
 
 class Game:
-    """One game of Yukon, from a deal number or board text.
+    """One game of Yukon, with every move checked against the rules.
 
-    With `foundation_return`, cards may come back from the foundations. At most `face_down` cards of a column lie face
-    down, as with the environment's option. A game holds the face-down cards, so whatever is given one can cheat: fair
-    search starts from `Simulator`. In a notebook it shows as a picture.
+    A game holds the real face-down cards, so anything that is given one can cheat. A fair search starts from
+    `Simulator`. In a notebook, a game shows as a picture.
+
+    Args:
+        start: A deal number, or board text.
+        foundation_return: Whether cards may come back from the foundations. The default is True.
+        face_down: The most cards that lie face down in one column. The default, 6, changes no board.
+        ranks: The number of ranks in play. The default is 13, unless the board text states another.
+        rules: These three as one `Rules` value.
+
+    Raises:
+        YukonError: If the deal number, the board or the rules are not valid.
+
+    Example:
+        >>> game = Game(1)
+        >>> game.play("AS>2H")
+        >>> game.face_down
+        20
     """
 
     __slots__ = ("state",)
 
     def __init__(
-        self, start: int | str | Board | GameState, foundation_return: bool = True, face_down: int = DEALT_FACE_DOWN
+        self,
+        start: int | str | Board | GameState,
+        foundation_return: bool | None = None,
+        face_down: int | None = None,
+        *,
+        ranks: int | None = None,
+        rules: Rules | None = None,
     ) -> None:
         if not isinstance(start, GameState):
-            board, positions = start if isinstance(start, Board) else board_from(start), np.zeros(1, POSITION)
-            board = board.with_face_down(whole_number("face_down", face_down, 0, DEALT_FACE_DOWN))
-            board.set_up(positions[0], flag("foundation_return", foundation_return))
-            start = GameState(positions.tobytes())
+            given = combined_rules(rules, foundation_return=foundation_return, face_down=face_down, ranks=ranks)
+            ranks_are_given = rules is not None or ranks is not None
+            board = start if isinstance(start, Board) else board_from(start, given.ranks if ranks_are_given else None)
+            if not ranks_are_given:
+                given = interned_rules(given.foundation_return, given.face_down, board.ranks)
+            start = GameState(board.with_face_down(given.face_down).positions(given).tobytes())
         self.state = start
 
     @classmethod
@@ -82,9 +124,36 @@ class Game:
         return cls(GameState(*state))
 
     @classmethod
-    def from_observation(cls, observation: Any, rng: np.random.Generator, foundation_return: bool = True) -> "Game":
-        """A game that looks the same, with the unseen cards shuffled into the face-down places."""
-        return cls(View.of(observation).filled(np.random.default_rng(rng)), foundation_return)
+    def from_observation(
+        cls,
+        observation: object,
+        rng: np.random.Generator,
+        foundation_return: bool | None = None,
+        *,
+        ranks: int | None = None,
+        rules: Rules | None = None,
+    ) -> "Game":
+        """Return a game that looks the same as a position, with the unseen cards shuffled.
+
+        Args:
+            observation: A "board" observation, a `View`, or anything else that `View.of` reads.
+            rng: The source of the shuffle.
+            foundation_return: Whether cards may come back from the foundations.
+            ranks: The number of ranks in play, which an observation does not show.
+            rules: These two as one `Rules` value.
+        """
+        view = View.of(observation, rules.ranks if isinstance(rules, Rules) else ranks)
+        game = cls(view.filled(), foundation_return, ranks=ranks, rules=rules)
+        determinize_all(game.state.positions, int(np.random.default_rng(rng).integers(2**63)))
+        return cls._of(bytes(game.state.buffer))
+
+    def after(self, moves: int) -> "Game":
+        """Return an independent game that has only the first moves of this one.
+
+        Args:
+            moves: How many moves to keep. With 0, the result is the starting position.
+        """
+        return Game(self.state.after(whole_number("moves", moves, 0, len(self.state.log))))
 
     def copy(self) -> "Game":
         """An independent game with the same position and moves. It is cheap."""
@@ -101,9 +170,15 @@ class Game:
         return self.state.positions[0]
 
     @property
+    def rules(self) -> Rules:
+        """The rules of this game."""
+        foundation_return, ranks, face_down = _RULES.unpack_from(self.state.buffer)
+        return interned_rules(foundation_return, face_down, ranks)
+
+    @property
     def foundation_return(self) -> bool:
         """Whether cards may come back from the foundations."""
-        return bool(self.position["returns"])
+        return self.rules.foundation_return
 
     @property
     def won(self) -> bool:
@@ -144,6 +219,11 @@ class Game:
     def legal_moves(self) -> list[str]:
         """The legal moves as text, such as "6H>7S"."""
         return [ACTION_NAMES[action] for action in self.legal_actions()]
+
+    def safe_moves(self) -> list[str]:
+        """Return the legal moves to the foundations that can never cost the game, because no card needs that one."""
+        safe = _safe_cards(self.state.positions)
+        return [ACTION_NAMES[action] for action in self.legal_actions() if action < CARDS and has(safe, action)]
 
     def plans(self, actions: str = "plans") -> list[list[int]]:
         """For each progress move within reach, the actions that lead up to it and make it; nearest first.
@@ -220,6 +300,8 @@ def why_illegal(position: Position, action: int, column: int = LEFTMOST) -> str:
             return f"{name} is home already"
         if not position["returns"]:
             return "cards may not come back from the foundations"
+        if card < CARDS - 4 * position["ranks"]:
+            return f"{name} is not in play in Mini Yukon, so it stays on its foundation"
         if has(home, card + 4):
             return f"{name} is not the top card of its foundation"
     elif not has(up, card):
@@ -229,5 +311,7 @@ def why_illegal(position: Position, action: int, column: int = LEFTMOST) -> str:
     if target == BASE:
         if position["below"][card] == BASE:
             return f"{name} is at the base of a column already"
+        if column in range(COLUMNS) and tops[column] == CLOSED:
+            return f"Mini Yukon has no column {column + 1}"
         return f"column {column + 1} is not empty" if column in range(COLUMNS) else "no column is empty"
     return f"{CARD_NAMES[target]} " + (f"lies on {name}" if target in tops else "is not exposed in the tableau")

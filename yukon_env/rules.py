@@ -1,5 +1,6 @@
 """`Rules`: the variant of Yukon that is played, as one value."""
 
+import functools
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -55,6 +56,7 @@ class Rules:
 
 
 STANDARD_RULES = Rules()
+interned_rules = functools.cache(Rules)  # skips the checks for fields that were seen before
 
 
 def combined_rules(rules: Rules | None, **keywords: bool | int | None) -> Rules:

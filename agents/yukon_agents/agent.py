@@ -9,24 +9,17 @@ import numpy as np
 
 from yukon_env.arrays import Array
 from yukon_env.constants import ACTION_CARD, ACTIONS, CARDS
-from yukon_env.core.rules import POSITION, fill_mask, including, layout_after, legal, movers, pop
+from yukon_env.core.rules import fill_mask, including, layout_after, legal, movers, pop
 from yukon_env.core.state import GameState
 from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_env.game import Game
 from yukon_env.native.jit import jit
 from yukon_env.observations.reading import read_observation
+from yukon_env.rules import Rules as Rules
 from yukon_env.text.board import Board
 from yukon_env.text.notation import ACTION_NAMES
 
 Place = tuple[int, int]  # bad links and layout: they tell the positions of one game apart, by what is visible alone
-_BLANK = bytes(POSITION.itemsize)
-
-
-@dataclass(frozen=True)
-class Rules:
-    """What an agent is told at the start of a game."""
-
-    foundation_return: bool = True
 
 
 @dataclass(frozen=True)
@@ -190,12 +183,11 @@ class FairAgent:
 
     def _consider(self, observation: Any, action_mask: Array) -> tuple[bytes, Place, list[int], Callable[[], Analysis]]:
         """Gives the position with made-up face-down cards, its place, and the plan with its explanation."""
-        state, mask = GameState(_BLANK), np.asarray(action_mask).astype(np.bool_)
-        read_observation(observation, self._rules.foundation_return, state.positions)
+        state, mask = read_observation(observation, self._rules), np.asarray(action_mask).astype(np.bool_)
         first, bad, layout = _narrow(state.positions, mask) if mask.shape == (ACTIONS,) else (ACTIONS, 0, 0)
         if first == ACTIONS:
             raise YukonError(f"the action mask must have {ACTIONS} entries, and offer a legal move")
-        position = state.start = bytes(state.buffer)
+        position = state.start
         place, rest = (bad, layout), self._plan
         if rest and self._expected == place and mask[rest[0]]:
             return position, place, rest, lambda: Decision.only(rest, self._explain().win_chance).explain()

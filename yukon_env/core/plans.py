@@ -40,7 +40,7 @@ PLANS = np.dtype(
         ("exhausted", np.bool_),  # no plan, and nothing left to search: a proof that the game is lost
     ]
 )
-Plans: TypeAlias = Any  # one element of a PLANS array
+PlanRecord: TypeAlias = Any  # one element of a PLANS array
 
 _NODE = np.dtype([("position", POSITION), ("parent", np.int32), ("action", np.uint8), ("depth", np.uint8)], align=True)
 _SLOTS = 2 * FAR
@@ -72,7 +72,7 @@ def _claim(scratch: Any, layout: int, found: int) -> bool:
 
 
 @inline
-def _add_plan(plans: Plans, scratch: Any, node: int, action: int) -> None:
+def _add_plan(plans: PlanRecord, scratch: Any, node: int, action: int) -> None:
     plans.action[plans.count], plans.steps[plans.count] = action, scratch.nodes[node].depth
     while node:
         plans.path[plans.count, scratch.nodes[node].depth - 1] = scratch.nodes[node].action
@@ -81,7 +81,7 @@ def _add_plan(plans: Plans, scratch: Any, node: int, action: int) -> None:
 
 
 @jit
-def search_plans(position: Position, plans: Plans, scratch: Any, near: int, far: int) -> Moves:
+def search_plans(position: Position, plans: PlanRecord, scratch: Any, near: int, far: int) -> Moves:
     """Breadth-first search through quiet moves. Gives the set of the plans' progress moves.
 
     `near` and `far` are as NEAR and FAR, and no larger. With no bad link left, the plans are the moves home.
@@ -114,7 +114,7 @@ def search_plans(position: Position, plans: Plans, scratch: Any, near: int, far:
 
 
 @jit
-def or_homeward(plans: Plans, scratch: Any, reached: Moves) -> Moves:
+def or_homeward(plans: PlanRecord, scratch: Any, reached: Moves) -> Moves:
     """If the last search gave up, the way to the most cards home that it saw stands in for a plan.
 
     Late in a game, a progress move can lie behind dozens of quiet moves, most of which send cards home.
@@ -132,19 +132,18 @@ def or_homeward(plans: Plans, scratch: Any, reached: Moves) -> Moves:
 
 
 @inline
-def find_plans(position: Position, plans: Plans, scratch: Any) -> Moves:
+def find_plans(position: Position, plans: PlanRecord, scratch: Any) -> Moves:
     return search_plans(position, plans, scratch, NEAR, FAR)
 
 
 @inline
-def find_plans_v2(position: Position, plans: Plans, scratch: Any) -> Moves:
+def find_plans_v2(position: Position, plans: PlanRecord, scratch: Any) -> Moves:
     return or_homeward(plans, scratch, find_plans(position, plans, scratch))
 
 
-@jit
-def list_moves(position: Position, plans: Plans) -> None:
-    """Every legal move as a plan of its own, in the order of the actions."""
-    moves = legal(position)
+@inline
+def list_as_plans(moves: Moves, plans: PlanRecord) -> None:
+    """Write each of the moves as a plan of its own, in the order of their actions."""
     plans.count, plans.exhausted = 0, False
     while movers(moves):
         plans.action[plans.count], moves = pop(moves)
@@ -153,7 +152,7 @@ def list_moves(position: Position, plans: Plans) -> None:
 
 
 @jit
-def prepare(position: Position, plans: Plans, index: int) -> None:
+def prepare(position: Position, plans: PlanRecord, index: int) -> None:
     """Play the quiet moves of a plan."""
     for step in range(plans.steps[index]):
         play_unchecked(position, plans.path[index, step])
@@ -164,7 +163,7 @@ def find_all_plans(positions: Array, plans: Array, legal_only: bool, v2: bool) -
     scratches = np.empty(1, PLAN_SCRATCH)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
         if legal_only:
-            list_moves(positions[game], plans[game])
+            list_as_plans(legal(positions[game]), plans[game])
         elif v2:
             find_plans_v2(positions[game], plans[game], scratches[0])
         else:
@@ -183,6 +182,6 @@ def last_actions(plans: Array) -> Array:
     return np.where(np.arange(MAX_MOVES) < plans["count"][:, None], plans["action"].astype(np.int64), -1)
 
 
-def plan_actions(plans: Plans, index: int) -> list[int]:
+def plan_actions(plans: PlanRecord, index: int) -> list[int]:
     """All the moves of a plan."""
     return [*plans["path"][index, : plans["steps"][index]].tolist(), int(plans["action"][index])]

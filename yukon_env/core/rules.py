@@ -4,15 +4,17 @@ A card's link is bad unless it is home, rests on a face-up parent, or is a face-
 move makes a bad link. A move that mends one is progress; any other is a quiet move.
 """
 
+import functools
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from yukon_env.arrays import Array
-from yukon_env.constants import ACTION_CARD, ACTION_TARGET, BASE, CARDS, COLUMNS, FIRST_KING, HOME
+from yukon_env.constants import ACTION_CARD, ACTION_TARGET, BASE, CARDS, CLOSED, COLUMNS, FIRST_KING, HOME
 from yukon_env.core.cards import CHILDREN, DECK, FIRST_CHILD, KINGS, SECOND_CHILD, next_home
-from yukon_env.native.bits import has, lowest, shuffle, spread
+from yukon_env.native.bits import has, lowest, scramble, shuffle, spread
 from yukon_env.native.jit import inline, jit
+from yukon_env.rules import COLUMN_SIZES, FACE_DOWN_CARDS, FULL_RANKS, Rules
 
 POSITION = np.dtype(
     [
@@ -27,24 +29,49 @@ POSITION = np.dtype(
         ("top", np.uint8, COLUMNS),  # each column's exposed card, or BASE
         ("down", np.uint8, COLUMNS),  # how many cards of each column lie face down
         ("returns", np.bool_),  # whether cards may come back from the foundations
+        ("ranks", np.uint8),  # how many ranks are in play; the lower ones never leave the foundations
+        ("face_down", np.uint8),  # the rule by which the game was dealt
         ("alive", np.bool_),  # known not to be stuck; holds until a move that cannot be taken back
     ],
     align=True,
 )
 Position: TypeAlias = Any  # one element of a POSITION array
+Scratch: TypeAlias = Any  # a record of working memory, since most kernels cannot allocate
 Moves: TypeAlias = tuple[int, int, int]  # the sets of cards that can go by way 0, 1 and 2
 
 LEFTMOST = -1  # in place of a column: wherever the move goes by itself
 NO_COLUMN = 64
 
-_DEALT_SIZES = np.array([1, 6, 7, 8, 9, 10, 11], np.uint8)
+# By the number of ranks and by column: how many cards are dealt, and how many of those lie face down.
+_DEALT_SIZES, _DEALT_DOWN = (
+    np.array([(*table.get(ranks, ()), *[0] * COLUMNS)[:COLUMNS] for ranks in range(FULL_RANKS + 1)], np.uint8)
+    for table in (COLUMN_SIZES, FACE_DOWN_CARDS)
+)
 _HOME_STEP = np.array([(c // 4 ^ (c // 4 + 1)) << (48 + 4 * (c % 4)) for c in range(CARDS)], np.uint64).view(np.int64)
 
 
+@functools.cache
+def blank_position(rules: Rules) -> bytes:
+    """Return the bytes of a position that holds the rules but no cards yet."""
+    position = np.zeros(1, POSITION)
+    position["returns"], position["ranks"], position["face_down"] = (
+        rules.foundation_return,
+        rules.ranks,
+        rules.face_down,
+    )
+    return position.tobytes()
+
+
+def blank_positions(count: int, rules: Rules) -> Array:
+    """Return `count` positions that hold the rules but no cards yet."""
+    return np.frombuffer(bytearray(blank_position(rules) * count), POSITION)
+
+
 @inline
-def clear(position: Position, returns: bool) -> None:
+def clear(position: Position) -> None:
+    """Remove all cards from a position, and keep its rules."""
     position.up = position.home = position.bad = position.layout = 0
-    position.returns, position.alive = returns, False
+    position.alive = False
 
 
 @inline
@@ -63,8 +90,11 @@ def lay(position: Position, column: int, cards: Array, down: int) -> None:
 
 
 @inline
-def send_rest_home(position: Position) -> None:
-    """Finish a position that is being set up: the cards that were not laid are home."""
+def finish_setup(position: Position) -> None:
+    """Put the cards that were not laid on the foundations, and close the columns that the rules do not have."""
+    for column in range(COLUMNS):
+        if not _DEALT_SIZES[position.ranks, column]:
+            position.top[column] = CLOSED
     cards = position.home = DECK & ~(position.up | position.bad)
     while cards:
         position.below[lowest(cards)] = HOME
@@ -73,26 +103,30 @@ def send_rest_home(position: Position) -> None:
 
 
 @jit
-def arrange(position: Position, cards: Array, sizes: Array, down: Array, returns: bool) -> None:
+def arrange(position: Position, cards: Array, sizes: Array, down: Array) -> None:
     """Set up a position from its columns, laid end to end in `cards`. The other cards are home."""
-    clear(position, returns)
+    clear(position)
     laid = 0
     for column in range(COLUMNS):
         lay(position, column, cards[laid : laid + sizes[column]], down[column])
         laid += sizes[column]
-    send_rest_home(position)
+    finish_setup(position)
 
 
 @jit
-def deal_shuffled(position: Position, deck: Array, stream: Array, face_down: int, returns: bool) -> None:
-    for card in range(CARDS):
-        deck[card] = card
-    shuffle(deck, CARDS, stream)
-    clear(position, returns)
+def deal_shuffled(position: Position, deck: Array, stream: Array) -> None:
+    """Deal a fresh shuffle by the rules that the position holds. `deck` is scratch space for 52 cards."""
+    ranks, in_play = position.ranks, 4 * position.ranks
+    for index in range(in_play):
+        deck[index] = CARDS - in_play + index
+    shuffle(deck, in_play, stream)
+    clear(position)
     laid = 0
     for column in range(COLUMNS):
-        lay(position, column, deck[laid : laid + _DEALT_SIZES[column]], min(column, face_down))
-        laid += _DEALT_SIZES[column]
+        size = _DEALT_SIZES[ranks, column]
+        lay(position, column, deck[laid : laid + size], min(_DEALT_DOWN[ranks, column], position.face_down))
+        laid += size
+    finish_setup(position)
 
 
 @inline
@@ -135,7 +169,7 @@ def legal(position: Position) -> Moves:
         second |= SECOND_CHILD[top] & elsewhere
     loose = position.up & (position.bad | ~KINGS)
     if position.returns:
-        loose |= position.home & ~(position.home >> 4)
+        loose |= position.home & ~(position.home >> 4) & (-1 << CARDS - 4 * position.ranks)
     return exposed(position) & next_home(position.home), first & loose, second & loose
 
 
@@ -266,3 +300,20 @@ def list_cards(cards: int, listed: Array) -> int:
         cards &= cards - 1
         length += 1
     return length
+
+
+@inline
+def turns_a_card(position: Position, action: int) -> bool:
+    """Return whether a legal move uncovers a face-down card."""
+    return has(unseen(position), position.below[ACTION_CARD[action]]) != 0
+
+
+@inline
+def visible_key(position: Position) -> int:
+    """Return a 64-bit hash of the rules and of all that a player can see."""
+    key = scramble(position.home ^ position.returns << CARDS ^ position.ranks << CARDS + 1)
+    for column in range(COLUMNS):
+        card, key = position.top[column], scramble(key ^ position.down[column] << 56)
+        while has(position.up, card):
+            card, key = position.below[card], scramble(key ^ (card + 1))
+    return key

@@ -8,6 +8,7 @@ from typing import Any, Self
 from yukon_env.envs.batch import Batch
 from yukon_env.envs.options import Options
 from yukon_env.errors import YukonError
+from yukon_env.rules import Rules
 
 CURRICULUM = ("face_down", "starts")  # the options that may change
 _MANY_ILLEGAL, _ILLEGAL_PER_LEGAL = 200, 4  # each legal action makes up for that many
@@ -23,6 +24,11 @@ class Configured:
     options: Options
     _batch: Batch
     _illegal_lead = 0
+
+    @property
+    def rules(self) -> Rules:
+        """The rules by which games are dealt and played."""
+        return self.options.rules
 
     def __copy__(self) -> Self:
         return copy.deepcopy(self)  # a shallow copy would share the games

@@ -12,7 +12,7 @@ import numpy as np
 from yukon_env.arrays import Array
 from yukon_env.constants import ACTIONS, CARDS, COLUMNS
 from yukon_env.core.plans import PLANS, find_choices, last_actions
-from yukon_env.core.rules import POSITION, contains, legal
+from yukon_env.core.rules import POSITION, blank_positions, contains, legal
 from yukon_env.envs.episode import EPISODE, SETTINGS, fill_masks, redraw, reset_games, step_games
 from yukon_env.envs.options import Options
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt
@@ -50,7 +50,6 @@ class Batch:
         self.with_trails = options.mask_repeats and not self.with_plans  # plans always make progress
         self.settings = np.zeros(threads, SETTINGS)
         for name, value in {
-            "returns": options.foundation_return,
             "shaped": options.reward == "shaped",
             "mask_repeats": options.mask_repeats,
             "auto_finish": options.auto_finish,
@@ -59,7 +58,7 @@ class Batch:
             "max_steps": min(max_steps or 2**62, 2**62),
         }.items():
             self.settings[name] = value
-        self.positions, self.episodes = np.zeros(games, POSITION), np.zeros(games, EPISODE)
+        self.positions, self.episodes = blank_positions(games, options.rules), np.zeros(games, EPISODE)
         self.trails = np.zeros((games, 16 * self.with_trails), np.int64)
         self.plans = np.zeros(games * self.with_plans, PLANS)
         self.guesses = GUESSES
@@ -67,9 +66,9 @@ class Batch:
 
     def deal_by(self, options: Options) -> None:
         """Take on these options' `starts` and `face_down`, from the next deal."""
-        starts = np.zeros(len(options.starts or ()), POSITION)
-        for position, start in zip(starts, options.starts or (), strict=True):
-            board_from(start).with_face_down(options.face_down).set_up(position, options.foundation_return)
+        rules = options.rules
+        boards = (board_from(start, rules.ranks).with_face_down(rules.face_down) for start in options.starts or ())
+        starts = np.frombuffer(bytearray().join(board.positions(rules).tobytes() for board in boards), POSITION)
         self.options, self.starts, self.settings["face_down"] = options, starts, options.face_down
 
     def chosen_board(self, reset_options: Any) -> Board | None:
@@ -82,14 +81,16 @@ class Batch:
             )
         if not reset_options:
             return None
-        board = dealt(reset_options["deal"]) if "deal" in reset_options else parse_board(reset_options["board"])
+        if "deal" in reset_options:
+            board = dealt(reset_options["deal"], self.options.ranks)
+        else:
+            board = parse_board(reset_options["board"], self.options.ranks)
         return board.with_face_down(self.options.face_down)
 
     def start(self, games: Array, board: Board | None = None, deal: bool = True) -> None:
         """From a board, or newly dealt, or else from their positions as they are."""
         if board is not None:
-            board.set_up(self.positions[games[0]], self.options.foundation_return)
-            self.positions[games] = self.positions[games[0]]
+            self.positions[games] = board.positions(self.options.rules)
         reset_games(
             self.settings,
             self.positions,

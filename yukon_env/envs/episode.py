@@ -41,7 +41,7 @@ _NO_CARDS = np.full(_RUN, NO_CARD, np.int8)
 # The options, and scratch space for one thread.
 SETTINGS = np.dtype(
     [
-        *((name, np.bool_) for name in ("returns", "shaped", "mask_repeats", "auto_finish", "plans", "plans_v2")),
+        *((name, np.bool_) for name in ("shaped", "mask_repeats", "auto_finish", "plans", "plans_v2")),
         ("face_down", np.int64),
         ("max_steps", np.int64),
         ("deck", np.uint8, CARDS),
@@ -135,9 +135,10 @@ def _deal(settings: Any, positions: Array, episode: Any, starts: Array, game: in
         positions[game] = starts[draw(episode.stream, len(starts))]
         return
     position = positions[game]
-    deal_shuffled(position, settings.deck, episode.stream, settings.face_down, settings.returns)
+    position.face_down = settings.face_down
+    deal_shuffled(position, settings.deck, episode.stream)
     while is_stuck(position, legal(position), settings.circle_scratch):
-        deal_shuffled(position, settings.deck, episode.stream, settings.face_down, settings.returns)
+        deal_shuffled(position, settings.deck, episode.stream)
 
 
 @inline

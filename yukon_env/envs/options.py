@@ -1,6 +1,7 @@
 """The options of the environment. docs/environment.md explains them."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -13,9 +14,10 @@ from yukon_env.constants import ACTION_SETS
 from yukon_env.errors import YukonError, excerpt
 from yukon_env.observations.registry import usual_actions, versioned
 from yukon_env.render.modes import RENDER_MODES
-from yukon_env.rules import DEALT_FACE_DOWN
+from yukon_env.rules import DEALT_FACE_DOWN, FULL_RANKS, Rules, checked_ranks, combined_rules, interned_rules
 
 MAX_STARTS = 100_000
+MINI_RANKS = 4  # of YukonMini-v0, unless it is given another number
 
 
 class UnknownOptionError(YukonError, TypeError):
@@ -40,6 +42,7 @@ class Options:
     auto_finish: StrictBool = False
     starts: Annotated[Any, BeforeValidator(lambda starts: starts if starts is None else _listed(starts))] = None
     face_down: Annotated[StrictInt, Field(ge=0, le=DEALT_FACE_DOWN)] = DEALT_FACE_DOWN
+    ranks: Annotated[int, BeforeValidator(checked_ranks)] = FULL_RANKS
     strict: StrictBool = False
     render_mode: Literal[tuple(RENDER_MODES)] | None = None  # type: ignore[valid-type]
     numeric_info: StrictBool = False
@@ -49,8 +52,20 @@ class Options:
     def _plain(cls, value: Any) -> Any:
         return value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
 
+    @property
+    def rules(self) -> Rules:
+        """The options that are rules of the game."""
+        return interned_rules(self.foundation_return, self.face_down, self.ranks)
+
     @classmethod
     def checked(cls, given: dict[str, Any]) -> "Options":
+        """Return the options that the keywords of `gym.make` stand for, including `rules=`."""
+        given = dict(given)
+        if (rules := given.pop("rules", None)) is not None:
+            keywords = {name: given.get(name) for name in Rules.__annotations__}
+            if getattr(rules, "is_mini", False) and keywords["ranks"] == MINI_RANKS:
+                del keywords["ranks"]  # the default of YukonMini-v0
+            given |= asdict(combined_rules(rules, **keywords))
         for name in given:
             if name not in cls.__annotations__:
                 hint = suggestion(name, cls.__annotations__)

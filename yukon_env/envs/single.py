@@ -8,6 +8,7 @@ import numpy as np
 from yukon_env.arrays import Array
 from yukon_env.constants import ACTIONS
 from yukon_env.core.plans import plan_actions
+from yukon_env.core.rules import blank_positions
 from yukon_env.core.state import GameState
 from yukon_env.envs.base import Configured
 from yukon_env.envs.batch import Batch
@@ -76,7 +77,7 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
             seed = int(self.np_random.integers(2**63))
         if seed is not None:
             batch.episodes["stream"], self._seeded_by = stream_start(seed), self.np_random
-        batch.positions = np.zeros_like(batch.positions)  # whoever holds the last game keeps it as it ended
+        batch.positions = blank_positions(1, self.rules)  # whoever holds the last game keeps it as it ended
         batch.start(_ONLY_GAME, board)
         self._game = Game(GameState(batch.positions.tobytes()))
         batch.positions = self._game.state.positions

@@ -1,4 +1,4 @@
-"""The environment, many games at once. For a seed it gives just what Gymnasium's SyncVectorEnv would."""
+"""The environment, many games at once. A seed gives the same games as in Gymnasium's SyncVectorEnv."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,8 +8,9 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from yukon_env.arrays import Array
+from yukon_env.arrays import Array, BoolArray
 from yukon_env.constants import ACTIONS
+from yukon_env.core.reach import mark_dead_ends
 from yukon_env.envs.base import Configured
 from yukon_env.envs.batch import MAX_THREADS, Batch
 from yukon_env.envs.episode import WON, first_fault
@@ -103,6 +104,15 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
     def positions(self) -> Array:
         """The games' POSITION records, face-down cards included."""
         return self._batch.positions
+
+    def dead_ends(self) -> BoolArray:
+        """Return `(num_envs,)` booleans: whether a quick test proves that a game can no longer be won.
+
+        The test looks at the face-down cards. A trainer may end games early with it, but no policy may see it.
+        """
+        marks = np.zeros(self.num_envs, np.bool_)
+        mark_dead_ends(self.positions, marks)
+        return marks
 
     def _info(self, masks: Array, codes: Array, illegal: Array, about: Array | None = None) -> dict[str, Any]:
         """The info of all games, or of those marked in `about`."""

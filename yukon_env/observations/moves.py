@@ -12,9 +12,20 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from yukon_env.arrays import Array
-from yukon_env.constants import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, CARDS, COLUMNS, FIRST_KING, HOME, MAX_MOVES
+from yukon_env.constants import (
+    ACTION_CARD,
+    ACTION_TARGET,
+    ACTIONS,
+    BASE,
+    CARDS,
+    CLOSED,
+    COLUMNS,
+    FIRST_KING,
+    HOME,
+    MAX_MOVES,
+)
 from yukon_env.core.cards import ACES, CHILDREN, KINGS, children_of, next_home, parents_of, safe_home, twins_of
-from yukon_env.core.plans import Plans, prepare
+from yukon_env.core.plans import PlanRecord, prepare
 from yukon_env.core.reach import reach
 from yukon_env.core.rules import (
     LEFTMOST,
@@ -213,7 +224,7 @@ def _describe_relatives(after: Position, cards: int, sets: tuple[int, ...], row:
 
 
 @jit
-def _describe_plan(start: Position, plans: Plans, index: int, row: Array, scratch: Any) -> None:
+def _describe_plan(start: Position, plans: PlanRecord, index: int, row: Array, scratch: Any) -> None:
     scratch.positions[1] = start
     after, action = scratch.positions[1], wide(plans.action[index])
     prepare(after, plans, index)
@@ -225,7 +236,7 @@ def _describe_plan(start: Position, plans: Plans, index: int, row: Array, scratc
     source, destination = shift_unchecked(after, action, LEFTMOST)
     turns, tops = uncovers_face_down(after, source), exposed(after)
     if turns:
-        after.top[source] = HOME  # takes no card, and is no empty column
+        after.top[source] = CLOSED
     left, joined = _pile(after, source), _pile(after, destination)
     carried, uncovered = joined & ~not_carried, (1 << under) & after.up
     landed = (1 << target) & after.up
@@ -274,7 +285,7 @@ def _describe_plan(start: Position, plans: Plans, index: int, row: Array, scratc
 
 
 @jit
-def describe(position: Position, plans: Plans, rows: Array, careful: bool, guesses: int, scratch: Any) -> None:
+def describe(position: Position, plans: PlanRecord, rows: Array, careful: bool, guesses: int, scratch: Any) -> None:
     """Fill the first `plans.count` rows; if `careful`, as "plans-v2" has them. More `guesses` steady the outlook."""
     scratch.positions[0], scratch.careful = position, careful
     start = scratch.positions[0]

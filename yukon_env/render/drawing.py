@@ -30,8 +30,9 @@ class Sprite(NamedTuple):
         return self.y == _MARGIN
 
 
-def _left(column: int) -> int:
-    return _MARGIN + column * _PITCH
+def _left(column: int, columns: int = COLUMNS) -> int:
+    """Return the x coordinate of a column. Fewer than seven columns are centred."""
+    return _MARGIN + (column + (COLUMNS - columns) // 2) * _PITCH
 
 
 def lay_out(observation: Any) -> list[Sprite]:
@@ -46,16 +47,18 @@ def lay_out(observation: Any) -> list[Sprite]:
         room = SIZE[1] - _TABLEAU_TOP - _STRIP
         down_strip = _DOWN_STRIP if down * _DOWN_STRIP + len(cards) * _STRIP <= room else 4
         strip = min(_STRIP, (room - down * down_strip) // max(1, len(cards)))
-        sprites += [Sprite(None, _left(column), _TABLEAU_TOP + depth * down_strip) for depth in range(down)]
+        left = _left(column, view.column_count)
+        sprites += [Sprite(None, left, _TABLEAU_TOP + depth * down_strip) for depth in range(down)]
         top = _TABLEAU_TOP + down * down_strip
-        sprites += [Sprite(card, _left(column), top + depth * strip, strip) for depth, card in enumerate(cards)]
+        sprites += [Sprite(card, left, top + depth * strip, strip) for depth, card in enumerate(cards)]
     return sprites
 
 
-def draw(surface: pygame.Surface, sprites: Iterable[Sprite]) -> None:
+def draw(surface: pygame.Surface, sprites: Iterable[Sprite], columns: int = COLUMNS) -> None:
+    """Draw the table with this many columns, and then the cards."""
     surface.fill(FELT, (0, 0, *SIZE))
     surface.blits([(card_art.place(suit), (_left(3 + suit), _MARGIN)) for suit in range(4)])
-    surface.blits([(card_art.place(), (_left(column), _TABLEAU_TOP)) for column in range(COLUMNS)])
+    surface.blits([(card_art.place(), (_left(column, columns), _TABLEAU_TOP)) for column in range(columns)])
     for card, x, y, strip, width in sprites:
         art = card_art.back() if card is None else card_art.face(card, strip)
         if width < 1:
@@ -65,7 +68,8 @@ def draw(surface: pygame.Surface, sprites: Iterable[Sprite]) -> None:
 
 def picture(observation: Any) -> pygame.Surface:
     surface = pygame.Surface(SIZE, depth=32)
-    draw(surface, lay_out(observation))
+    view = View.of(observation)
+    draw(surface, lay_out(view), view.column_count)
     return surface
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium as gym
 
 from yukon_env.constants import SUITS
+from yukon_env.rules import FULL_RANKS
 from yukon_env.text.notation import CARD_NAMES
 from yukon_env.text.view import View
 
@@ -25,8 +26,9 @@ def as_text(observation: Any, colour: bool = False) -> str:
     columns = [
         ["##"] * down + [*map(cell, cards)] or [".."] for cards, down in zip(view.columns, view.down, strict=True)
     ]
-    rows = ["  ".join(row).rstrip() for row in zip_longest(*columns, fillvalue="  ")]
-    return "\n".join(["Home:       " + "  ".join(tops), "", *rows]) + "\n"
+    rows = ["  ".join(row).rstrip() for row in zip_longest(*columns[: view.column_count], fillvalue="  ")]
+    heading = [] if view.ranks == FULL_RANKS else [f"Ranks: {view.ranks}"]
+    return "\n".join([*heading, "Home:       " + "  ".join(tops), "", *rows]) + "\n"
 
 
 class Renderer:

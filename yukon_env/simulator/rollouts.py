@@ -1,22 +1,23 @@
-"""Whole games by a policy that has learned nothing and looks at no face-down card.
+"""Rollouts: whole games played by a fast policy that looks at no face-down card.
 
-Both policies send safe cards home, and then make a progress move: `random` any, and `heuristic` the one that `_score`
-likes best. With none at hand, a short search looks for a plan. The weights are set by hand, and were tried on fresh
-shuffles.
+Every policy first sends safe cards home. It then chooses among the progress moves at hand or, if there are none, among
+the plans that a short search finds. The random policy takes any of them. The heuristic takes the one with the highest
+`_score`, whose weights were set by hand and tried on fresh shuffles. A user's policy scores their ROLLOUT_FEATURES.
 """
 
-from typing import Any
+import math
 
 import numpy as np
 
-from yukon_env.arrays import Array
+from yukon_env.arrays import Array, BoolArray, FloatArray
 from yukon_env.constants import ACTION_CARD, ACTION_TARGET, BASE, CARDS, HOME
 from yukon_env.core.cards import KINGS, children_of, next_home, safe_home, twins_of
-from yukon_env.core.plans import PLAN_SCRATCH, PLANS, Plans, or_homeward, prepare, search_plans
+from yukon_env.core.plans import PLAN_SCRATCH, PLANS, PlanRecord, list_as_plans, or_homeward, prepare, search_plans
 from yukon_env.core.rules import (
     POSITION,
     Moves,
     Position,
+    Scratch,
     column_of,
     exposed,
     legal,
@@ -28,22 +29,24 @@ from yukon_env.core.rules import (
 )
 from yukon_env.native.bits import count, has, highest, lowest, scramble
 from yukon_env.native.jit import inline, jit, jit_long
+from yukon_env.observations.rollout import describe_candidate
+from yukon_env.simulator.policies import HEURISTIC, call_policy
 
-POLICIES = ("heuristic", "random")
-_SEARCHED = 24  # positions, for a plan; 16 win a point fewer, and 64 hardly more
+FAILED = -1
+_SEARCHED = 24  # positions searched for a plan; 16 win one percentage point less, and 64 hardly more
 _NOISE = 15  # a mask of the random bits in a score
 _SCRATCH = np.dtype([("plans", PLANS), ("search", PLAN_SCRATCH), ("position", POSITION)], align=True)
 
 
 @inline
 def _uncontested(position: Position, moves: Moves) -> int:
-    """The cards that can land and take no place from their twin: it has one already, or there is room for both."""
+    """Return the cards that can land without taking their twin's place: it has one, or there is room for both."""
     return (moves[1] | moves[2]) & ~KINGS & (~twins_of(position.bad) | moves[1] & moves[2])
 
 
 @inline
 def _score(position: Position, action: int, tops: int) -> int:
-    """Of a legal progress move. `tops` are the exposed cards."""
+    """Return the heuristic score of a legal progress move; higher is better. `tops` is the set of exposed cards."""
     card, target = ACTION_CARD[action], ACTION_TARGET[action]
     bit, under, hidden, waiting = 1 << card, position.below[card], unseen(position), position.bad & position.up
     uncovered = (1 << under) & position.up
@@ -62,7 +65,7 @@ def _score(position: Position, action: int, tops: int) -> int:
 
 
 @inline
-def _score_plan(position: Position, plans: Plans, index: int, scratch: Any) -> int:
+def _score_plan(position: Position, plans: PlanRecord, index: int, scratch: Scratch) -> int:
     scratch.position = position
     prepare(scratch.position, plans, index)
     return _score(scratch.position, plans.action[index], exposed(scratch.position)) - 3 * plans.steps[index]
@@ -70,7 +73,10 @@ def _score_plan(position: Position, plans: Plans, index: int, scratch: Any) -> i
 
 @inline
 def _noise(position: Position, action: int, seed: int, heuristic: bool) -> int:
-    """The heuristic's stays the same all game, so that games with one seed stay alike."""
+    """Return a random tie-breaker for an action.
+
+    For the heuristic it depends only on the seed and the action, so paired rollouts break ties in the same way.
+    """
     return scramble(seed + action) & _NOISE if heuristic else scramble(scramble(seed + action) ^ position.bad) & 0xFFFF
 
 
@@ -89,7 +95,7 @@ def _best_move(position: Position, moves: Moves, seed: int, heuristic: bool) -> 
 
 
 @inline
-def _best_plan(position: Position, seed: int, heuristic: bool, scratch: Any) -> int:
+def _best_plan(position: Position, seed: int, heuristic: bool, scratch: Scratch) -> int:
     plans, best, top = scratch.plans, 0, -(2**31)
     for index in range(plans.count if plans.count > 1 else 0):
         score = heuristic * _score_plan(position, plans, index, scratch)
@@ -100,30 +106,67 @@ def _best_plan(position: Position, seed: int, heuristic: bool, scratch: Any) -> 
 
 
 @jit
-def _wins(position: Position, seed: int, heuristic: bool, scratch: Any) -> bool:
-    """It ends, since each step mends a link or leaves more cards home."""
+def _users_choice(position: Position, seed: int, policy: int, features: FloatArray, scratch: Scratch) -> int:
+    """Return the plan in `scratch.plans` that a user's policy scores highest, or FAILED if it gives no score."""
+    plans, best, top, tops = scratch.plans, 0, (-math.inf, -1), exposed(position)
+    for index in range(plans.count if plans.count > 1 else 0):
+        action, steps = plans.action[index], plans.steps[index]
+        if steps:
+            scratch.position = position
+            prepare(scratch.position, plans, index)
+            describe_candidate(scratch.position, action, steps, exposed(scratch.position), features)
+        else:
+            describe_candidate(position, action, 0, tops, features)
+        score = call_policy(policy, features), _noise(position, action, seed, False)
+        if math.isnan(score[0]):
+            return FAILED
+        if score > top:
+            best, top = index, score
+    return best
+
+
+@jit
+def _play_out(position: Position, seed: int, policy: int, features: FloatArray, scratch: Scratch) -> int:
+    """Play to the end, and return 1 for a win, 0 for a loss, or FAILED.
+
+    The loop ends, because each step either mends a link or leaves more cards on the foundations.
+    """
+    built_in, heuristic, plans = policy <= HEURISTIC, policy == HEURISTIC, scratch.plans
     while position.bad:
         moves = legal(position)
         if moves[0] & safe_home(position.home):
             action = lowest(moves[0] & safe_home(position.home))
-        elif movers(moves) & position.bad:
+        elif built_in and movers(moves) & position.bad:
             action = _best_move(position, only(moves, position.bad), seed, heuristic)
         else:
-            reached = search_plans(position, scratch.plans, scratch.search, 1, _SEARCHED)
-            if not movers(or_homeward(scratch.plans, scratch.search, reached)):
-                return False
-            best = _best_plan(position, seed, heuristic, scratch)
-            prepare(position, scratch.plans, best)
-            action = scratch.plans.action[best]
+            if movers(moves) & position.bad:
+                list_as_plans(only(moves, position.bad), plans)
+            elif not movers(
+                or_homeward(plans, scratch.search, search_plans(position, plans, scratch.search, 1, _SEARCHED))
+            ):
+                return 0
+            if built_in:
+                best = _best_plan(position, seed, heuristic, scratch)
+            else:
+                best = _users_choice(position, seed, policy, features, scratch)
+                if best == FAILED:
+                    return FAILED
+            prepare(position, plans, best)
+            action = plans.action[best]
         play_unchecked(position, action)
-    return True
+    return 1
 
 
 @jit_long
-def play_out(positions: Array, seed: int, heuristic: bool, wins: Array) -> None:
+def play_out(positions: Array, seed: int, policy: int, features: FloatArray, wins: BoolArray) -> bool:
+    """Play every position to its end. Return False if a user's policy failed, on what `features` then holds."""
     scratches = np.empty(1, _SCRATCH)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
-        wins[game] = _wins(positions[game], scramble(seed + game), heuristic, scratches[0])
+        result = _play_out(positions[game], scramble(seed + game), policy, features, scratches[0])
+        if result == FAILED:
+            return False
+        wins[game] = result
+    return True
 
 
 @jit_long

@@ -1,185 +1,386 @@
-"""`Simulator`: the checks around the kernels."""
+"""`Simulator`: the game model that searches and planning algorithms use."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from yukon_env.arrays import Array
-from yukon_env.constants import ACTION_SETS, ACTIONS
+from yukon_env.arrays import Array, BoolArray, FloatArray, IntArray
+from yukon_env.constants import ACTION_SETS, ACTIONS, MAX_MOVES
 from yukon_env.core.cards import DECK
-from yukon_env.core.plans import PLAN_SCRATCH, PLANS, find_plans, or_homeward, prepare, worthwhile
-from yukon_env.core.rules import POSITION, Moves, Position, contains, fill_mask, legal, only, play_unchecked
+from yukon_env.core.chance import determinize_all, play_every_way
+from yukon_env.core.plans import find_choices
+from yukon_env.core.rules import POSITION, Position, blank_positions
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt, flag, one_of, whole_number
 from yukon_env.game import Game, why_illegal
-from yukon_env.native.jit import jit, jit_long
+from yukon_env.observations.hiding import hidden
 from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
-from yukon_env.observations.registry import encode
-from yukon_env.simulator.chance import SHUFFLE_SCRATCH, deal_from_deck, determinize_all, play_every_way
-from yukon_env.simulator.rollouts import POLICIES, play_out
-from yukon_env.simulator.states import STATE, States, as_positions, as_states
+from yukon_env.observations.registry import Observations, blank, encode, registered
+from yukon_env.observations.rollout import ROLLOUT_FEATURES
+from yukon_env.rules import Rules, combined_rules
+from yukon_env.simulator import batches
+from yukon_env.simulator.dead_ends import chance_of_no_dead_end
+from yukon_env.simulator.plans import Plans
+from yukon_env.simulator.policies import RolloutPolicy, policy_code, policy_failure
+from yukon_env.simulator.rollouts import play_out, score_plans
+from yukon_env.simulator.states import STATE, States, as_states
 from yukon_env.text.notation import ACTION_NAMES
 from yukon_env.text.view import View
 
-MAX_STATES = 50_000_000  # in one sample: 8 GB
-_MOVES, _PLANS_V2 = ACTION_SETS.index("moves"), ACTION_SETS.index("plans-v2")
-_SCRATCH = np.dtype([("plans", PLANS), ("search", PLAN_SCRATCH)], align=True)
+MAX_STATES = 50_000_000  # in one call of `deal` or `sample`: 8 GB
 
 
-@jit
-def _offered(position: Position, action_set: int, scratch: Any) -> Moves:
-    """The actions of the mask. If they are plans, `scratch.plans` then holds them."""
-    scratch.plans.count = 0
-    if position.home == DECK:
-        return 0, 0, 0
-    if action_set == _MOVES:
-        return legal(position)
-    reached = find_plans(position, scratch.plans, scratch.search)
-    return or_homeward(scratch.plans, scratch.search, reached) if action_set == _PLANS_V2 else reached
-
-
-@jit_long
-def _fill_masks(positions: Array, action_set: int, masks: Array) -> None:
-    scratches = np.empty(1, _SCRATCH)  # indexed at each use: a record alone would not keep its array alive
-    for game in range(len(positions)):
-        fill_mask(_offered(positions[game], action_set, scratches[0]), masks[game])
-
-
-@jit_long
-def _prepare_all(positions: Array, actions: Array, action_set: int) -> int:
-    """Play the quiet moves that lead up to each action. Gives the first state that does not offer its action, or -1."""
-    scratches = np.empty(1, _SCRATCH)
-    for game in range(len(positions)):
-        position, action, plans = positions[game], actions[game], scratches[0].plans
-        if action < 0 or action >= ACTIONS:
-            return game
-        if contains(only(worthwhile(position), position.bad), action):
-            continue  # a plan of one move, which needs no search
-        if not contains(_offered(position, action_set, scratches[0]), action):
-            return game
-        for index in range(plans.count):
-            if plans.action[index] == action:
-                prepare(position, plans, index)
-    return -1
-
-
-@jit_long
-def _play_all(positions: Array, actions: Array, deck: bool) -> None:
-    scratches = np.empty(1, SHUFFLE_SCRATCH)
-    for game in range(len(positions)):
-        if deck:
-            deal_from_deck(positions[game], actions[game], scratches[0])
-        play_unchecked(positions[game], actions[game])
-
-
-def _seed_from(rng: Any) -> int:
+def _seed_from(rng: np.random.Generator) -> int:
     if not isinstance(rng, np.random.Generator):
-        raise YukonError(f"rng must be a NumPy generator, such as np.random.default_rng(0), not {excerpt(rng)}")
+        raise YukonError(f"rng must be a NumPy generator, such as np.random.default_rng(0), got {excerpt(rng)}")
     return int(rng.integers(2**63))
 
 
-class Simulator:
-    """Yukon with chance nodes: a card that turns up is any unseen card, all equally likely.
+def _whole_numbers(actions: ArrayLike) -> IntArray:
+    try:
+        given = np.asarray(actions)
+    except ValueError:
+        raise YukonError(f"actions must be an array of whole numbers, got {excerpt(actions)}") from None
+    if given.size and given.dtype.kind not in "iu":
+        raise YukonError(f"actions must be whole numbers, not {given.dtype}")
+    if given.dtype == np.uint64:
+        given = given.clip(0, 2**63 - 1)  # otherwise the largest would wrap around to -1
+    return given.astype(np.int64)
 
-    States are a NumPy array with one dimension, so index, repeat and concatenate them as any other. Each holds made-up
-    face-down cards, never the real ones. No call changes its input. With `actions="plans-v2"`, an action stands for a
-    whole plan, as in the environment.
+
+class Simulator:
+    """Yukon as a game of chance, for many positions at once: a card that turns up is any unseen card, equally likely.
+
+    States are a one-dimensional NumPy array, which you can index, repeat and concatenate like any other. Each state
+    holds made-up face-down cards, never the real ones, so a search that uses the simulator is fair. No method changes
+    its input.
+
+    Args:
+        actions: What an action stands for: "moves", or a whole plan with "plans" or "plans-v2", as in the environment.
+        foundation_return: Whether cards may come back from the foundations. The default is True.
+        face_down: The most cards that `deal` lays face down in one column. The default is 6.
+        ranks: The number of ranks in play. The default is 13.
+        rules: These three as one `Rules` value.
+
+    Example:
+        >>> simulator, rng = Simulator(), np.random.default_rng(0)
+        >>> states = simulator.deal(1000, rng)
+        >>> simulator.rollout(states, rng).shape
+        (1000,)
     """
 
-    def __init__(self, actions: str = "moves", foundation_return: bool = True) -> None:
+    def __init__(
+        self,
+        actions: str = "moves",
+        foundation_return: bool | None = None,
+        *,
+        face_down: int | None = None,
+        ranks: int | None = None,
+        rules: Rules | None = None,
+    ) -> None:
         self.actions = one_of("actions", actions, ACTION_SETS)
-        self.foundation_return = flag("foundation_return", foundation_return)
+        self.rules = combined_rules(rules, foundation_return=foundation_return, face_down=face_down, ranks=ranks)
+        self._action_set = ACTION_SETS.index(actions)
 
     def __repr__(self) -> str:
-        return f"Simulator(actions={self.actions!r}, foundation_return={self.foundation_return})"
+        return f"{type(self).__name__}(actions={self.actions!r}, rules={self.rules})"
 
-    def sample(self, view: Any, count: int, rng: np.random.Generator) -> States:
-        """`count` determinizations of a `View`, or of anything that `View.of` reads, such as a "board" observation.
+    # Making states
 
-        Each is a uniform shuffle of the unseen cards. They are spread evenly: with n cards unseen, each run of n states
-        has every card once in every place, which steadies a mean over them.
+    def deal(self, count: int, rng: np.random.Generator) -> States:
+        """Return the start states of fresh shuffles.
+
+        Args:
+            count: The number of states.
+            rng: The source of the shuffles.
         """
-        count, seed = whole_number("count", count, 0, MAX_STATES), _seed_from(rng)
-        position = np.zeros(1, POSITION)
-        View.of(view.view() if isinstance(view, Game) else view).filled().set_up(position[0], self.foundation_return)
-        positions = position.view(STATE).repeat(count).view(POSITION)
-        determinize_all(positions, seed)
+        positions = blank_positions(whole_number("count", count, 0, MAX_STATES), self.rules)
+        batches.deal_all(positions, _seed_from(rng))
         return as_states(positions)
 
-    def mask(self, states: States) -> Array:
-        """`(n, 152)` booleans: the legal actions. A won game has none."""
+    def sample(self, view: object, count: int, rng: np.random.Generator) -> States:
+        """Return determinizations of one position: states that look like it, with the unseen cards shuffled.
+
+        Each is a uniform shuffle, and together they are stratified: with n cards unseen, each run of n states has every
+        card once in every place. That lowers the variance of a mean over them.
+
+        Args:
+            view: A `View`, a `Game`, or anything that `View.of` reads, such as a "board" observation.
+            count: The number of states.
+            rng: The source of the shuffles.
+        """
+        count = whole_number("count", count, 0, MAX_STATES)
+        board = View.of(view.view() if isinstance(view, Game) else view, self.rules.ranks).filled()
+        return self.resample(as_states(board.positions(self.rules)).repeat(count), rng)
+
+    def resample(self, states: States, rng: np.random.Generator) -> States:
+        """Return states that look the same to a player, with the unseen cards shuffled again.
+
+        Args:
+            states: `(n,)` states.
+            rng: The source of the shuffles.
+        """
+        positions = self._copied(states)
+        determinize_all(positions, _seed_from(rng))
+        return as_states(positions)
+
+    def from_games(self, games: Iterable[Game]) -> States:
+        """Return one state for each game that looks the same, with the unseen cards in sorted order.
+
+        Use `resample` before stepping through a turned card, since that order is not random.
+
+        Args:
+            games: Games that are played by this simulator's rules.
+        """
+        states = np.frombuffer(bytearray().join(game.state.buffer for game in games), STATE)
+        return as_states(hidden(self._positions(states)))
+
+    # Questions about states
+
+    def mask(self, states: States) -> BoolArray:
+        """Return `(n, 152)` booleans that mark the available actions. A won game has none.
+
+        Args:
+            states: `(n,)` states.
+        """
         positions = self._positions(states)
         masks = np.empty((len(positions), ACTIONS), np.bool_)
-        _fill_masks(positions, ACTION_SETS.index(self.actions), masks)
+        batches.fill_masks(positions, self._action_set, masks)
         return masks
 
-    def won(self, states: States) -> Array:
-        """`(n,)` booleans: whether every card is home."""
+    def plans(self, states: States) -> Plans:
+        """Return the available actions in the order of an observation's rows, with the moves that each stands for.
+
+        Args:
+            states: `(n,)` states.
+        """
+        positions = self._positions(states)
+        records = find_choices(positions, self.actions)
+        records["count"][positions["home"] == DECK] = 0
+        return Plans(records)
+
+    def won(self, states: States) -> BoolArray:
+        """Return `(n,)` booleans: whether every card is on the foundations.
+
+        Args:
+            states: `(n,)` states.
+        """
         return self._positions(states)["home"] == DECK
 
-    def bad_links(self, states: States) -> Array:
-        """`(n,)` integers: how many cards must still leave what they rest on. With none, the game is as good as won."""
+    def done(self, states: States) -> BoolArray:
+        """Return `(n,)` booleans: whether the game is won, or no action is available.
+
+        With `actions="moves"` a lost game can go in circles for ever. With plans, every game ends.
+
+        Args:
+            states: `(n,)` states.
+        """
+        positions = self._positions(states)
+        done = np.empty(len(positions), np.bool_)
+        batches.fill_done(positions, self._action_set, done)
+        return done
+
+    def bad_links(self, states: States) -> IntArray:
+        """Return `(n,)` integers: how many cards must still leave what they rest on. With none, a win is certain.
+
+        Args:
+            states: `(n,)` states.
+        """
         return np.bitwise_count(self._positions(states)["bad"]).astype(np.int64)
 
-    def face_down(self, states: States) -> Array:
-        """`(n,)` integers: how many cards are unseen."""
-        return self._positions(states)["down"].sum(1, np.int64)
+    def face_down(self, states: States) -> IntArray:
+        """Return `(n,)` integers: how many cards are unseen.
 
-    def step(self, states: States, actions: Any, deck: bool = False) -> States:
-        """The states after one action each. A card that turns up is the one that the determinization has there.
-
-        With `deck`, it is the determinization's next card, whichever column is uncovered. That is as fair, and plans
-        that uncover different columns then meet the same cards.
+        Args:
+            states: `(n,)` states.
         """
-        positions, actions = self._prepared(states, actions)
-        _play_all(positions, actions, flag("deck", deck))
-        return as_states(positions)
+        positions = self._positions(states)
+        return np.bitwise_count(positions["bad"] & ~positions["up"]).astype(np.int64)
 
-    def outcomes(self, states: States, actions: Any) -> tuple[States, Array]:
-        """Every equally likely result of the actions, and for each the index of the state that it came from.
+    def keys(self, states: States) -> NDArray[np.uint64]:
+        """Return `(n,)` 64-bit hashes of what a player sees, for transposition tables.
 
-        An action that turns no card has one. Any other has one for each unseen card, in the order of their numbers.
+        Args:
+            states: `(n,)` states.
         """
-        children, parents = play_every_way(*self._prepared(states, actions))
+        positions = self._positions(states)
+        keys = np.empty(len(positions), np.int64)
+        batches.fill_keys(positions, keys)
+        return keys.view(np.uint64)
+
+    def observe(
+        self, states: States, name: str = "board", guesses: int = GUESSES, plans: Plans | None = None
+    ) -> Observations:
+        """Return an observation of each state, as a batch.
+
+        Args:
+            states: `(n,)` states.
+            name: Any registered observation.
+            guesses: For observations with an outlook, a multiple of 32 up to 256. More are slower and less noisy.
+            plans: The result of `plans(states)`, if you have it already, which saves searching for them again.
+        """
+        positions, records = self._positions(states), None
+        if registered(name).rows == self.actions != "moves":
+            records = (plans or self.plans(states)).records
+            if len(records) != len(positions):
+                raise YukonError(f"plans holds {len(records)} states, but there are {len(positions)}")
+        return encode(name, positions, None, records, checked_guesses(guesses))
+
+    def observe_after(self, states: States, actions: ArrayLike, name: str = "board") -> Observations:
+        """Return the afterstates: the observations after the actions, with any uncovered card still face down.
+
+        Args:
+            states: `(n,)` states.
+            actions: `(n,)` available actions. Action -1 leaves a state as it is.
+            name: A registered observation without rows, such as "board" or "cards".
+
+        Raises:
+            YukonError: If the observation has a row for each choice, as the choices depend on the uncovered card.
+        """
+        kind, actions = registered(name), _whole_numbers(actions)
+        if kind.rows:
+            raise YukonError(
+                f'an afterstate has no choices yet, so it cannot be observed as "{name}". Use "board" or "cards", or '
+                f'observe(states, "{name}"), whose rows already describe the afterstate of each choice'
+            )
+        positions = hidden(self.prepare(states, actions).view(POSITION))
+        batches.shift_all(positions, actions)
+        return kind.draw(positions, blank(name, len(positions)))
+
+    def alive_chance(self, states: States, shuffles: int = 8, max_shuffles: int = 0) -> FloatArray:
+        """Return `(n,)` estimates of the probability that a state is not a dead end, from its face-up cards alone.
+
+        A dead end is a position that a quick test, which sees all cards, proves lost. A critic that was trained with
+        dead ends cut off must be multiplied by this probability.
+
+        Args:
+            states: `(n,)` states.
+            shuffles: How many shuffles to test. Each is rotated through all the face-down places.
+            max_shuffles: Go on up to this many for the states whose samples do not all agree.
+        """
+        shuffles, max_shuffles = whole_number("shuffles", shuffles, 1), whole_number("max_shuffles", max_shuffles, 0)
+        return chance_of_no_dead_end(self._positions(states), shuffles, max_shuffles)
+
+    def heuristic_scores(self, states: States) -> FloatArray:
+        """Return `(n, 152)` scores that the heuristic rollout policy gives the actions, and -inf for the others.
+
+        Args:
+            states: `(n,)` states.
+        """
+        plans, scores = self.plans(states), np.zeros((len(states), MAX_MOVES))
+        score_plans(self._positions(states), plans.records, scores)
+        return plans.by_action(scores, -np.inf)
+
+    # Playing
+
+    def step(self, states: States, actions: ArrayLike, deck: bool = False) -> States:
+        """Return the states after one action each. A card that turns up is the one that the state has in that place.
+
+        Args:
+            states: `(n,)` states.
+            actions: `(n,)` available actions. Action -1 leaves a state as it is, so finished games can stay in a batch.
+            deck: Treat the face-down cards as one deck, whose next card turns up whichever column is uncovered. This
+                is just as fair, and actions that uncover different columns then meet the same cards.
+
+        Raises:
+            IllegalMoveError: If an action is not available in its state.
+        """
+        actions = _whole_numbers(actions)
+        after = self.prepare(states, actions)
+        batches.play_all(after.view(POSITION), actions, flag("deck", deck))
+        return after
+
+    def outcomes(self, states: States, actions: ArrayLike) -> tuple[States, IntArray]:
+        """Expand chance nodes: return every equally likely result of the actions.
+
+        An action that turns no card has one result. Any other has one for each unseen card, in the cards' order.
+
+        Args:
+            states: `(n,)` states.
+            actions: `(n,)` available actions. Action -1 leaves a state as it is.
+
+        Returns:
+            The resulting states, and for each of them the index of the state that it came from.
+        """
+        actions = _whole_numbers(actions)
+        children, parents = play_every_way(self.prepare(states, actions).view(POSITION), actions)
         return as_states(children), parents
 
-    def observe(self, states: States, name: str = "board", guesses: int = GUESSES) -> Any:
-        """A registered observation of each state, as a batch. More `guesses` steady the outlook."""
-        return encode(name, self._positions(states), guesses=checked_guesses(guesses))
+    def prepare(self, states: States, actions: ArrayLike) -> States:
+        """Return the states just before the last move of each plan. With `actions="moves"`, they do not change.
 
-    def rollout(self, states: States, rng: np.random.Generator, policy: str = "heuristic") -> Array:
-        """`(n,)` booleans: whether the policy, "heuristic" or "random", wins each state when it plays to the end."""
-        positions, heuristic = self._positions(states), one_of("policy", policy, POLICIES) == "heuristic"
+        Args:
+            states: `(n,)` states.
+            actions: `(n,)` available actions, or -1.
+        """
+        positions, actions = self._copied(states), _whole_numbers(actions)
+        if actions.shape != positions.shape:
+            raise YukonError(f"actions must have shape {positions.shape}, one for each state, not {actions.shape}")
+        game = batches.prepare_all(positions, actions, self._action_set)
+        if game != batches.ALL_WELL:
+            raise _refusal(positions[game], int(actions[game]), game, is_plan=self.actions != "moves")
+        return as_states(positions)
+
+    def play(self, states: States, moves: Sequence[int], deck: bool = False) -> States:
+        """Return the states after the same sequence of single moves, such as one plan, is played in each.
+
+        Args:
+            states: `(n,)` states.
+            moves: The moves as action numbers. They are single moves, whatever the simulator's `actions`.
+            deck: As for `step`.
+        """
+        positions = self._copied(states)
+        game, move = batches.play_sequence(positions, _whole_numbers(moves).ravel(), flag("deck", deck))
+        if game != batches.ALL_WELL:
+            raise _refusal(positions[game], move, game, is_plan=False)
+        return as_states(positions)
+
+    def rollout(self, states: States, rng: np.random.Generator, policy: RolloutPolicy = "heuristic") -> BoolArray:
+        """Play each state to its end with a fast policy, and return `(n,)` booleans: whether it was won.
+
+        Args:
+            states: `(n,)` states.
+            rng: Breaks ties between moves.
+            policy: "heuristic", "random", or a `numba.njit` function that takes the `ROLLOUT_FEATURES` of one candidate
+                and returns its score. The candidate with the highest score is played.
+
+        Raises:
+            YukonError: If the function has the wrong signature, raises an exception or returns NaN.
+        """
+        positions, features = self._copied(states), np.zeros(len(ROLLOUT_FEATURES), np.float32)
         wins = np.empty(len(positions), np.bool_)
-        play_out(positions, _seed_from(rng), heuristic, wins)
+        if not play_out(positions, _seed_from(rng), policy_code(policy), features, wins):
+            raise policy_failure(policy, features)
         return wins
 
     def _positions(self, states: States) -> Array:
-        positions = as_positions(states)
-        if (positions["returns"] != self.foundation_return).any():
-            raise YukonError(f"some of these states were made with foundation_return={not self.foundation_return}")
+        """Check the states, and return them as POSITION records that the caller must not change."""
+        if not isinstance(states, np.ndarray | np.void) or states.dtype != STATE:
+            given = f"an array of {states.dtype}" if isinstance(states, np.ndarray) else excerpt(states)
+            raise YukonError(f"states must be an array that a Simulator made, got {given}")
+        if states.ndim != 1:
+            hint = "; for a batch of one, write states[[i]]" if states.ndim == 0 else ""
+            raise YukonError(f"states must have one dimension, not shape {states.shape}{hint}")
+        if not (states.flags.c_contiguous and states.flags.writeable):
+            states = states.copy()  # Numba would compile every kernel again for each kind of array
+        positions = states.view(POSITION)
+        game = batches.first_with_other_rules(positions, self.rules.foundation_return, self.rules.ranks)
+        if game != batches.ALL_WELL:
+            raise YukonError(
+                f"state {game} was not made by a Simulator with foundation_return={self.rules.foundation_return} "
+                f"and ranks={self.rules.ranks}"
+            )
         return positions
 
-    def _prepared(self, states: States, actions: Any) -> tuple[Array, Array]:
-        """The positions in which the actions are legal moves, and the actions."""
-        positions = self._positions(states)
-        try:
-            given = np.asarray(actions)
-        except ValueError:
-            raise YukonError(f"actions must be one whole number for each state, not {excerpt(actions)}") from None
-        if given.shape != positions.shape:
-            raise YukonError(f"actions must have shape {positions.shape}, one for each state, not {given.shape}")
-        if given.size and given.dtype.kind not in "iu":
-            raise YukonError(f"actions must be whole numbers, not {given.dtype}")
-        actions = given.astype(np.int64)
-        if (game := _prepare_all(positions, actions, ACTION_SETS.index(self.actions))) >= 0:
-            raise self._refusal(positions[game], int(given[game]), game)
-        return positions, actions
+    def _copied(self, states: States) -> Array:
+        return self._positions(states).view(STATE).copy().view(POSITION)
 
-    def _refusal(self, position: Position, action: int, game: int) -> YukonError:
-        if action not in range(ACTIONS):
-            return YukonError(f"an action is a whole number from 0 to {ACTIONS - 1}, not {action}")
-        if position["home"] == DECK:
-            reason = "the game is won"
-        else:
-            reason = why_illegal(position, action) if self.actions == "moves" else "no plan leads to it"
-        return IllegalMoveError(f"{ACTION_NAMES[action]} is illegal in state {game}: {reason}")
+
+def _refusal(position: Position, action: int, game: int, is_plan: bool) -> YukonError:
+    if action not in range(ACTIONS):
+        return YukonError(f"an action is a whole number from 0 to {ACTIONS - 1}, or -1 for none, not {action}")
+    if position["home"] == DECK:
+        reason = "the game is won"
+    else:
+        reason = "no plan leads to it" if is_plan else why_illegal(position, action)
+    return IllegalMoveError(f"{ACTION_NAMES[action]} is illegal in state {game}: {reason}")

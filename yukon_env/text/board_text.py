@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from os import PathLike
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from yukon_env.constants import CARDS, COLUMNS, RANKS, SUITS
 from yukon_env.errors import NotationError, excerpt
+from yukon_env.rules import COLUMN_SIZES, FACE_DOWN_CARDS, FULL_RANKS, checked_ranks
 from yukon_env.text.board import Board, home_cards
 from yukon_env.text.files import read_text
 from yukon_env.text.notation import CARD_NAMES, CARD_NUMBERS, canonical
@@ -19,6 +20,7 @@ SIZE_LIMIT = 16_384  # characters, or bytes of a file
 _NOT_KNOWN = -1  # in place of a card
 Parsed = TypeVar("Parsed")
 
+_RANKS_LINE = re.compile(r"^[^\w\n#/]*RANKS[ \t:=,;\"']*(\d{1,3})[^\w\n]*$", re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"#|//")
 _SEPARATORS = re.compile(r"[\s,;\"'\ufeff\u200b]+")
 _COLUMN_LABEL = re.compile(r"^[| ]*(?:(?:COL(?:UMN)?|PILE|PLAY) ?(\d) ?[:.)]?|(\d) ?[:.)]|([1-7]) ?\||:) ?")
@@ -28,52 +30,69 @@ _WORD = re.compile(r"<[^<>]*>|[^ <]+|<")
 _FOUNDATIONS = re.compile(r"FOUND(ATION)?S? ?:|FOUNDATIONS?\b")
 
 
-def format_columns(face_up: Sequence[Sequence[int]], face_down: list[list[str]], home: Sequence[int]) -> str:
-    tops = " ".join(f"{suit}-{RANKS[height - 1]}" for suit, height in zip(SUITS, home, strict=True) if height)
-    lines = [f"Foundations: {tops}"] if tops else []
-    for names, cards in zip(face_down, face_up, strict=True):
+class Seen(NamedTuple):
+    """The fields of a `Board`, in which a face-down card may be unknown (-1)."""
+
+    columns: tuple[tuple[int, ...], ...]
+    down: tuple[int, ...]
+    home: tuple[int, ...]
+    ranks: int
+
+
+def format_columns(
+    face_up: Sequence[Sequence[int]], face_down: list[list[str]], home: Sequence[int], ranks: int
+) -> str:
+    """Return board text, given each column's face-up cards and the names to print for its face-down ones."""
+    lines = [] if ranks == FULL_RANKS else [f"Ranks: {ranks}"]
+    if tops := " ".join(f"{suit}-{RANKS[height - 1]}" for suit, height in zip(SUITS, home, strict=True) if height):
+        lines.append(f"Foundations: {tops}")
+    for names, cards, _ in zip(face_down, face_up, COLUMN_SIZES[ranks], strict=False):
         lines.append(" ".join([*(f"<{name}>" for name in names), *(CARD_NAMES[card] for card in cards)]) or ":")
     return "\n".join(lines) + "\n"
 
 
 def format_board(board: Board) -> str:
+    """Return the text of a board, with its face-down cards named."""
     piles = list(zip(board.columns, board.down, strict=True))
     face_down = [[CARD_NAMES[card] for card in cards[:down]] for cards, down in piles]
-    return format_columns([cards[down:] for cards, down in piles], face_down, board.home)
+    return format_columns([cards[down:] for cards, down in piles], face_down, board.home, board.ranks)
 
 
-def parse_board(text: str) -> Board:
-    """A board whose every card is named."""
+def parse_board(text: str, ranks: int | None = None) -> Board:
+    """Parse a board whose every card is named. `ranks` is needed only for Mini Yukon text without a Ranks line."""
     try:
-        columns, down, home = parse_seen(text)
+        seen = parse_seen(text, ranks)
     except NotationError:
-        if not ((table := find_table(_normalized(text))) and table.is_evident):
-            Board(*parse_columns(text))  # with every card named, its complaint says more
+        text, ranks = _split_ranks(_normalized(text), ranks)
+        table = find_table(text, len(COLUMN_SIZES[ranks]))
+        if not (table and table.is_evident):
+            Board(*parse_columns(text, ranks))  # if every card is named, this error is the more precise one
         raise
-    if unknown := sum(cards.count(_NOT_KNOWN) for cards in columns):
+    if unknown := sum(cards.count(_NOT_KNOWN) for cards in seen.columns):
         raise NotationError(
             f"the board leaves {unknown} of its face-down cards unknown, but the real cards are needed here, "
-            "written like <KH>; only advise does without them"
+            "written like <KH>; only advise works without them"
         )
-    return Board(columns, down, home)
+    return Board(*seen)
 
 
-def parse_seen(text: str) -> tuple[Any, ...]:
-    """The fields of a possible `Board`, from a line a column or from a table. An unknown card is -1.
+def parse_seen(text: str, ranks: int | None = None) -> Seen:
+    """Parse a board that has one line per column, or its columns side by side. Face-down cards may be unknown.
 
-    The cards must add up to the deck, and that settles which reading of the text is meant.
+    The cards must add up to the deck, which decides between the possible readings of the text.
     """
-    text = _normalized(text)
-    if (table := find_table(text)) and table.is_possible:
+    text, ranks = _split_ranks(_normalized(text), ranks)
+    table = find_table(text, len(COLUMN_SIZES[ranks]))
+    if table and table.is_possible:
         try:
-            return _read_lines(table.as_lines())
+            return _read_lines(table.as_lines(), ranks)
         except NotationError:
             if table.is_evident:
                 with suppress(NotationError):
                     if not table.heading:
-                        return _read_lines(text)
+                        return _read_lines(text, ranks)
                 raise
-    return _read_lines(text)
+    return _read_lines(text, ranks)
 
 
 def _normalized(text: str) -> str:
@@ -81,15 +100,30 @@ def _normalized(text: str) -> str:
     return without_decoration(unicodedata.normalize("NFKC", text))
 
 
-def _read_lines(text: str) -> tuple[Any, ...]:
+def _split_ranks(text: str, ranks: int | None) -> tuple[str, int]:
+    """Blank the line `Ranks: 4`, if there is one, and return the text and the number of ranks."""
+    stated = {int(number) for number in _RANKS_LINE.findall(text)}
+    if len(stated) > 1:
+        raise NotationError("the board has two different Ranks lines")
+    if stated and ranks is not None and stated != {ranks}:
+        raise NotationError(f"the board is for ranks={stated.pop()}, but the rules have ranks={ranks}")
+    if ranks is None:
+        ranks = stated.pop() if stated else FULL_RANKS
+    return _RANKS_LINE.sub("", text), checked_ranks(ranks)
+
+
+def _read_lines(text: str, ranks: int) -> Seen:
     *readings, likeliest = text, *respellings(text)
     for reading in readings:
         with suppress(NotationError):
-            return _possible(*parse_columns(reading, True))
-    return _possible(*parse_columns(likeliest, True))
+            return _checked(parse_columns(reading, ranks, unknown=True))
+    return _checked(parse_columns(likeliest, ranks, unknown=True))
 
 
-def _possible(columns: tuple[tuple[int, ...], ...], down: tuple[int, ...], home: tuple[int, ...]) -> tuple[Any, ...]:
+def _checked(seen: Seen) -> Seen:
+    """Return the argument if its known and unknown cards add up to exactly one deck."""
+    columns, down, home, ranks = seen
+    dealt = FACE_DOWN_CARDS[ranks]
     places = dict.fromkeys(home_cards(home), "on its foundation")
     for column, cards in enumerate(columns, 1):
         for card in cards:
@@ -98,13 +132,17 @@ def _possible(columns: tuple[tuple[int, ...], ...], down: tuple[int, ...], home:
             places[card] = f"in column {column}"
     unnamed = [CARD_NAMES[card] for card in range(CARDS) if card not in places]
     if spare := sum(cards.count(_NOT_KNOWN) for cards in columns) - len(unnamed):
-        overfull = [f"column {n + 1} has {down[n]}, but is dealt {n}" for n in range(COLUMNS) if down[n] > n]
-        clue = overfull[0] if spare > 0 and overfull else f"columns 1 to 7 have {' '.join(map(str, down))}"
-        missing = f"; missing {'' if -spare == len(unnamed) else f'{-spare} of '}{' '.join(unnamed)}" * (spare < 0)
-        raise NotationError(
-            f"the position has {sum(down)} face-down cards, but {sum(down) - spare} cards are unseen ({clue}){missing}"
-        )
-    return columns, down, home
+        overfull = [column for column, most in enumerate(dealt) if down[column] > most]
+        if spare > 0 and overfull:
+            clue = f"column {overfull[0] + 1} has {down[overfull[0]]}, but is dealt {dealt[overfull[0]]}"
+        else:
+            clue = f"columns 1 to {len(dealt)} have {' '.join(map(str, down[: len(dealt)]))}"
+        message = f"the position has {sum(down)} face-down cards, but {sum(down) - spare} cards are unseen ({clue})"
+        if spare < 0:
+            some = "" if -spare == len(unnamed) else f"{-spare} of "
+            message += f"; missing {some}{' '.join(unnamed)}"
+        raise NotationError(message)
+    return seen
 
 
 def _check_size(text: str) -> None:
@@ -114,12 +152,12 @@ def _check_size(text: str) -> None:
         raise NotationError(f"the board is too long: the limit is {SIZE_LIMIT:,} characters")
 
 
-def parse_columns(text: str, unknown: bool = False) -> tuple[Any, ...]:
+def parse_columns(text: str, ranks: int = FULL_RANKS, unknown: bool = False) -> Seen:
     """The fields of a `Board`, unchecked. With `unknown`, a face-down card may be `<??>`."""
     _check_size(text)
     numbers = CARD_NUMBERS | {"??": _NOT_KNOWN} if unknown else CARD_NUMBERS
     lines: list[_Line] = []
-    home, skipped = None, ""
+    home, skipped, width = None, "", len(COLUMN_SIZES[ranks])
     for number, typed in enumerate(unicodedata.normalize("NFKC", text).splitlines(), 1):
         line = _SEPARATORS.sub(" ", canonical(_COMMENT.split(typed)[0])).strip()
         if heading := _FOUNDATIONS.match(plain := " ".join(line.replace("|", " ").split())):
@@ -134,7 +172,7 @@ def parse_columns(text: str, unknown: bool = False) -> tuple[Any, ...]:
             # Prose may stand above and below the columns. A mistyped column cannot pass for it unnoticed,
             # as its cards would then be missing.
             mostly_cards = 2 * sum(word.strip("<> ") in numbers for word in words) > len(words)
-            if mostly_cards or not words or 0 < len(lines) < COLUMNS:
+            if mostly_cards or not words or 0 < len(lines) < width:
                 lines.append(_Line(number, int(label[label.lastindex]) if label and label.lastindex else None, cards))
             else:
                 skipped = f"; line {number}, {excerpt(typed.strip())}, was taken for a title or note"
@@ -143,10 +181,15 @@ def parse_columns(text: str, unknown: bool = False) -> tuple[Any, ...]:
     for number, column, cards in _without_bars(lines):
         with _at_line(number, f" (column {len(columns) + 1 if column is None else column})"):
             columns.append(_parse_column(_words(cards), numbers))
-    if len(columns) != COLUMNS:
+    if len(columns) != width:
         found = f"has {len(columns)}" if text.strip() else "is empty"
-        raise NotationError(f"a board needs 7 columns (a lone ':' is an empty one), but this one {found}{skipped}")
-    return *zip(*(columns[index] for index in _order(lines)), strict=True), home or (0, 0, 0, 0)
+        hint = "; for Mini Yukon, add a line such as 'Ranks: 4'" if len(columns) == len(COLUMN_SIZES[4]) else ""
+        raise NotationError(
+            f"a board needs {width} columns (a lone ':' is an empty one), but this one {found}{skipped}{hint}"
+        )
+    piles, down = zip(*(columns[index] for index in _order(lines)), *[((), 0)] * (COLUMNS - width), strict=True)
+    heights = tuple(height or FULL_RANKS - ranks for height in home or (0, 0, 0, 0))  # Mini Yukon's may be left out
+    return Seen(piles, down, heights, ranks)
 
 
 class _Line(NamedTuple):
@@ -197,10 +240,10 @@ def _order(lines: list[_Line]) -> list[int]:
     """Which line holds each column. Labels count from 1, or from 0 as KPat's do."""
     for first in (1, 0):
         places = [index if line.label is None else line.label - first for index, line in enumerate(lines)]
-        if sorted(places) == list(range(COLUMNS)):
-            return [places.index(column) for column in range(COLUMNS)]
+        if sorted(places) == list(range(len(lines))):
+            return [places.index(column) for column in range(len(lines))]
     labels = " ".join(str(line.label) for line in lines if line.label is not None)
-    raise NotationError(f"the columns' labels must number them from 1 to 7, each once, not {labels}")
+    raise NotationError(f"the columns' labels must number them from 1 to {len(lines)}, each once, not {labels}")
 
 
 def _parse_column(words: list[str], numbers: dict[str, int]) -> tuple[tuple[int, ...], int]:
@@ -240,6 +283,14 @@ def parse_file(file: str | PathLike[str], parse: Callable[[str], Parsed]) -> Par
         raise NotationError(f"{file}: {error}") from None
 
 
-def read_board(file: str | PathLike[str]) -> str:
-    """The board in a file, checked, in its clean form."""
-    return format_board(parse_file(file, parse_board))
+def read_board(file: str | PathLike[str], ranks: int | None = None) -> str:
+    """Read a board from a file, check it, and return it as clean board text.
+
+    Args:
+        file: A UTF-8 text file of at most 16,384 bytes, in which every card is named.
+        ranks: The number of ranks in play. By default it comes from the file's `Ranks:` line, or else is 13.
+
+    Raises:
+        YukonError: If the file cannot be read or is not a valid board.
+    """
+    return format_board(parse_file(file, lambda text: parse_board(text, ranks)))

@@ -5,7 +5,6 @@ import re
 from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
-from yukon_env.constants import COLUMNS
 from yukon_env.errors import NotationError, excerpt
 from yukon_env.text.unknown_cards import CARD, HOME_LINE, MARK, UNKNOWN
 
@@ -40,14 +39,15 @@ class Table(NamedTuple):
     rows: list[_Row]
     heading: _Row | None  # the columns' labels
     foundations: list[str]  # the lines that give them
+    width: int  # the number of columns that the game has
 
     @property
     def is_evident(self) -> bool:
         """Whether it cannot be meant as a line a column, even by someone who made a mistake."""
-        if self.heading or ((self.has_gaps or self._starts_face_down) and len(self.rows) != COLUMNS):
+        if self.heading or ((self.has_gaps or self._starts_face_down) and len(self.rows) != self.width):
             return True
         has_home = any(map(HOME_LINE.match, self.foundations))
-        return len(self.rows[0].cells) == COLUMNS and (len(self.rows) > COLUMNS or has_home)
+        return len(self.rows[0].cells) == self.width and (len(self.rows) > self.width or has_home)
 
     @property
     def has_gaps(self) -> bool:
@@ -71,13 +71,13 @@ class Table(NamedTuple):
     @property
     def is_possible(self) -> bool:
         """Whether to read it as a table at all. Seven lines of cards, all set to the left, are a line a column."""
-        is_wide = len(self.rows[0].cells) == COLUMNS != len(self.rows)
+        is_wide = len(self.rows[0].cells) == self.width != len(self.rows)
         return self.is_evident or self.has_gaps or self._starts_face_down or is_wide
 
     def as_lines(self) -> str:
         """The same board with a line a column."""
         places, beside = self._places(), list[str]()
-        columns: list[list[str]] = [[] for _ in range(COLUMNS)]
+        columns: list[list[str]] = [[] for _ in range(self.width)]
         reach = min(right.start - left.start for left, right in pairwise(places)) / 2
         for depth, row in enumerate(self.rows):
             for cell in row.cells:
@@ -85,7 +85,7 @@ class Table(NamedTuple):
                 if cell.start > places[-1].end + reach:
                     beside += _face_up([cell])
                 elif not (cell.end < places[0].start - reach and cell.text.rstrip(":.)").isdecimal()):  # a row's number
-                    column = min(range(COLUMNS), key=lambda column: _distance(cell, places[column]))
+                    column = min(range(self.width), key=lambda column: _distance(cell, places[column]))
                     cards = columns[column]
                     if not _is_cell(cell):
                         raise NotationError(f"{where} in column {column + 1} is no card: write one like AS or TD")
@@ -96,7 +96,9 @@ class Table(NamedTuple):
                         raise NotationError(f"{where} lies on a face-up card in column {column + 1}")
                     cards.append(cell.text)
         if len(beside) > 4:
-            raise NotationError(f"{len(beside)} cards stand to the right of column 7, where only foundations can be")
+            raise NotationError(
+                f"{len(beside)} cards stand to the right of column {self.width}, where only foundations can be"
+            )
         foundations = self.foundations or ["Foundations: " + " ".join(beside)]
         return "\n".join([*foundations, *(_line(cards, column) for column, cards in enumerate(columns, 1))])
 
@@ -106,17 +108,19 @@ class Table(NamedTuple):
         if self.heading and self.heading.separator == first.separator:
             return self.heading.cells
         if first.separator:
-            return [_Cell("", field, field) for field in range(COLUMNS)]
-        cells = first.cells[:COLUMNS]
-        if len(cells) == COLUMNS and not self.has_gaps and any(b.start - a.end < 3 for a, b in pairwise(cells)):
+            return [_Cell("", field, field) for field in range(self.width)]
+        cells = first.cells[: self.width]
+        if len(cells) == self.width and not self.has_gaps and any(b.start - a.end < 3 for a, b in pairwise(cells)):
             raise NotationError(f"line {first.number}: the table has lost its spaces, so its columns are unclear")
         pitch = min((right.start - left.start for left, right in pairwise(cells)), default=1)
-        if len(cells) == COLUMNS and cells[-1].start - cells[0].start < COLUMNS * (pitch + 1):
+        if len(cells) == self.width and cells[-1].start - cells[0].start < self.width * (pitch + 1):
             return cells
         pitch = math.gcd(*(cell.start - cells[0].start for cell in cells))
         if pitch not in _PITCHES:
-            raise NotationError(f"line {first.number}: it is unclear which columns are empty; number them from 1 to 7")
-        starts = range(cells[0].start % pitch, COLUMNS * pitch, pitch)
+            raise NotationError(
+                f"line {first.number}: it is unclear which columns are empty; number them from 1 to {self.width}"
+            )
+        starts = range(cells[0].start % pitch, self.width * pitch, pitch)
         return [_Cell("", start, start + 1) for start in starts]
 
 
@@ -157,10 +161,10 @@ def _is_row(row: _Row) -> bool:
     return any(map(_is_cell, row.cells)) and 2 * sum(len(cell.text) > 5 for cell in row.cells) < len(row.cells)
 
 
-def _labels(row: _Row) -> _Row | None:
+def _labels(row: _Row, width: int) -> _Row | None:
     """The row without other words, if it numbers the columns."""
-    labels = [(cell, int(label[1])) for cell in row.cells if (label := _COLUMN_LABEL.fullmatch(cell.text))][:COLUMNS]
-    in_order = [number for _, number in labels] in ([*range(COLUMNS)], [*range(1, COLUMNS + 1)])
+    labels = [(cell, int(label[1])) for cell in row.cells if (label := _COLUMN_LABEL.fullmatch(cell.text))][:width]
+    in_order = [number for _, number in labels] in ([*range(width)], [*range(1, width + 1)])
     return row._replace(cells=[cell for cell, _ in labels]) if in_order else None
 
 
@@ -175,16 +179,16 @@ def without_decoration(text: str) -> str:
     return "\n".join(lines)
 
 
-def find_table(text: str) -> Table | None:
+def find_table(text: str, width: int) -> Table | None:
     """None if the text has no rows of cards. Words above and below them are left out."""
     lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
     homes = {number: line for number, line in lines if HOME_LINE.match(line) or _FOUNDATIONS.match(line)}
     if len(pictures := [number for number, line in homes.items() if HOME_LINE.match(line)]) > 1:
         raise NotationError(f"line {pictures[1]}: a second picture of the table starts here; give one")
     rows = [_row(number, line) for number, line in lines if number not in homes and number > max(pictures, default=0)]
-    if heading := next(filter(None, map(_labels, rows)), None):
+    if heading := next(filter(None, (_labels(row, width) for row in rows)), None):
         above = [card for row in rows if row.number < heading.number and _is_row(row) for card in _face_up(row.cells)]
         homes = homes or ({0: "Foundations: " + " ".join(above)} if above else {})
         rows = [row for row in rows if row.number > heading.number]
     rows = list(takewhile(_is_row, dropwhile(lambda row: 2 * sum(map(_is_cell, row.cells)) <= len(row.cells), rows)))
-    return Table(rows, heading, list(homes.values())) if rows else None
+    return Table(rows, heading, list(homes.values()), width) if rows else None

@@ -1,62 +1,128 @@
 """What a player sees. Whatever is made from a view cannot depend on a face-down card."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from yukon_env.constants import CARDS, COLUMNS
-from yukon_env.errors import YukonError
-from yukon_env.text.board import Board, home_cards
-from yukon_env.text.board_text import format_columns, parse_file, parse_seen
+from yukon_env.core.rules import POSITION
+from yukon_env.errors import YukonError, excerpt
+from yukon_env.rules import COLUMN_SIZES, FULL_RANKS, checked_ranks
+from yukon_env.text.board import Board, foundation_heights, home_cards
+from yukon_env.text.board_text import Seen, format_columns, parse_file, parse_seen
 
 NO_CARD, FACE_DOWN = 0, CARDS + 1  # codes of the board observation; a face-up card is its number plus one
 
 
 @dataclass(frozen=True)
 class View:
-    """A position without its face-down cards. Make one with `View.of`, `View.read` or `Game.view`."""
+    """A position without its face-down cards. Make one with `View.of`, `View.read` or `Game.view`.
 
-    columns: tuple[tuple[int, ...], ...]  # the face-up cards, deepest first
-    down: tuple[int, ...]  # how many lie face down beneath them
-    home: tuple[int, ...]  # cards on each foundation
+    Attributes:
+        columns: The face-up cards of each of the seven columns, deepest first.
+        down: The number of face-down cards beneath them.
+        home: The number of cards on each foundation, in the order C, D, H, S.
+        ranks: The number of ranks in play. In Mini Yukon, only the first three columns exist.
+    """
+
+    columns: tuple[tuple[int, ...], ...]
+    down: tuple[int, ...]
+    home: tuple[int, ...]
+    ranks: int = FULL_RANKS
 
     @classmethod
-    def of(cls, source: Any) -> "View":
-        """From a "board" observation, a POSITION record, a `Board`, or any board text or text picture."""
+    def of(cls, source: object, ranks: int | None = None) -> "View":
+        """Return what a player sees of a position.
+
+        Args:
+            source: A "board" observation, one state of a `Simulator`, or board text whose face-down cards may be
+                unknown.
+            ranks: The number of ranks in play. An observation does not show it, so Mini Yukon needs this argument.
+
+        Raises:
+            YukonError: If the source is not a possible position, or is for another number of ranks.
+        """
+        if isinstance(source, str):
+            source = parse_seen(source, ranks)
+        elif isinstance(source, np.void):
+            source = _view_of_record(source)
+        elif not isinstance(source, View | Board):
+            source = Seen(*_observed(source), FULL_RANKS if ranks is None else checked_ranks(ranks))
+        if ranks is not None and source.ranks != ranks:
+            raise YukonError(f"the position is for ranks={source.ranks}, but the rules have ranks={ranks}")
         if isinstance(source, View):
             return source
-        if isinstance(source, np.void):
-            source = Board.of(source)
-        if isinstance(source, Board):
-            columns, down, home = source.columns, source.down, source.home
-        else:
-            columns, down, home = parse_seen(source) if isinstance(source, str) else _observed(source)
-        return cls(tuple(cards[hidden:] for cards, hidden in zip(columns, down, strict=True)), down, home)
+        face_up = tuple(cards[hidden:] for cards, hidden in zip(source.columns, source.down, strict=True))
+        return cls(face_up, source.down, source.home, source.ranks)
 
     @classmethod
-    def read(cls, file: str | PathLike[str]) -> "View":
-        """From a UTF-8 file of board text, whose face-down cards may be unknown."""
-        return parse_file(file, cls.of)
+    def read(cls, file: str | PathLike[str], ranks: int | None = None) -> "View":
+        """Read a view from a file.
 
-    def filled(self, rng: np.random.Generator | None = None) -> Board:
-        """A determinization: a board with this view, its unseen cards shuffled or else in order."""
+        Args:
+            file: A UTF-8 file of board text, whose face-down cards may be unknown.
+            ranks: The number of ranks in play. By default it comes from the file's `Ranks:` line, or else is 13.
+
+        Raises:
+            YukonError: If the file cannot be read or is not a valid board.
+        """
+        return parse_file(file, lambda text: cls.of(text, ranks))
+
+    @property
+    def column_count(self) -> int:
+        """The number of columns that exist: 7, or 3 in Mini Yukon."""
+        return len(COLUMN_SIZES[self.ranks])
+
+    @property
+    def unseen(self) -> list[int]:
+        """The cards that lie face down somewhere, in ascending order."""
         seen = set().union(*self.columns, home_cards(self.home))
-        unseen = [card for card in range(CARDS) if card not in seen]
+        return [card for card in range(CARDS) if card not in seen]
+
+    def filled(self) -> Board:
+        """Return a board that looks like this view, with the unseen cards laid face down in a fixed order.
+
+        Raises:
+            YukonError: If the view is not a possible position.
+        """
+        counts = (*self.down, *self.home)
+        shaped = (len(self.columns), len(self.down), len(self.home)) == (COLUMNS, COLUMNS, 4)
+        if not shaped or not all(isinstance(count, Integral) and 0 <= count < CARDS for count in counts):
+            raise YukonError(
+                "a View needs 7 columns, 7 face-down counts and 4 foundation heights, none of them negative; "
+                f"got {len(self.columns)} columns, down={excerpt(self.down)} and home={excerpt(self.home)}"
+            )
+        unseen = self.unseen
         if sum(self.down) != len(unseen):
             raise YukonError(f"the position has {sum(self.down)} face-down cards, but {len(unseen)} cards are unseen")
-        if rng is not None:
-            rng.shuffle(unseen)
         piles = zip(self.columns, self.down, strict=True)
-        return Board(tuple((*(unseen.pop() for _ in range(n)), *cards) for cards, n in piles), self.down, self.home)
+        columns = tuple((*(unseen.pop() for _ in range(hidden)), *cards) for cards, hidden in piles)
+        return Board(columns, self.down, self.home, checked_ranks(self.ranks))
 
     def text(self) -> str:
-        """The board text, with `<??>` for each face-down card."""
-        return format_columns(self.columns, [["??"] * hidden for hidden in self.down], self.home)
+        """Return the board text, with `<??>` for each face-down card."""
+        return format_columns(self.columns, [["??"] * hidden for hidden in self.down], self.home, self.ranks)
 
 
-def _observed(observation: Any) -> tuple[Any, ...]:
+def _view_of_record(record: np.void) -> View:
+    """Return the view of a POSITION record, or of a simulator's state, which has the same bytes."""
+    position = np.frombuffer(record.tobytes(), POSITION)[0] if record.itemsize == POSITION.itemsize else None
+    if position is None or position["ranks"] not in COLUMN_SIZES:
+        raise YukonError("this record is not a state that a Simulator made")
+    below, up, columns = position["below"].tolist(), int(position["up"]), []
+    for card in position["top"].tolist():
+        column = []
+        while up >> card & 1:
+            column.append(card)
+            up, card = up ^ 1 << card, below[card]
+        columns.append(tuple(reversed(column)))
+    return View(tuple(columns), tuple(position["down"].tolist()), foundation_heights(position), int(position["ranks"]))
+
+
+def _observed(observation: Any) -> tuple[tuple[tuple[int, ...], ...], tuple[int, ...], tuple[int, ...]]:
     try:
         tableau, home = np.asarray(observation["tableau"]), np.asarray(observation["foundations"])
     except (KeyError, IndexError, TypeError, ValueError):
@@ -74,4 +140,4 @@ def _observed(observation: Any) -> tuple[Any, ...]:
             raise YukonError(f"column {len(columns) + 1} of the observation has a gap or a stray face-down card")
         columns.append(tuple([code - 1 for code in codes]))
         down.append(hidden)
-    return columns, tuple(down), tuple(home.tolist())
+    return tuple(columns), tuple(down), tuple(home.tolist())

@@ -16,7 +16,7 @@ from yukon_env.native.jit import jit
 from yukon_env.observations import moves
 from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
 from yukon_env.observations.registry import encode, registered
-from yukon_env.simulator.chance import chance_of_no_dead_end
+from yukon_env.simulator.dead_ends import chance_of_no_dead_end
 from yukon_env.simulator.states import States, as_positions, as_states
 
 PLAN_SET = "plans-v2"  # what a search chooses among, whatever its evaluator was trained on

@@ -15,7 +15,7 @@ from yukon_env.core.plans import find_choices, last_actions, prepare
 from yukon_env.game import Game
 from yukon_env.observations.board import BOARD
 from yukon_env.observations.registry import encode
-from yukon_env.simulator.chance import chance_of_no_dead_end
+from yukon_env.simulator.dead_ends import chance_of_no_dead_end
 
 JOINED_FILE = SHIPPED / "joined.safetensors"
 CARD_LAYERS = [48] * 5

@@ -10,12 +10,11 @@ from yukon_agents.networks.scorer import Network, Scorer, choose, judge
 from yukon_env.arrays import Array
 from yukon_env.constants import COLUMNS, MAX_MOVES
 from yukon_env.core.plans import PLAN_SCRATCH, PLANS, find_plans_v2, prepare
-from yukon_env.core.rules import Position, play_unchecked
+from yukon_env.core.rules import Position, play_unchecked, turns_a_card
 from yukon_env.native.bits import has, scramble
 from yukon_env.native.jit import inline, jit, jit_free
 from yukon_env.observations.moves import FEATURE_SCRATCH, V2_WIDTH, RowKernel, describe
 from yukon_env.observations.registry import registered
-from yukon_env.simulator.chance import turns_a_card
 
 NO_TURN = -1  # in place of an action: the game is over
 _MEMO_SIZE = 2**17

@@ -16,7 +16,7 @@ from yukon_agents.search.root import Plan
 from yukon_env.arrays import Array
 from yukon_env.core.plans import find_choices
 from yukon_env.observations.outlook.guesses import MAX_GUESSES, MIN_GUESSES
-from yukon_env.simulator.chance import chance_of_no_dead_end
+from yukon_env.simulator.dead_ends import chance_of_no_dead_end
 from yukon_env.simulator.simulator import Simulator
 from yukon_env.simulator.states import States, as_positions, as_states
 
@@ -34,7 +34,8 @@ class AtTurn(NamedTuple):
 
 
 def simulator_of(states: States, actions: str = PLAN_SET) -> Simulator:
-    return Simulator(actions, bool(as_positions(states[:1])["returns"].all()))
+    position = as_positions(states[:1])
+    return Simulator(actions, bool(position["returns"].all()), ranks=int(position["ranks"].max(initial=0)) or 13)
 
 
 def _play_together(evaluator: Evaluator, states: States, budget: Budget) -> AtTurn:

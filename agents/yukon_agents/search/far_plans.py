@@ -8,7 +8,7 @@ from yukon_agents.solver.hops import with_hops
 from yukon_agents.solver.lines import CountedGames, Line, linked_and_covered, setups_of
 from yukon_env.arrays import Array
 from yukon_env.constants import ACTION_CARD, MAX_MOVES
-from yukon_env.core.plans import MAX_PLAN_STEPS, Plans
+from yukon_env.core.plans import MAX_PLAN_STEPS, PlanRecord
 from yukon_env.game import Game
 
 _STATES = 200  # ten times as many won no more games
@@ -33,7 +33,7 @@ def _mending_lines(positions: Array) -> list[Line]:
     return [] if seen == {games.start} else list(mending.values())
 
 
-def add_far_plans(positions: Array, plans: Plans) -> None:
+def add_far_plans(positions: Array, plans: PlanRecord) -> None:
     """To the plans of `positions[0]`, whose face-down cards must be made up."""
     bad = int(positions["bad"][0])
     for line in _mending_lines(positions):

@@ -23,11 +23,11 @@ from yukon_agents.search.rollouts import Heuristic, as_deck, roll_out
 from yukon_agents.search.root import SCORE_WORTH, Root
 from yukon_env.arrays import Array
 from yukon_env.constants import MAX_MOVES
+from yukon_env.core.chance import SHUFFLE_SCRATCH, deal_from_deck, determinize
 from yukon_env.core.plans import PLANS, find_choices, prepare
 from yukon_env.core.rules import play_unchecked, unseen
 from yukon_env.native.bits import count
 from yukon_env.native.jit import inline, jit
-from yukon_env.simulator.chance import SHUFFLE_SCRATCH, deal_from_deck, determinize
 from yukon_env.simulator.states import as_positions, as_states
 
 MAX_NODES = 100_000  # 125 MB. A full tree stops growing, and the search goes on.

@@ -14,8 +14,8 @@ from yukon_env.constants import ACTIONS, MAX_MOVES
 from yukon_env.core.plans import find_choices, last_actions
 from yukon_env.errors import one_of
 from yukon_env.observations.outlook.guesses import MAX_GUESSES, MIN_GUESSES
-from yukon_env.simulator.chance import chance_of_no_dead_end
-from yukon_env.simulator.rollouts import POLICIES, score_plans
+from yukon_env.simulator.dead_ends import chance_of_no_dead_end
+from yukon_env.simulator.rollouts import score_plans
 from yukon_env.simulator.states import States, as_positions
 
 _LOOKS = 3  # a rollout is worth the critic's mean at so many turns, which steadies it
@@ -27,7 +27,7 @@ class Heuristic(Evaluator):
 
     def __init__(self, policy: str = "heuristic") -> None:
         super().__init__(self, actions="plans-v2")
-        self.policy = one_of("policy", policy, POLICIES)
+        self.policy = one_of("policy", policy, ("heuristic", "random"))
 
     def rate_plans(self, positions: Array, plans: Array) -> tuple[Array, Any]:
         points = np.zeros((len(positions), MAX_MOVES))

@@ -25,7 +25,7 @@ class Root:
         self.plans = [plans[row] for row in order]  # the favourite first
         self.scores = (finite := scores[order].astype(np.float64).clip(-1e30, 1e30)) - finite[0]
         self.view, self.face_down = game.view(), game.face_down
-        self.simulator = Simulator(foundation_return=game.foundation_return)
+        self.simulator = Simulator(rules=game.rules)
         self.rng = np.random.default_rng([seed, int(game.position["bad"] & ~game.position["up"])])
         self._spare = np.empty(0, STATE)
 

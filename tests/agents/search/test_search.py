@@ -17,7 +17,7 @@ from yukon_agents.search.root import Root
 from yukon_env import Game, Simulator, YukonError, action_name
 from yukon_env.core.plans import find_choices, plan_actions
 from yukon_env.core.reach import is_dead_end
-from yukon_env.simulator.chance import chance_of_no_dead_end
+from yukon_env.simulator.dead_ends import chance_of_no_dead_end
 from yukon_env.simulator.states import as_positions
 from yukon_env.text.board import Board
 from yukon_experiments.games.playing import play_game

@@ -20,7 +20,8 @@ seeds = st.integers(0, 2**32)
 
 
 def start(seed, returns):
-    return small_position(seed, returns) if seed % 2 else Plain.parse(Game(seed + 1).text(), returns)
+    ranks = (13, 4, 13, 5, 6)[seed % 5]
+    return small_position(seed, returns) if seed % 3 == 0 else Plain.parse(Game(seed + 1, ranks=ranks).text(), returns)
 
 
 @given(seeds, st.booleans())
@@ -163,7 +164,7 @@ def test_undo_goes_back_through_plays_steps_and_copies(seed):
 @given(seeds)
 def test_a_guessed_game_looks_the_same(seed):
     game = Game(start(seed, True).wander(seed % 40, random.Random(seed)).text())
-    guess = Game.from_observation(game.observe(), np.random.default_rng(seed))
+    guess = Game.from_observation(game.observe(), np.random.default_rng(seed), rules=game.rules)
     for encoding in ("board", "cards", "moves", "plans", "plans-v2"):
         assert_same(guess.observe(encoding), game.observe(encoding))
 

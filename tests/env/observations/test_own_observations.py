@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from plain import Plain
-from yukon_env import OBSERVATIONS, Game, Observation, Simulator, View, YukonError, register_observation
+from yukon_env import OBSERVATIONS, Game, Observation, Simulator, View, parse_action, register_observation
 from yukon_env.observations import registry
+from yukon_env.simulator.states import as_states
 
 
 @pytest.fixture(autouse=True)
@@ -26,32 +27,25 @@ def register(show):
     return register_observation(Observation("mine-v1", gym.spaces.Box(0, 255, (52,)), kernel))
 
 
-def in_simulator(name):
-    simulator = Simulator()
-    simulator.observe(simulator.sample(Game(1).view(), 1, np.random.default_rng(0)), name)
+def with_simulator(text, name):
+    return Simulator().observe(as_states(Game(text).state.positions), name)
 
 
 @pytest.mark.parametrize(
-    "use",
+    "observe",
     [
-        lambda name: gym.make("Yukon-v1", observation=name).reset(seed=0),
-        lambda name: gym.make_vec("Yukon-v1", 2, observation=name).reset(seed=0),
-        lambda name: Game(1).observe(name),
-        in_simulator,
+        lambda text, name: gym.make("Yukon-v1", observation=name).reset(options={"board": text})[0],
+        lambda text, name: gym.make_vec("Yukon-v1", 2, observation=name).reset(options={"board": text})[0],
+        lambda text, name: Game(text).observe(name),
+        with_simulator,
     ],
 )
-def test_one_that_peeks_is_refused(use):
-    with pytest.raises(YukonError, match="mine-v1 reads face-down cards"):
-        use(register(lambda position: position["below"]))
-
-
-def test_one_that_peeks_too_rarely_to_be_caught_sees_the_same_for_the_same_view():
-    name = register(lambda position: position["below"] * (position["returns"] == 0))
-    plain = Plain.parse(Game(7).text())
-    one, other = (Game(each.text(), False).observe(name) for each in (plain, plain.reshuffled(random.Random(0))))
+def test_one_that_reads_the_face_down_cards_learns_nothing(observe):
+    name, plain = register(lambda position: position["below"]), Plain.parse(Game(7).text())
+    one, other = (observe(each.text(), name) for each in (plain, plain.reshuffled(random.Random(0))))
     assert one.any() and np.array_equal(one, other)
 
 
-def test_a_noisy_one_is_not_taken_for_peeking():
-    rng = np.random.default_rng(0)
-    assert Game(1).observe(register(lambda position: sum(View.of(position).down) + rng.random(52))).min() >= 21
+def test_one_that_uses_views_can_observe_afterstates():
+    simulator, name = Simulator(), register(lambda position: sum(View.of(position).down))
+    assert simulator.observe_after(simulator.from_games([Game(1)]), [parse_action("AS>2H")], name)[0, 0] == 21

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from plain import small_position
-from yukon_env import Game, View, YukonError
-from yukon_env.core.rules import POSITION
+from yukon_env import Game, Rules, View, YukonError
 from yukon_env.observations import reading
 
 
@@ -21,9 +20,7 @@ def observations():
 
 
 def read(observation, returns=True):
-    positions = np.zeros(1, POSITION)
-    reading.read_observation(observation, returns, positions)
-    return positions.tobytes()
+    return bytes(reading.read_observation(observation, Rules(returns)).buffer)
 
 
 def plainly(observation, returns=True):

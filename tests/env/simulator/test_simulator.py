@@ -4,14 +4,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from helpers import LONG_WAYS_HOME, NEARLY_WON, assert_same
+from helpers import LONG_WAYS_HOME, NEARLY_WON, assert_same, random_actions
 from plain import Plain, small_position
-from yukon_env import Game, IllegalMoveError, Simulator, View, YukonError, action_name, parse_action
+from yukon_env import Game, IllegalMoveError, Rules, Simulator, View, YukonError, action_name, parse_action
 from yukon_env.core.plans import find_choices
-from yukon_env.core.rules import POSITION
-from yukon_env.simulator.chance import chance_of_no_dead_end
+from yukon_env.simulator.dead_ends import chance_of_no_dead_end
 from yukon_env.simulator.rollouts import score_plans
-from yukon_env.simulator.states import as_positions, as_states
+from yukon_env.simulator.states import as_positions
 from yukon_env.text.board import Board
 from yukon_env.text.board_text import format_board
 
@@ -153,32 +152,29 @@ def test_an_empty_batch_is_a_batch(rng):
     assert [len(part) for part in simulator.outcomes(states, [])] == [0, 0]
 
 
-def changed(states, byte):
-    states = states.copy()
-    states.view(np.uint8)[POSITION.itemsize + byte] ^= 1
-    return states
-
-
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
         (lambda sim, states: sim.mask(np.zeros_like(states)), "state 0 was not made by a Simulator"),
-        (lambda sim, states: sim.mask(np.zeros(3)), "not an array of float64"),
+        (lambda sim, states: sim.mask(np.zeros(3)), "got an array of float64"),
         (lambda sim, states: sim.won(list(states)), "must be an array"),
         (lambda sim, states: sim.won(states[0]), r"states\[\[i\]\]"),
         (lambda sim, states: sim.won(states[None]), r"not shape \(1, 2\)"),
-        (lambda sim, states: Simulator(foundation_return=False).mask(states), "made with foundation_return=True"),
+        (lambda sim, states: Simulator(foundation_return=False).mask(states), "with foundation_return=False"),
         (lambda sim, states: sim.step(states, [0]), r"shape \(2,\)"),
-        (lambda sim, states: sim.step(states, [0, [1]]), "one whole number for each"),
+        (lambda sim, states: sim.step(states, [0, [1]]), "an array of whole numbers"),
         (lambda sim, states: sim.step(states, [0.0, 1.0]), "whole numbers, not float64"),
-        (lambda sim, states: sim.step(states, [-1, -1]), "from 0 to 151, not -1"),
-        (lambda sim, states: sim.outcomes(states, np.full(2, 2**64 - 1, np.uint64)), "from 0 to 151, not 1844"),
+        (lambda sim, states: sim.step(states, [-2, -1]), "from 0 to 151, or -1 for none, not -2"),
+        (lambda sim, states: sim.outcomes(states, np.full(2, 2**64 - 1, np.uint64)), "from 0 to 151"),
         (lambda sim, states: sim.outcomes(states, [51, 51]), "KS>F is illegal in state 0: KS is"),
         (lambda sim, states: Simulator("plans").step(states, [51, 51]), "no plan leads to it"),
         (lambda sim, states: sim.rollout(states, None), "rng must be a NumPy generator"),
-        (lambda sim, states: sim.rollout(states, np.random.default_rng(), "best"), "policy must be one of"),
+        (lambda sim, states: sim.rollout(states, np.random.default_rng(), "best"), "policy must be"),
         (lambda sim, states: sim.observe(states, "nothing"), "observation must be one of"),
         (lambda sim, states: sim.sample(Game(1), 10**12, np.random.default_rng()), "count must be"),
+        (lambda sim, states: sim.sample(View(((),) * 7, (-1,) * 7, (0,) * 4), 1, np.random.default_rng()), "negative"),
+        (lambda sim, states: sim.observe_after(states, [-1, -1], "plans-v2"), "no choices yet"),
+        (lambda sim, states: sim.play(states, [51]), "KS>F is illegal in state 0"),
         (lambda sim, states: sim.sample(7, 1, np.random.default_rng()), "observation is needed"),
     ],
 )
@@ -187,13 +183,56 @@ def test_bad_input_gets_its_cause(call, cause, rng):
         call(Simulator(), Simulator().sample(Game(1), 2, rng))
 
 
-def test_no_byte_of_a_state_changes_unnoticed(rng):
-    states = Simulator().sample(Game(1), 2, rng)
-    for byte in range(POSITION.itemsize):
-        with pytest.raises(YukonError, match="state 1 was not made"):
-            Simulator().rollout(changed(states, byte), rng)
+def test_states_of_mini_yukon_are_refused_by_a_simulator_of_the_full_game(rng):
+    with pytest.raises(YukonError, match="ranks=13"):
+        Simulator().mask(Simulator(ranks=4).deal(1, rng))
 
 
-def test_the_checksum_takes_only_padding():
-    positions = Game(1).state.positions.copy()
-    assert as_states(positions.copy()).view(POSITION) == positions
+@pytest.mark.parametrize("rules", [Rules(), Rules(False, 2), Rules(ranks=4), Rules(ranks=6)])
+def test_a_batch_is_dealt_and_played_to_its_end_with_finished_games_in_it(rules, rng):
+    simulator, views = Simulator("plans-v2", rules=rules), {}
+    states = simulator.deal(24, rng)
+    assert {View.of(state).down for state in states} == {Game(1, rules=rules).view().down}
+    assert len(set(simulator.keys(states).tolist())) == 24
+    while not (done := simulator.done(states)).all():
+        masks, others = simulator.mask(states), simulator.resample(states, rng)
+        assert (done == ~masks.any(1)).all() and (masks == simulator.plans(states).mask()).all()
+        for key, state, other in zip(simulator.keys(others).tolist(), states, others, strict=True):
+            assert views.setdefault(key, View.of(state)) == View.of(state) == View.of(other)
+        actions = np.where(done, -1, random_actions(masks, rng))
+        after = simulator.step(states, actions)
+        children, parents = simulator.outcomes(states, actions)
+        assert after[done].tobytes() == states[done].tobytes() == children[done[parents]].tobytes()
+        states = after
+    assert len(set(views.values())) == len(views) and len(views) > 0
+
+
+def test_resampling_reaches_every_order_of_the_unseen_cards(rng):
+    simulator = Simulator()
+    state = simulator.from_games([Game("Foundations: C-J D-J H-J S-J\n<QC> <KD> QH\n<QD> QS\nKC KH\nKS\n:\n:\n:")])
+    orders = Counter(plain.hidden for plain in plain_of(simulator.resample(state.repeat(600), rng)))
+    assert len(orders) == 6 and min(orders.values()) > 70
+
+
+def test_an_afterstate_is_the_next_board_with_the_turned_card_face_down(rng):
+    simulator, turned = Simulator("plans-v2"), 0
+    for position in positions(True):
+        state = simulator.sample(position.text(), 1, rng)
+        actions = simulator.mask(state)[0].nonzero()[0]
+        states = state.repeat(len(actions))
+        expected = simulator.observe(simulator.step(states, actions))["tableau"]
+        is_new = np.isin(expected - 1, View.of(state[0]).unseen)
+        assert_same(simulator.observe_after(states, actions)["tableau"], np.where(is_new, np.int8(53), expected))
+        cards = [simulator.observe_after(each, actions, "cards") for each in (states, simulator.resample(states, rng))]
+        assert_same(*cards)
+        turned += is_new.sum()
+    assert turned > 20
+
+
+def test_playing_a_plans_moves_is_stepping_its_action(rng):
+    simulator = Simulator("plans-v2")
+    for position in positions(True):
+        states = simulator.sample(position.text(), 3, rng)
+        for moves in simulator.plans(states).moves(0):
+            played, stepped = simulator.play(states, moves, True), simulator.step(states, [moves[-1]] * 3, True)
+            assert plain_of(played) == plain_of(stepped)

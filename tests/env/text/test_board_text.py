@@ -148,5 +148,10 @@ def test_a_view_that_cannot_be_is_refused():
 def test_deal_numbers_as_pysolfc_shows_them():
     for shown, number in {"#ms580": 580, "MS580": 580, " #987654 ": 987654, "7": 7}.items():
         assert Game(shown).text() == Game(number).text()
-    with pytest.raises(YukonError, match="another deal"):
+    with pytest.raises(YukonError, match="different deal"):
         Game("#ms32001")
+
+
+@pytest.mark.parametrize("shown", ["1,234,567", "1 234 567", "1'234'567", "1.234.567", "#12-34567", "1_234_567"])
+def test_a_deal_number_may_have_separators(shown):
+    assert Game(shown).text() == Game(1234567).text()

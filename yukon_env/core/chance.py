@@ -1,6 +1,6 @@
-"""What may lie face down: determinizations, the outcomes of turning a card, and the chance of no dead end.
+"""The chance in the game: determinizations of the face-down cards, and the possible outcomes of turning one.
 
-The judges of luck are frozen, and depend on every random draw behind `chance_of_no_dead_end`.
+A determinization is one guess at the order of the face-down cards that agrees with all that a player has seen.
 """
 
 from typing import Any
@@ -9,14 +9,12 @@ import numpy as np
 
 from yukon_env.arrays import Array
 from yukon_env.constants import ACTION_CARD, BASE, CARDS, COLUMNS
-from yukon_env.core.reach import is_dead_end
-from yukon_env.core.rules import POSITION, Position, list_cards, play_unchecked, replace_unseen, unseen
+from yukon_env.core.rules import POSITION, Position, list_cards, play_unchecked, replace_unseen, turns_a_card, unseen
 from yukon_env.native.bits import count, has, lowest, scramble, shuffle
 from yukon_env.native.jit import inline, jit, jit_long
 
 SHUFFLE_SCRATCH = np.dtype(
     [
-        ("position", POSITION),
         *((name, np.uint8, CARDS) for name in ("cards", "places", "order", "laid")),
         ("stream", np.uint64, 1),
     ],
@@ -48,11 +46,6 @@ def determinize_all(positions: Array, seed: int) -> None:
         determinize(positions[number], seed, number, scratches[0])
 
 
-@inline
-def turns_a_card(position: Position, action: int) -> bool:
-    return has(unseen(position), position.below[ACTION_CARD[action]]) != 0
-
-
 @jit
 def deal_from_deck(position: Position, action: int, scratch: Any) -> None:
     """Before a move that turns a card: bring the first of all the face-down cards there, and keep the rest in order."""
@@ -60,7 +53,7 @@ def deal_from_deck(position: Position, action: int, scratch: Any) -> None:
         deck, listed = scratch.laid, 0
         for column in range(COLUMNS):
             card = position.top[column]
-            while card != BASE:
+            while card < BASE:
                 deck[listed], listed = card, listed + has(unseen(position), card)
                 card = position.below[card]
         first, place = deck[0], 0
@@ -85,10 +78,14 @@ def play_every_way(positions: Array, actions: Array) -> tuple[Array, Array]:
     """The results of legal moves, with each unseen card in turn where one is turned up; and their parents' indices."""
     total = 0
     for parent in range(len(positions)):
-        total += count(unseen(positions[parent])) if turns_a_card(positions[parent], actions[parent]) else 1
+        turns = actions[parent] >= 0 and turns_a_card(positions[parent], actions[parent])
+        total += count(unseen(positions[parent])) if turns else 1
     children, parents, child = np.empty(total, POSITION), np.empty(total, np.int64), 0
     for parent in range(len(positions)):
         position, action = positions[parent], actions[parent]
+        if action < 0:
+            children[child], parents[child], child = position, parent, child + 1
+            continue
         under = position.below[ACTION_CARD[action]]
         cards = unseen(position) if turns_a_card(position, action) else 1 << under
         while cards:
@@ -98,30 +95,3 @@ def play_every_way(positions: Array, actions: Array) -> tuple[Array, Array]:
             play_unchecked(children[child], action)
             cards, child = cards & (cards - 1), child + 1
     return children, parents
-
-
-@jit
-def _share_alive(position: Position, seed: int, scratch: Any) -> float:
-    """Of one determinization and its rotations round the face-down places, the share that is no dead end."""
-    scratch.position = position
-    determinize(scratch.position, seed, 0, scratch)
-    hidden, alive = count(unseen(position)), 0
-    for rotation in range(max(hidden, 1)):
-        for index in range(hidden):
-            place = rotation + 1 + index
-            scratch.laid[place - hidden * (place >= hidden)] = scratch.order[index]
-        replace_unseen(scratch.position, scratch.laid)
-        alive += not is_dead_end(scratch.position)
-    return alive / max(hidden, 1)
-
-
-@jit_long
-def chance_of_no_dead_end(positions: Array, fewest: int, most: int) -> Array:
-    """For each position, from `fewest` sets of determinizations; or from `most`, unless those all agree."""
-    chances, scratches = np.empty(len(positions)), np.empty(1, SHUFFLE_SCRATCH)
-    for game in range(len(positions)):
-        alive, sets = 0.0, 0
-        while sets < fewest or (sets < most and 0 < alive < sets):
-            alive, sets = alive + _share_alive(positions[game], sets, scratches[0]), sets + 1
-        chances[game] = alive / sets
-    return chances
