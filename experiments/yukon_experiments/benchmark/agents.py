@@ -1,4 +1,4 @@
-"""The benchmarked agents: their labels, their variations, and their games as lines of `games.jsonl`."""
+"""The agents of a benchmark: their labels, their variations, and their games as lines of `games.jsonl`."""
 
 import functools
 import inspect
@@ -7,59 +7,70 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from os import PathLike, fspath
-from typing import Any
 
 import numpy as np
 
 from yukon_agents import Agent, Solution
 from yukon_agents.loading import checked_agent, split_options
 from yukon_env import Game, YukonError, action_name
-from yukon_experiments.benchmark.folder import MAX_AGENTS, replayed
-from yukon_experiments.games.agent_process import AgentFailed, AgentSpec, warm_up_game
-from yukon_experiments.games.playing import FAULTS, Played, play_game
+from yukon_experiments.benchmark.folder import MAX_AGENTS, Setup, replayed
+from yukon_experiments.games.agent_process import ANY_OPTION, UNTIMED_TIMEOUTS, AgentFailed, AgentSpec
+from yukon_experiments.games.fingerprint import Fingerprint, Start, fingerprint
+from yukon_experiments.games.playing import FAULTS, Played, play_game, printable
 from yukon_experiments.games.records import Record, start_of
-from yukon_experiments.games.same_agent import AgentDescription, describe_named, describe_object
+from yukon_experiments.games.same_agent import AgentDescription, describe_named, describe_object, fingerprint_in
 from yukon_experiments.games.solving import SOLVER
-from yukon_experiments.support.sandbox import note
 from yukon_experiments.support.typed import read_number, split_values
-from yukon_experiments.support.workers import Batches, Spread, in_this_process, sandbox
+from yukon_experiments.support.worker_process import note
+from yukon_experiments.support.workers import Batches, WorkerPool, worker_process
 
-Vary = Mapping[str, Any] | Iterable[tuple[str, Any]]  # by option: its values, or their text with commas between
+GivenAgent = str | PathLike[str] | Agent
+GivenAgents = GivenAgent | Iterable[GivenAgent] | Mapping[str, GivenAgent]
+Vary = Mapping[str, object] | Iterable[tuple[str, object]]  # by option: its values, or their comma-separated text
 
 
-def labelled(agents: Any, labels: Iterable[str] | None = None) -> dict[str, Any]:
-    """By label, from names and agent objects: in a list, in a dict by label, or names with commas between."""
+def labelled(agents: GivenAgents, labels: Iterable[str] | None = None) -> dict[str, str | Agent]:
+    """Return the agents by label.
+
+    Args:
+        agents: Names and agent objects, in a list or in a dict by label, or comma-separated names.
+        labels: A label for each agent, or comma-separated labels. An empty one keeps the default.
+
+    Raises:
+        YukonError: If two agents have the same label, or an object is not an agent.
+    """
     if isinstance(agents, str):
-        agents = [name.strip() for name in re.split(r",(?!\w+=)", agents)]
+        agents = [name.strip() for name in re.split(r",(?![\w.]+=)", agents)]  # `,name=` starts another option
     elif not isinstance(agents, Iterable):
         agents = [agents]
     given = list(agents.items()) if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
     if not 1 <= len(given) <= MAX_AGENTS:
-        raise YukonError(f"give from 1 to {MAX_AGENTS} agents")
+        raise YukonError(f"expected 1 to {MAX_AGENTS} agents, got {len(given)}")
     if labels is not None:
         names = [label.strip() for label in labels.split(",")] if isinstance(labels, str) else list(labels)
         if len(names) != len(given):
-            raise YukonError(
-                f"give a label for each of the {len(given)} agents, not {len(names)}; an empty one is none"
-            )
+            raise YukonError(f"expected {len(given)} labels, got {len(names)}; leave one empty to keep its default")
         given = [(label or None, agent) for label, (_, agent) in zip(names, given, strict=True)]
-    found: dict[str, Any] = {}
+    found: dict[str, str | Agent] = {}
     for label, agent in given:
-        named = isinstance(agent, str | PathLike)
-        kind = fspath(agent) if named else agent.__name__ if inspect.isclass(agent) else type(agent).__name__
-        label = str(kind if label is None else label).encode(errors="backslashreplace").decode()
+        is_name = isinstance(agent, str | PathLike)
+        name = fspath(agent) if is_name else (agent if inspect.isclass(agent) else type(agent)).__name__
+        label = printable(str(name if label is None else label))
         if label in found:
-            raise YukonError(f"the agent {label} is given twice" + "; pass a dict that names each" * (not named))
-        found[label] = kind if named else checked_agent(agent, label)
+            raise YukonError(f"the agent {label} is given twice; give each agent a label of its own")
+        found[label] = name if is_name else checked_agent(agent, label)
     return found
 
 
-def _value_text(value: Any) -> str:
-    """As it is written after `@name=`. A number has one form, however it was typed."""
-    value = value.item() if isinstance(value, np.generic) else fspath(value) if isinstance(value, PathLike) else value
+def _value_text(value: object) -> str:
+    """Return a value as it is written after `@name=`. A number gets one form, however it was typed."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, PathLike):
+        return fspath(value)
     for whole in True, False:
         with suppress(YukonError):
             value = read_number(value, whole) if isinstance(value, str) else value
@@ -68,43 +79,66 @@ def _value_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _values(name: str, given: Any, fractions: bool) -> list[str]:
+def _values(name: str, given: object, has_float_default: bool) -> list[str]:
     if isinstance(given, str):
-        given = split_values(given, name, fractions or name == "seconds" or "." in given)
+        given = split_values(given, name, fractions=has_float_default or name == "seconds" or "." in given)
     values = [_value_text(value) for value in (given if isinstance(given, Iterable) else [given])]
     if not values or len(set(values)) < len(values):
         raise YukonError(f"give each value of {name} once" if values else f"a value of {name} is missing")
     return values
 
 
-def _option_kinds(label: str, text: str) -> tuple[str, dict[str, bool]]:
-    return label, AgentSpec.of(text).option_kinds(sandbox())
+def _option_defaults(label: str, text: str) -> tuple[str, dict[str, object]]:
+    return label, AgentSpec.of(text).option_defaults(worker_process())
 
 
-def varied(agents: dict[str, Any], vary: Vary, local: Spread) -> dict[str, Any]:
-    """Each agent that takes a varied option, and is not given it already, once for each value; the others once."""
+def varied(agents: dict[str, str | Agent], vary: Vary, local: WorkerPool) -> dict[str, str | Agent]:
+    """Return the agents by label, with one copy of an agent for each combination of the varied options that it takes.
+
+    An agent that already sets an option is not varied in it. A dotted option such as `evaluator.path` is taken by the
+    agents that have an `evaluator`.
+
+    Args:
+        agents: The agents by label. Objects are never varied.
+        vary: The values of each option.
+        local: Runs tasks on this machine.
+
+    Raises:
+        YukonError: If no agent takes an option, or there would be too many agents.
+    """
+    pairs = vary.items() if isinstance(vary, Mapping) else vary
+    values = [(name.replace("-", "_"), given) for name, given in pairs]
+    names = [name for name, _ in values]
     named = {label: text for label, text in agents.items() if isinstance(text, str)}
-    kinds = dict(local(functools.partial(_option_kinds, *each) for each in named.items()))
-    choices, seen = {label: list[list[str]]() for label in agents}, set()
-    for written, given in vary.items() if isinstance(vary, Mapping) else vary:
-        if (name := written.replace("-", "_")) in seen:
+    defaults = dict(local(functools.partial(_option_defaults, *each) for each in named.items()))
+
+    def takes(label: str, name: str) -> bool:
+        fixed, parent = split_options(named[label])[1], name.rpartition(".")[0]
+        if parent:
+            return name not in fixed and (parent in fixed or (parent in names and takes(label, parent)))
+        return name not in fixed and (name in defaults[label] or ANY_OPTION in defaults[label])
+
+    choices = {label: list[list[str]]() for label in agents}
+    for name, given in values:
+        if names.count(name) > 1:
             raise YukonError(f"{name} is varied twice")
-        seen.add(name)
-        free = [label for label, text in named.items() if name not in split_options(text)[1]]
-        if not (takers := [label for label in free if kinds[label].keys() & {name, "**"}]):
-            known = ", ".join(sorted({option for label in free for option in kinds[label]})) or "none"
-            raise YukonError(f"no agent is left to take the option {name}, so varying it does nothing; theirs: {known}")
-        values = _values(name, given, any(kinds[label].get(name) for label in takers))
+        takers = [label for label in named if takes(label, name)]
+        if not takers:
+            free = sorted({option for label in named for option in defaults[label] if takes(label, option)})
+            raise YukonError(
+                f"varying {name} has no effect on these agents; their free options: {', '.join(free) or 'none'}"
+            )
+        texts = _values(name, given, any(isinstance(defaults[label].get(name), float) for label in takers))
         for label in takers:
-            choices[label].append([f"@{name}={value}" for value in values])
+            choices[label].append([f"@{name}={text}" for text in texts])
     if sum(math.prod(map(len, lists)) for lists in choices.values()) > MAX_AGENTS:
         raise YukonError(f"these variations make more than {MAX_AGENTS} agents")
-    pairs = [
-        (label + ending, agent + ending if ending else agent)
+    variants = [
+        (label + ending, f"{agent}{ending}" if ending else agent)
         for label, agent in agents.items()
         for ending in map("".join, product(*choices[label]))
     ]
-    return labelled([agent for _, agent in pairs], [label for label, _ in pairs])
+    return labelled([agent for _, agent in variants], [label for label, _ in variants])
 
 
 def _play_in_process(agent: Agent, game: Record, seed: int) -> Played:
@@ -112,68 +146,93 @@ def _play_in_process(agent: Agent, game: Record, seed: int) -> Played:
 
 
 def _solve_in_process(solve: Callable[[Game], Solution], game: Record, _seed: int) -> Played:
-    solution = (played := Played([])).timed(solve, start_of(game))
+    played = Played([])
+    solution = played.timed(solve, start_of(game))
     played.moves, played.outcome, played.work = solution.moves, solution.verdict, {"nodes": solution.nodes}
     return played
 
 
 def _line(label: str, game: Record, played: Played) -> Record:
-    """The game is replayed by the rules first, whoever played it."""
+    """Check a game by replaying it under the rules, and return its line for `games.jsonl`."""
     end, turned = replayed(game, played.moves)
     if end.won != (played.outcome == "won"):
         if played.outcome not in FAULTS:
             raise AssertionError(f"the moves of {label} on {game['deal']} do not give its result")
-        turned = replayed(game, played.moves[:-1])[1]  # the fault came with the winning move
-        del played.moves[-1:]
+        del played.moves[-1:]  # the fault came with the winning move
+        turned = replayed(game, played.moves)[1]
     result = {"won": played.outcome == "won", "outcome": played.outcome}
-    result |= {"error": played.error} if played.error else {}
-    cpu_seconds = None if played.cpu_seconds is None else round(played.cpu_seconds, 6)
-    cost = {"seconds": round(played.seconds, 6), "cpu_seconds": cpu_seconds, "work": played.work}
-    return {"agent": label} | game | result | cost | {"moves": played.moves, "turned": turned}
+    if played.error:
+        result["error"] = played.error
+    return {"agent": label} | game | result | played.costs() | {"moves": played.moves, "turned": turned}
+
+
+def _play_batch(spec: AgentSpec, games: list[Record], seed: int, timeout: float | None) -> list[tuple[Record, Played]]:
+    """Play some games in the worker process of the current task."""
+    play, results = _solve_in_process if spec.name == SOLVER else _play_in_process, []
+    for game in games:
+        try:
+            played = spec.call(worker_process(), play, game, seed, timeout=timeout)
+        except AgentFailed as failure:
+            outcome = "timeout" if failure.timed_out else "error"
+            played = Played([*map(action_name, failure.notes)], outcome, failure.seconds, str(failure))
+        results.append((game, played))
+    return results
 
 
 @dataclass(frozen=True)
 class BenchmarkedAgent:
-    """One that is given by name plays in sandboxes, and an object in this process."""
+    """An agent that is ready to play.
+
+    Attributes:
+        label: Its name in the benchmark.
+        description: What the benchmark stores about it.
+        source: The specification of a named agent, which plays in worker processes, or an object, which plays here.
+    """
 
     label: str
     description: AgentDescription
     source: AgentSpec | Agent
 
-    def _play_one(self, game: Record, seed: int, timeout: float | None) -> Played:
+    def play(self, games: Iterable[Record], setup: Setup, pool: WorkerPool) -> Iterator[Record]:
+        """Play the games with the benchmark's seed and time limit, and yield their lines as they end."""
         if not isinstance(self.source, AgentSpec):
-            warm_up_game()
-            return play_game(self.source, start_of(game), seed, timeout)
-        play = _solve_in_process if self.source.name == SOLVER else _play_in_process
-        try:
-            return self.source.call(sandbox(), play, game, seed, timeout=timeout)
-        except AgentFailed as failure:
-            outcome = "timeout" if failure.timed_out else "error"
-            return Played([*map(action_name, failure.notes)], outcome, failure.seconds, str(failure))
-
-    def _play_batch(self, games: list[Record], seed: int, timeout: float | None) -> list[tuple[Record, Played]]:
-        return [(game, self._play_one(game, seed, timeout)) for game in games]
-
-    def play(self, games: Iterable[Record], seed: int, timeout: float | None, spread: Spread) -> Iterator[Record]:
-        """The lines of these games, as they end."""
-        batches, is_named = Batches(), isinstance(self.source, AgentSpec)
-        cut = batches.cut(games) if spread.client and is_named else ([game] for game in games)
-        tasks = (functools.partial(self._play_batch, batch, seed, timeout) for batch in cut)
-        for results in spread(tasks) if is_named else in_this_process(tasks):
+            for game in games:
+                yield _line(self.label, game, play_game(self.source, start_of(game), setup.seed, setup.timeout))
+            return
+        batches = Batches()
+        parts = batches.cut(games) if pool.client else ([game] for game in games)
+        tasks = (functools.partial(_play_batch, self.source, part, setup.seed, setup.timeout) for part in parts)
+        for results in pool(tasks):
             for game, played in results:
                 batches.note(played.seconds)
                 yield _line(self.label, game, played)
 
+    def fingerprint(self, starts: list[Start], timeout: float | None, pool: WorkerPool) -> Fingerprint:
+        """Take the agent's fingerprint on these games, in a process that plays for it."""
+        source, repeatable = self.source, self.description.repeatable
+        if isinstance(source, AgentSpec):
+            return pool.one(lambda: fingerprint_in(worker_process(), source, starts, repeatable, timeout))
+        return fingerprint(source, starts, repeatable, timeout and UNTIMED_TIMEOUTS * timeout)
 
-def _described(label: str, spec: AgentSpec) -> tuple[str, AgentDescription]:
-    return label, describe_named(spec, sandbox())
+
+def _prepared(label: str, source: AgentSpec | Agent, setup: Setup) -> BenchmarkedAgent:
+    if not isinstance(source, AgentSpec):
+        return BenchmarkedAgent(label, describe_object(source, setup.rules, setup.timeout), source)
+    description = describe_named(source, worker_process(), setup.rules, setup.timeout)
+    return BenchmarkedAgent(
+        label, description, replace(source, warm_up_rules=None if source.name == SOLVER else setup.rules)
+    )
 
 
-def prepared(sources: dict[str, AgentSpec | Agent], local: Spread) -> list[BenchmarkedAgent]:
-    """From agents by label. `local` runs tasks on this machine."""
-    specs = {label: source for label, source in sources.items() if isinstance(source, AgentSpec)}
-    named = dict(local(functools.partial(_described, *each) for each in specs.items()))
-    return [
-        BenchmarkedAgent(label, named[label] if isinstance(source, AgentSpec) else describe_object(source), source)
-        for label, source in sources.items()
-    ]
+def prepared(sources: dict[str, AgentSpec | Agent], setup: Setup, local: WorkerPool) -> list[BenchmarkedAgent]:
+    """Create and describe the agents, so that a bad name or option stops the benchmark before it writes anything.
+
+    Args:
+        sources: The agents by label.
+        setup: The benchmark's settings.
+        local: Runs tasks on this machine.
+    """
+    tasks = {label: functools.partial(_prepared, label, source, setup) for label, source in sources.items()}
+    named = local(task for label, task in tasks.items() if isinstance(sources[label], AgentSpec))
+    ready = {agent.label: agent for agent in named}
+    return [ready.get(label) or task() for label, task in tasks.items()]

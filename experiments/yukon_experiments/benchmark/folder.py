@@ -1,4 +1,4 @@
-"""A benchmark's folder: `bench.json` says what is to be played, and `games.jsonl` grows as it is."""
+"""A benchmark's folder: `bench.json` says what is to be played, and `games.jsonl` gets a line for each game."""
 
 import hashlib
 import json
@@ -6,17 +6,26 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, BinaryIO
 
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError, computed_field, model_validator
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError, computed_field
 
-from yukon_agents.stored import Versioned, damaged, read_versioned
+from yukon_agents.stored import damaged, read_versioned
 from yukon_env import MAX_STEPS, Game, YukonError
 from yukon_env.constants import CARDS
-from yukon_env.rules import DEALT_FACE_DOWN, STANDARD_RULES, Rules
+from yukon_env.rules import STANDARD_RULES, Rules
 from yukon_experiments.games.deal_lists import Deal, stored_deals
-from yukon_experiments.games.playing import FAULTS, ending
-from yukon_experiments.games.records import LINE_LIMIT, Record, identity, is_torn, read_records, start_of
+from yukon_experiments.games.playing import FAULTS, ending, printable
+from yukon_experiments.games.records import (
+    LINE_LIMIT,
+    HeaderWithRules,
+    Record,
+    game_record,
+    is_torn,
+    read_records,
+    rules_of,
+    start_of,
+)
 from yukon_experiments.games.same_agent import AgentDescription
 from yukon_experiments.games.solving import SOLVER
 from yukon_experiments.support.storage import replacing, write_json
@@ -24,76 +33,79 @@ from yukon_experiments.support.storage import replacing, write_json
 BENCH_FORMAT = 4
 SETUP_FILE, GAMES_FILE = "bench.json", "games.jsonl"
 MAX_AGENTS = 100
-_FROZEN_STRIDE = 101  # of a frozen folder's games, one in this many is replayed
+_FROZEN_STRIDE = 101  # one in this many games of a frozen folder is replayed
+# The built-in agents of formats 1 to 3, which did not declare their traits.
+_OLD_SEARCHES = ("mc", "mcts", "hindsight", "search", "ppo-search")
+_OLD_BUILT_IN = ("random", "greedy", "ppo", SOLVER, *_OLD_SEARCHES)
 
 Seconds = Annotated[FiniteFloat, Field(ge=0, le=1e9)]
-Probability = Annotated[FiniteFloat, Field(ge=-1e-3, le=1 + 1e-3)]
-
-# Format 1 stored only the options that were given. These were the defaults.
-_FORMAT_1_RUN = {"weights": "best", "budget": None, "horizon": 5, "guesses": 64}
-_FORMAT_1_BUILT_IN: dict[str, dict[str, Any]] = {
-    "random": {},
-    "greedy": {},
-    "search": {"budget": 200, "horizon": 5},
-    "ppo": {"guesses": 256},
-    "ppo-search": {"budget": 400, "horizon": 5},
-    "solver": {"nodes": 10_000_000, "megabytes": 700},
-}
 
 
 class Player(AgentDescription):
-    """An agent in `bench.json`."""
+    """An agent's entry in `bench.json`.
 
-    games: str | list[str] = ""  # what it is to play: deals, or the names of boards
-    rules: Rules = Field(STANDARD_RULES, exclude=True)  # the benchmark's
+    Attributes:
+        games: What it is to play: deals as text, or the names of boards.
+        rules: The benchmark's rules, which `read_setup` copies here.
+    """
+
+    games: str | list[str] = ""
+    rules: Rules = Field(STANDARD_RULES, exclude=True)
 
     @property
     def face_down(self) -> int:
+        """The same as `rules.face_down`."""
         return self.rules.face_down
 
     def planned(self) -> list[Deal]:
+        """Return the deals or board names that the agent is to play."""
         return list(stored_deals(self.games) if isinstance(self.games, str) else self.games)
 
 
-class Setup(Versioned):
-    """`bench.json`."""
+class Setup(HeaderWithRules):
+    """The content of `bench.json`.
 
-    agents: dict[str, Player]  # by label
-    deals: str | None  # those of all agents together
+    Attributes:
+        agents: The agents, by label.
+        deals: The deals of all agents together, as text, or None in a benchmark of boards.
+        boards: The board texts by name, or None in a benchmark of deals.
+        seed: The seed for every agent's `reset`.
+        timeout: The time limit for a game, in seconds.
+        versions: The versions of the code that created the folder.
+        judge: The baseline that gives the luck-adjusted scores, or "exact" in Mini Yukon.
+        frozen: The digest of `games.jsonl` in a folder that is final. All its games have been checked.
+    """
+
+    agents: dict[str, Player]
+    deals: str | None
     boards: dict[str, str] | None
     seed: int
-    rules: Rules
     timeout: float | None
     versions: dict[str, str]
-    judge: str | None = None  # of luck
-    frozen: str | None = None  # the digest of games that were all checked, and to which nothing is ever written again
-
-    @model_validator(mode="before")
-    @classmethod
-    def _gather_rules(cls, fields: Any) -> Any:
-        if isinstance(fields, dict) and "rules" not in fields:
-            return fields | {
-                "rules": {name: fields[name] for name in ("foundation_return", "face_down") if name in fields}
-            }
-        return fields
+    judge: str | None = None
+    frozen: str | None = None
 
     @computed_field
     def foundation_return(self) -> bool:
+        """The same as `rules.foundation_return`."""
         return self.rules.foundation_return
 
     @computed_field
     def face_down(self) -> int:
+        """The same as `rules.face_down`."""
         return self.rules.face_down
 
     def games(self) -> list[Deal]:
+        """Return the deals or board names of all agents together."""
         return list(self.boards or stored_deals(self.deals or ""))
 
     def game(self, deal: Deal) -> Record:
-        return identity(deal, self.boards[str(deal)] if self.boards else None, self.foundation_return, self.face_down)
+        """Return the record from which `start_of` creates one of the games."""
+        return game_record(deal, self.boards[str(deal)] if self.boards else None, self.rules)
 
 
 class StoredGame(BaseModel):
-    """A line of `games.jsonl`."""
+    """A line of `games.jsonl`. docs/benchmarks.md describes the fields."""
 
     agent: str
     deal: int | str
@@ -101,29 +113,44 @@ class StoredGame(BaseModel):
     outcome: str
     moves: list[str]
     seconds: Seconds
-    cpu_seconds: Seconds | None = None  # not known in formats 1 and 2, nor if the agent's process died
+    cpu_seconds: Seconds | None = None  # unknown in formats 1 and 2, or if the agent's process died
     work: dict[str, int | FiniteFloat] = Field(default_factory=dict)
     turned: int
     error: str | None = None
     adjusted: Annotated[FiniteFloat, Field(ge=-CARDS, le=CARDS)] | None = None
-    optimum: Probability | None = None
+    optimum: FiniteFloat | None = None
     regret: FiniteFloat | None = None
-    move_regrets: list[Probability] | None = None
-    judge: str | None = None  # that gave `adjusted`
-    checksum: str | None = None  # of that score and what it was made from; not in formats 1 and 2
+    move_regrets: list[FiniteFloat] | None = None
+    judge: str | None = None
+    checksum: str | None = None  # missing in formats 1 and 2
+
+
+def _upgrade(player: Player, setup: Setup) -> None:
+    """Fill in what the formats before 4 did not store about an agent."""
+    if setup.format == 1:
+        player.games = setup.deals or list(setup.boards or ())
+        if player.name in _OLD_BUILT_IN:
+            player.options = {"version": 1} | player.options
+    player.versions = player.versions or setup.versions
+    if player.name in _OLD_BUILT_IN or player.recipe:
+        has_budget = any(player.options.get(name) is not None for name in ("budget", "seconds"))
+        player.searches = has_budget or player.name in _OLD_SEARCHES
+        player.learned = bool(player.recipe or player.options.get("evaluator"))
+    elif setup.format < 3:
+        player.weights = None  # the digest also covered the user's source file
 
 
 def read_setup(folder: Path) -> Setup:
-    """In today's format."""
+    """Read a benchmark's `bench.json` of any format, and return it in the current one.
+
+    Raises:
+        YukonError: If the file is missing or damaged.
+    """
     setup = read_versioned(folder / SETUP_FILE, Setup, BENCH_FORMAT, "benchmark")
-    for player in setup.agents.values() if setup.format == 1 else ():
-        player.games = setup.deals or list(setup.boards or ())
-        if player.name in _FORMAT_1_BUILT_IN:
-            player.options = _FORMAT_1_BUILT_IN[player.name] | {"version": 1} | player.options
-        elif player.recipe:
-            player.options = _FORMAT_1_RUN | player.options
     for player in setup.agents.values():
-        player.rules, player.versions = setup.rules, player.versions or setup.versions
+        player.rules = setup.rules
+        if setup.format < BENCH_FORMAT:
+            _upgrade(player, setup)
     setup.format = BENCH_FORMAT
     return setup
 
@@ -138,17 +165,17 @@ def _games_digest(folder: Path) -> str:
 
 
 def freeze(folder: Path) -> None:
-    """Mark the games, which have just been checked, as final."""
+    """Mark a folder as final. The caller must have checked all its games."""
     write_setup(folder, read_setup(folder).model_copy(update={"frozen": _games_digest(folder)}))
 
 
 def is_as_frozen(folder: Path, setup: Setup) -> bool:
-    """Whether the folder is frozen, and its games have not been touched since."""
+    """Return whether the folder is frozen and its games have not changed since."""
     return bool(setup.frozen) and (folder / GAMES_FILE).exists() and setup.frozen == _games_digest(folder)
 
 
 def replayed(game: Record, moves: list[str]) -> tuple[Game, int]:
-    """The end of a game, and how many cards were turned on the way."""
+    """Play the moves from a stored start, and return the final game and the number of cards that were turned."""
     end = start_of(game)
     hidden = end.face_down
     for move in moves:
@@ -157,11 +184,10 @@ def replayed(game: Record, moves: list[str]) -> tuple[Game, int]:
 
 
 def _check(setup: Setup, record: Record, game: StoredGame) -> None:
-    """Raises ValueError unless the rules bear the line out."""
+    """Raise `ValueError` unless replaying a stored game gives its stored result."""
     start = setup.game(game.deal)
-    rules_differ = any(record.get(key, value) != value for key, value in start.items())
-    if rules_differ or record.get("face_down", DEALT_FACE_DOWN) != setup.face_down:
-        raise ValueError("its board, face-down cards or return rule are not the benchmark's")
+    if rules_of(start | record) != setup.rules or record.get("board", start.get("board")) != start.get("board"):
+        raise ValueError("its board or its rules are not the benchmark's")
     end, turned = replayed(start, game.moves)
     if setup.agents[game.agent].name == SOLVER and game.outcome in ("lost", "unknown"):
         ended = not game.moves
@@ -173,15 +199,23 @@ def _check(setup: Setup, record: Record, game: StoredGame) -> None:
 
 
 def read_games(folder: Path, replay: bool = True) -> Iterator[StoredGame]:
-    """With `replay`, each is replayed by the rules first; in a frozen folder, only a sample is."""
+    """Read a benchmark's games, one at a time.
+
+    Args:
+        folder: The benchmark's folder.
+        replay: Whether to check each game by replaying it. In a frozen folder, only a sample is replayed.
+
+    Raises:
+        YukonError: If a game is damaged, is stored twice, or does not belong to the benchmark.
+    """
     setup, file = read_setup(folder), folder / GAMES_FILE
     places = {deal: place for place, deal in enumerate(setup.games())}
     seen = {label: bytearray(len(places)) for label in setup.agents}
     stride = _FROZEN_STRIDE if is_as_frozen(folder, setup) else 1
     for number, record in enumerate(read_records(file) if file.exists() else ()):
         try:
-            if isinstance(error_text := record.get("error"), str):  # format 1 stored lone surrogates
-                record["error"] = error_text.encode(errors="backslashreplace").decode()
+            if isinstance(record.get("error"), str):  # format 1 stored lone surrogates
+                record["error"] = printable(record["error"])
             game = StoredGame.model_validate(record)
         except ValidationError as error:
             raise YukonError(f"{damaged(file, error)}, in game {number + 1}") from None
@@ -189,7 +223,7 @@ def read_games(folder: Path, replay: bool = True) -> Iterator[StoredGame]:
             if game.agent not in seen or game.deal not in places:
                 raise ValueError(f"{SETUP_FILE} has no agent {game.agent!r} or no deal {game.deal!r}")
             if seen[game.agent][places[game.deal]]:
-                raise ValueError("it is there twice")
+                raise ValueError("it is stored twice")
             if replay and number % stride == 0:
                 _check(setup, record, game)
         except ValueError as error:
@@ -199,15 +233,21 @@ def read_games(folder: Path, replay: bool = True) -> Iterator[StoredGame]:
 
 
 def amend_games(folder: Path, changes: dict[tuple[str, Deal], Record], whole: bool = False) -> None:
-    """Add fields to stored games, by agent and deal; or with `whole`, put other games in their places."""
+    """Rewrite `games.jsonl` with some of its games changed.
+
+    Args:
+        folder: The benchmark's folder, which the caller has locked.
+        changes: New fields, by agent and deal.
+        whole: Whether each change replaces its game, instead of adding to it.
+    """
     with replacing(folder / GAMES_FILE) as stream:
         for record in read_records(folder / GAMES_FILE):
             change = changes.get((record["agent"], record["deal"]), {})
             stream.write((json.dumps(change if whole and change else record | change) + "\n").encode())
 
 
-def _mend_end(stream: Any) -> None:
-    """Drop a last line that is torn, or end any other."""
+def _fix_last_line(stream: BinaryIO) -> None:
+    """Drop a last line that an interruption cut short, or add the newline that a complete one lacks."""
     start = stream.seek(max(0, stream.seek(0, 2) - LINE_LIMIT))
     tail = stream.read()
     if last := re.split(b"[\r\n]", tail)[-1]:
@@ -219,7 +259,11 @@ def _mend_end(stream: Any) -> None:
 
 @contextmanager
 def appending(folder: Path) -> Iterator[Callable[[Record], None]]:
-    """Gives a function that adds a game to the file: a whole line, or nothing."""
+    """Open `games.jsonl` for appending.
+
+    Yields:
+        A function that adds a game to the file. It writes a whole line, or raises `OSError` and writes nothing.
+    """
 
     def append(record: Record) -> None:
         line, size = (json.dumps(record) + "\n").encode(), stream.seek(0, 2)
@@ -231,5 +275,5 @@ def appending(folder: Path) -> Iterator[Callable[[Record], None]]:
             raise OSError(error.errno, error.strerror, stream.name) from None
 
     with (folder / GAMES_FILE).open("a+b", buffering=0) as stream:
-        _mend_end(stream)
+        _fix_last_line(stream)
         yield append

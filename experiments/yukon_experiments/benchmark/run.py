@@ -1,7 +1,8 @@
-"""`bench`: every agent plays every deal. `report`: the figures of stored games."""
+"""The entry points `bench`, which has every agent play every deal, and `report`, which summarises stored games."""
 
 import json
 import math
+import os
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
@@ -9,145 +10,193 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
-from yukon_env.errors import YukonError, excerpt, flag, whole_number
-from yukon_env.rules import DEALT_FACE_DOWN
+from yukon_agents import Agent
+from yukon_env.errors import YukonError, excerpt, whole_number
+from yukon_env.rules import Rules
 from yukon_experiments.benchmark import folder
-from yukon_experiments.benchmark.agents import BenchmarkedAgent, Vary, labelled, prepared, varied
+from yukon_experiments.benchmark.agents import BenchmarkedAgent, GivenAgents, Vary, labelled, prepared, varied
+from yukon_experiments.benchmark.options import Groups, ReportOptions
 from yukon_experiments.benchmark.report import REPORT_FILES, write_report
-from yukon_experiments.benchmark.resuming import OrderCheck, order_caveat, require_same_settings, resume
-from yukon_experiments.benchmark.scoring import check_scores, checked_luck, score_games
+from yukon_experiments.benchmark.resuming import order_caveat, require_same_settings, resume
+from yukon_experiments.benchmark.scoring import check_scores, checked_luck, score_games, unscored_games
 from yukon_experiments.benchmark.summary import Summary
 from yukon_experiments.games.agent_process import AgentSpec
-from yukon_experiments.games.deal_lists import MAX_DEALS, Deal, checked_boards, checked_deals, deals_text
+from yukon_experiments.games.deal_lists import Boards, Deal, boards_and_rules, checked_deals, deals_text
+from yukon_experiments.games.fingerprint import agree, fixed_starts
 from yukon_experiments.games.same_agent import spec_in_stored_version
 from yukon_experiments.support.folders import FolderKind, check_folder, claimed, locked, writing
 from yukon_experiments.support.provenance import versions
 from yukon_experiments.support.typed import user_path
-from yukon_experiments.support.workers import Spread, spread_over
+from yukon_experiments.support.workers import WorkerPool, worker_pool
 
 MAX_GAMES = 10_000_000  # agents times deals
+_MAX_TIMEOUT = 1e6  # seconds; system timers overflow on much larger values
 JOINT_REPORT = Path("results/report")
+Folders = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 
 def _report_files(home: Path) -> tuple[str, ...]:
-    """Those that are ours in a folder that has no list of them. A report starts with its summary."""
+    """Return the report's file names if the folder holds a summary of ours, which is the first file of a report."""
     with suppress(OSError, ValueError, TypeError, RecursionError):
         if {"benchmarks", "agents", "pairs"} <= set(json.loads((home / "summary.json").read_bytes())):
             return REPORT_FILES
     return ()
 
 
-BENCHMARK_FOLDER = FolderKind(
-    "benchmark", folder.read_setup, REPORT_FILES, _report_files, (folder.SETUP_FILE, folder.GAMES_FILE)
-)
-_ANY_FOLDER = replace(BENCHMARK_FOLDER, data=())  # a report may lie among other files
+_DATA_FILES = folder.SETUP_FILE, folder.GAMES_FILE
+BENCHMARK_FOLDER = FolderKind("benchmark", folder.read_setup, REPORT_FILES, _report_files, _DATA_FILES)
+_REPORT_FOLDER = replace(BENCHMARK_FOLDER, data=())
 
 
-def _checked_losses(losses: int | None) -> int | None:
-    return losses if losses is None else whole_number("losses", losses, 0, MAX_DEALS)
+def _depends_on_earlier_games(agent: BenchmarkedAgent, setup: folder.Setup, pool: WorkerPool) -> bool:
+    """Return whether the fingerprint of a user's agent has changed now that it has played some games."""
+    before = agent.description.behaviour
+    if not before or (isinstance(agent.source, AgentSpec) and not agent.source.has_users_code):
+        return False
+    return not agree(before, agent.fingerprint(fixed_starts(setup.rules), setup.timeout, pool))
 
 
 def _play_missing(
-    home: Path, setup: folder.Setup, due: list[tuple[BenchmarkedAgent, list[Deal]]], total: int, spread: Spread
+    home: Path, setup: folder.Setup, due: list[tuple[BenchmarkedAgent, list[Deal]]], total: int, pool: WorkerPool
 ) -> None:
     done = total - sum(len(deals) for _, deals in due)
     with folder.appending(home) as append, tqdm(total=total, initial=done, unit="game", mininterval=1) as bar:
         for agent, deals in due:
             bar.set_description(agent.label, refresh=False)
-            check, caveats = OrderCheck(agent, len(deals)), setup.agents[agent.label].caveats
-            for line in agent.play(map(setup.game, deals), setup.seed, setup.timeout, spread):
+            for line in agent.play(map(setup.game, deals), setup, pool):
                 append(line)
-                check.see(line)
                 bar.update()
-            if (caveat := order_caveat(agent.label)) not in caveats and check.order_matters(setup):
+            caveat, caveats = order_caveat(agent.label), setup.agents[agent.label].caveats
+            if deals and caveat not in caveats and _depends_on_earlier_games(agent, setup, pool):
                 warnings.warn(caveat, stacklevel=3)
                 caveats.append(caveat)
                 folder.write_setup(home, setup)
 
 
 def bench(
-    agents: Any,
+    agents: GivenAgents,
     deals: str | int | Iterable[int] | None = None,
     *,
-    boards: Mapping[str, str] | Iterable[str | PathLike[str]] | None = None,
+    boards: Boards | None = None,
     out: str | PathLike[str] | None = None,
     seed: int = 0,
-    foundation_return: bool = True,
+    rules: Rules | None = None,
+    foundation_return: bool | None = None,
+    face_down: int | None = None,
+    ranks: int | None = None,
     timeout: float | None = None,
     workers: int = 1,
     scheduler: str | None = None,
     luck: str | None = None,
     labels: Iterable[str] | None = None,
-    losses: int | None = None,
     vary: Vary | None = None,
-    face_down: int = DEALT_FACE_DOWN,
     freeze: bool = False,
+    losses: int | None = None,
+    groups: Groups | None = None,
+    only: str | Iterable[str] | None = None,
+    baseline: str | None = None,
+    x_axis: str = "time",
 ) -> Summary:
-    """Play the games that `out` does not hold yet, write its report, and give the summary. Without `out`, keep nothing.
+    """Have every agent play the same deals, and compare the results.
+
+    If `out` already holds a benchmark, only the missing games are played.
 
     Args:
-        agents: names and agent objects, in a list or in a dict by label. Objects play in this process.
-        deals: numbers, or text such as "1-1000". Or else `boards`: files, or board texts by name.
-        seed: given to each agent's `reset` before every game.
-        foundation_return: whether cards may come back from the foundations.
-        timeout: the seconds after which a game is lost.
-        workers: local processes. Or else `scheduler`: the address of a Dask cluster.
-        luck: "quick" or "deep" adds luck-adjusted win rates. By default as the folder has it, else "off".
-        labels: a short name for each agent, in their order.
-        losses: how many lost games of each agent are examined for their cause; by default a few, if there is a report.
-        vary: values by option, such as `{"seconds": [0.01, 0.1]}`. Each agent that takes it plays with each value.
-        face_down: the most face-down cards in a column, as in the environment.
-        freeze: mark the folder as final, so that nothing is ever written to it again, and it is read quickly.
+        agents: Names and agent objects, in a list or in a dict by label. A named agent plays in a process of its own,
+            and an object plays in this process.
+        deals: Deal numbers, or text such as "1-1000".
+        boards: Board files, or board texts by name, to play instead of deals.
+        out: The folder for the games and the report. Without it, nothing is kept.
+        seed: The seed for each agent's `reset`, which is the same before every game.
+        rules: The variant to play. The next three arguments set its fields individually.
+        foundation_return: Whether cards may come back from the foundations. The default is True.
+        face_down: The most cards that lie face down in one column. The default is 6, as dealt.
+        ranks: 4, 5 or 6 for Mini Yukon. The default is 13, unless the boards state another number.
+        timeout: The time limit for a game, in seconds. A game that takes longer is lost.
+        workers: The number of local processes.
+        scheduler: The address of a Dask cluster, to use instead of local processes.
+        luck: "quick" or "deep" adds luck-adjusted win rates, and "off" does not. By default, the folder keeps its
+            setting, which is "off" at first. Mini Yukon gets exact regret unless this is "off".
+        labels: A short name for each agent, in the same order.
+        vary: Values by option, such as `{"seconds": [0.01, 0.1]}`. Each agent that takes an option plays once with
+            each of its values.
+        freeze: Whether to mark the folder as final. Nothing is written to it again, and it is read more quickly.
+        losses: How many lost games of each agent are analysed for their cause. The default is a few, or none
+            without `out`.
+        groups: Glob patterns by group name. The agents whose labels match count as training seeds of one method.
+        only: Glob patterns. Only the agents and groups that match are reported.
+        baseline: The agent or group that all others are compared with. By default, every pair is compared.
+        x_axis: What win rates are plotted against: "time", "simulations" or "training-steps".
+
+    Returns:
+        The summary. Printing it gives the findings and the tables.
+
+    Raises:
+        YukonError: If an argument is not valid, or `out` holds games from other settings or a changed agent.
+
+    Example:
+        >>> summary = bench(["greedy", "random"], "1-20")
+        >>> summary.agents["greedy"]["games"]
+        20
     """
     if (deals is None) == (boards is None):
         raise YukonError("give either deals or boards")
     if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
         raise YukonError(f"timeout must be a positive number of seconds, not {excerpt(timeout)}")
+    texts, rules = boards_and_rules(
+        boards, rules, foundation_return=foundation_return, face_down=face_down, ranks=ranks
+    )
     setup = folder.Setup(
         format=folder.BENCH_FORMAT,
+        rules=rules,
         deals=None if deals is None else deals_text(checked_deals(deals)),
-        boards=None if boards is None else checked_boards(boards),
+        boards=texts or None,
         seed=whole_number("seed", seed, 0),
-        foundation_return=flag("foundation_return", foundation_return),
-        face_down=whole_number("face_down", face_down, 0, DEALT_FACE_DOWN),
-        timeout=timeout and min(timeout, 1e6),
+        timeout=timeout and min(timeout, _MAX_TIMEOUT),
         versions=versions(),
         agents={},
     )
-    agents, luck, asked = labelled(agents, labels), checked_luck(luck), setup.games()
-    losses = 0 if losses is None and out is None else _checked_losses(losses)
+    given, luck, asked = labelled(agents, labels), checked_luck(luck), setup.games()
+    options = ReportOptions(groups, only, baseline, x_axis, 0 if losses is None and out is None else losses)
     with ExitStack() as stack:
         home = user_path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         stored = folder.read_setup(home) if check_folder(home, BENCHMARK_FOLDER) else setup
         require_same_settings(home, stored, setup)
-        spread = stack.enter_context(spread_over(workers))
-        agents = varied(agents, vary, spread) if vary else agents
-        if len(agents) * len(asked) > MAX_GAMES:
+        pool = stack.enter_context(worker_pool(workers))
+        given = varied(given, vary, pool) if vary else given
+        options.check(list(stored.agents | given))
+        if len(given) * len(asked) > MAX_GAMES:
             raise YukonError(f"too many games: the limit is {MAX_GAMES:,}")
-        for label, agent in agents.items():
-            if isinstance(agent, str):
-                agents[label] = spec_in_stored_version(agent, stored.agents.get(label), f"{label} in {home}", True)
-        benchmarked = prepared(agents, spread)
+        sources: dict[str, AgentSpec | Agent] = {
+            label: spec_in_stored_version(agent, stored.agents.get(label), f"{label} in {home}")
+            if isinstance(agent, str)
+            else agent
+            for label, agent in given.items()
+        }
+        benchmarked = prepared(sources, setup, pool)
         if scheduler is not None:
-            files = {file for spec in agents.values() if isinstance(spec, AgentSpec) for file in spec.files()}
-            spread = stack.enter_context(spread_over(workers, scheduler, files))
-        games = setup.deals or list(setup.boards or ())
+            named = [(agent, agent.source) for agent in benchmarked if isinstance(agent.source, AgentSpec)]
+            files = {file for _, spec in named for file in spec.pack_for_cluster()}
+            pool = stack.enter_context(worker_pool(workers, scheduler, files))
+            for agent, _ in named:
+                agent.description.processor = pool.processors()
+        games = setup.deals or list(texts)
         setup.agents = {agent.label: folder.Player(**dict(agent.description), games=games) for agent in benchmarked}
 
         stack.enter_context(locked(home))
         played: dict[str, set[Deal]] = {}
         if (home / folder.SETUP_FILE).exists():
             check_scores(home)
-            setup, played = resume(home, setup, benchmarked, spread)
-        folder.write_setup(home, setup)
+            setup, played = resume(home, setup, benchmarked, pool)
+        else:
+            folder.write_setup(home, setup)
         due = [(agent, [deal for deal in asked if deal not in played.get(agent.label, ())]) for agent in benchmarked]
-        _play_missing(home, setup, due, len(benchmarked) * len(asked), spread)
-        score_games(home, luck, spread if workers > 1 or scheduler else None)
-        summary = Summary.read([home], luck != "off", losses=losses)
+        _play_missing(home, setup, due, len(benchmarked) * len(asked), pool)
+        score_games(home, luck, pool if workers > 1 or scheduler else None)
+        summary = Summary.read([home], luck != "off", options)
         if out is not None:
             with writing(home, BENCHMARK_FOLDER):
                 write_report(summary, home)
@@ -156,8 +205,31 @@ def bench(
         return summary
 
 
+def _benchmarks_among(folders: Folders) -> list[Path]:
+    """Return each benchmark among the paths once. A pattern such as `results/*` also matches reports and logs."""
+    paths = map(user_path, [folders] if isinstance(folders, str | PathLike) else folders)
+    unique = list({path.resolve(): path for path in paths}.values())
+    if not unique:
+        raise YukonError("give at least one benchmark folder")
+    homes = [path for path in unique if not path.exists() or any((path / name).exists() for name in _DATA_FILES)]
+    return homes or unique  # if there are none, reading the first gives the error
+
+
+def _is_final(home: Path) -> bool:
+    """Return whether a benchmark is frozen or read-only."""
+    return folder.read_setup(home).frozen is not None or not os.access(home, os.W_OK)
+
+
+def report_folder(folders: Folders, out: str | PathLike[str] | None) -> Path:
+    """Return the folder that `report` writes to, given its first two arguments."""
+    if out:
+        return user_path(out)
+    homes = _benchmarks_among(folders)
+    return homes[0] if len(homes) == 1 and not _is_final(homes[0]) else JOINT_REPORT
+
+
 def report(
-    folders: str | PathLike[str] | Iterable[str | PathLike[str]],
+    folders: Folders,
     out: str | PathLike[str] | None = None,
     *,
     luck: str | None = None,
@@ -165,35 +237,55 @@ def report(
     workers: int = 1,
     scheduler: str | None = None,
     losses: int | None = None,
+    groups: Groups | None = None,
+    only: str | Iterable[str] | None = None,
+    baseline: str | None = None,
+    x_axis: str = "time",
 ) -> Summary:
-    """Sum up the games that `bench` stored in the folders, write the report into `out`, and give the summary.
+    """Summarise the games that `bench` stored in one or more folders, and write a report.
 
-    `out` is by default the one folder, or results/report for several or a frozen one. With `luck`, the games are
-    scored first, but for those of a frozen folder. `labels` gives new names by old ones. The rest is as for `bench`.
+    Args:
+        folders: The benchmark folders. Paths that hold no benchmark, such as an earlier report, are skipped.
+        out: The folder for the report. The default is the benchmark's own folder, or results/report if there are
+            several or it is frozen or read-only.
+        luck: With "quick" or "deep", games that have no such score are scored first, except in a frozen or read-only
+            folder. "off" shows plain win rates. By default, the stored scores are shown.
+        labels: New labels by old label.
+        workers: The number of local processes for scoring.
+        scheduler: The address of a Dask cluster, to use instead of local processes.
+        losses: How many lost games of each agent are analysed for their cause. The default is a few.
+        groups: Glob patterns by group name. The agents whose labels match count as training seeds of one method.
+        only: Glob patterns. Only the agents and groups that match are reported.
+        baseline: The agent or group that all others are compared with. By default, every pair is compared.
+        x_axis: What win rates are plotted against: "time", "simulations" or "training-steps".
+
+    Returns:
+        The summary. Printing it gives the findings and the tables.
+
+    Raises:
+        YukonError: If a folder is damaged, the folders have different rules, or a user's file would be replaced.
     """
-    homes = [user_path(home) for home in ([folders] if isinstance(folders, str | PathLike) else folders)]
-    losses, luck, thawed = _checked_losses(losses), checked_luck(luck), [h for h in homes if not _is_frozen(h)]
-    target = report_folder(homes, out)
-    if (target / folder.SETUP_FILE).exists() and _is_frozen(target):
-        raise YukonError(f"{target} is frozen, and takes no report: choose another --out")
-    check_folder(target, _ANY_FOLDER)
+    paths = [user_path(path) for path in ([folders] if isinstance(folders, str | PathLike) else folders)]
+    homes, luck = _benchmarks_among(paths), checked_luck(luck)
+    options, target = ReportOptions(groups, only, baseline, x_axis, losses, labels), report_folder(homes, out)
+    is_final = {home: _is_final(home) for home in homes}
+    for path in paths:
+        if not any(map(path.samefile, homes)) and not _report_files(path):
+            warnings.warn(f"skipped {path}, which is not a benchmark folder", stacklevel=2)
+    if (target / folder.SETUP_FILE).exists() and _is_final(target):
+        raise YukonError(f"{target} is frozen or read-only, so no report can be written to it: choose another --out")
+    check_folder(target, _REPORT_FOLDER)
     for home in homes if luck != "off" else ():
         check_scores(home)
     if luck not in (None, "off"):
-        with spread_over(workers, scheduler) as spread:
-            for home in thawed:
-                with locked(home):
-                    score_games(home, luck, spread if workers > 1 or scheduler else None)
-    summary = Summary.read(homes, luck != "off", labels, losses)
-    with claimed(target, _ANY_FOLDER):
+        with worker_pool(workers, scheduler) as pool:
+            for home in homes:
+                if not is_final[home]:
+                    with locked(home):
+                        score_games(home, luck, pool if workers > 1 or scheduler else None)
+                elif unscored_games(home, luck):
+                    warnings.warn(f"{home} is read-only, so --luck cannot score its games; use a copy", stacklevel=2)
+    summary = Summary.read(homes, luck != "off", options)
+    with claimed(target, _REPORT_FOLDER):
         write_report(summary, target)
     return summary
-
-
-def _is_frozen(home: Path) -> bool:
-    return folder.read_setup(home).frozen is not None
-
-
-def report_folder(homes: list[Path], out: str | PathLike[str] | None) -> Path:
-    """Where `report` writes."""
-    return user_path(out) if out else homes[0] if len(homes) == 1 and not _is_frozen(homes[0]) else JOINT_REPORT

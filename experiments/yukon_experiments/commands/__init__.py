@@ -1,4 +1,7 @@
-"""A module for each subcommand, with `add_arguments(parser)` and `run(arguments)`."""
+"""The subcommands of `yukon`, and the options that they share.
+
+Each subcommand has a module with the functions `add_arguments(parser)` and `run(arguments)`.
+"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
@@ -8,7 +11,7 @@ from yukon_experiments.support.typed import read_number
 
 
 def number(text: str, whole: bool = False) -> float:
-    """The type of an argument that is a number as people type it, such as `0.5` or `1e-3`."""
+    """Read a number such as `0.5` or `1e-3`. Use this as the `type` of an argparse option."""
     try:
         return read_number(text, whole)
     except YukonError as error:
@@ -16,7 +19,7 @@ def number(text: str, whole: bool = False) -> float:
 
 
 def whole(text: str) -> int:
-    """The type of an argument that is a whole number as people type it, such as `2000`, `2e3` or `2k`."""
+    """Read a whole number such as `2000`, `2e3` or `2k`. Use this as the `type` of an argparse option."""
     return int(number(text, whole=True))
 
 
@@ -51,16 +54,13 @@ def rules_from(arguments: Namespace) -> Rules:
 
 
 def add_worker_arguments(parser: ArgumentParser) -> None:
+    """Add the options `--workers` and `--scheduler` to a parser."""
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--workers", type=whole, default=1, metavar="N", help="local processes (default: 1)")
-    where.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster, such as tcp://127.0.0.1:8786")
+    where.add_argument("--workers", type=whole, default=1, metavar="N", help="number of processes (default: 1)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="use a Dask cluster, such as tcp://127.0.0.1:8786")
 
 
 def add_luck_argument(parser: ArgumentParser, default: str) -> None:
-    text = f"also give luck-adjusted win rates; deep is slower and sharper (default: {default})"
+    """Add the option `--luck` to a parser. `default` describes in words what happens without it."""
+    text = f"also compute luck-adjusted win rates; deep is slower and more precise (default: {default})"
     parser.add_argument("--luck", choices=("off", "quick", "deep"), help=text)
-
-
-def add_losses_argument(parser: ArgumentParser) -> None:
-    text = "examine this many lost games of each agent for their cause; 0 for none (default: up to 30)"
-    parser.add_argument("--losses", type=whole, metavar="N", help=text)

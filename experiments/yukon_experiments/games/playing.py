@@ -1,29 +1,38 @@
-"""One agent playing one game. The agent gets the board observation and the mask, and never the `Game`."""
+"""One agent playing one game. The agent gets the board observation and the action mask, and never the `Game`."""
 
 import math
 import os
 import signal
+import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from yukon_agents import Agent, Rules
+from yukon_agents import Agent
+from yukon_agents.cancelling import Cancelled, cancellable, check_cancelled
 from yukon_env import MAX_STEPS, Game, YukonError
+from yukon_env.arrays import Array
 from yukon_env.text.notation import checked_action
+from yukon_experiments.support.clock import clock, cpu_clock
 
-FAULTS = ("error", "illegal", "timeout")  # outcomes that are the agent's own doing
+FAULTS = ("error", "illegal", "timeout")  # the outcomes that are the agent's own doing
+# Windows counts CPU time in steps of 15.6 ms, so a game of fewer than 20 steps is measured by the clock instead.
+_MIN_CPU_SECONDS = 0.3 if sys.platform == "win32" else 0.0
+Result = TypeVar("Result")
 
 
 def ending(game: Game) -> str | None:
-    """How the game has ended, if it has. "hopeless" is "stuck" proved by a longer search than the environment's."""
+    """Return how the game has ended, or None if it goes on.
+
+    The endings are "won", "stuck" and "hopeless", which is "stuck" proved by a longer search than the environment's.
+    """
     if game.won:
         return "won"
     if game.stuck:
@@ -31,82 +40,114 @@ def ending(game: Game) -> str | None:
     return "hopeless" if game.hopeless() else None
 
 
-def view(game: Game) -> tuple[Any, np.ndarray]:
-    """The arguments of `act` and `analyse`."""
+def view(game: Game) -> tuple[Any, Array]:
+    """Return the arguments of an agent's `act` and `analyse`: the board observation and the `(152,)` action mask."""
     return game.observe(), game.action_mask().astype(np.int8)
 
 
 @dataclass
 class Played:
-    """A game as it ended, and what it cost. The times are those spent in the agent's `reset` and `act`."""
+    """The result of one game, and what it cost.
+
+    Attributes:
+        moves: The moves that were played, as text.
+        outcome: One of the values of `ending`, "truncated", or one of `FAULTS`.
+        seconds: The time by the clock that was spent in the agent's `reset` and `act`.
+        error: The cause of a fault.
+        cpu_seconds: The CPU time of all threads during those calls, or None if the agent's process died.
+        work: How much each count in the agent's dict `work` grew during the game.
+    """
 
     moves: list[str]
-    outcome: str = "timeout"  # until the game has ended
-    seconds: float = 0.0  # by the clock
+    outcome: str = "timeout"
+    seconds: float = 0.0
     error: str | None = None
-    cpu_seconds: float | None = None  # of all threads; not known of a process that died
-    work: dict[str, float] = field(default_factory=dict)  # by how much the agent's counts of that name grew
+    cpu_seconds: float | None = None
+    work: dict[str, float] = field(default_factory=dict)
 
-    def timed(self, method: Callable[..., Any], *arguments: Any) -> Any:
-        """Call the method, and add its time to the game's."""
-        cpu_started, started = time.process_time(), time.perf_counter()
+    def timed(self, method: Callable[..., Result], *arguments: object) -> Result:
+        """Call a method with the arguments, add its time to the game's, and return its result."""
+        cpu_started, started = cpu_clock(), clock()
         try:
             return method(*arguments)
         finally:
-            self.seconds += time.perf_counter() - started
-            self.cpu_seconds = (self.cpu_seconds or 0.0) + time.process_time() - cpu_started
+            self.seconds += clock() - started
+            self.cpu_seconds = (self.cpu_seconds or 0.0) + cpu_clock() - cpu_started
+
+    def costs(self) -> dict[str, object]:
+        """Return the fields `seconds`, `cpu_seconds` and `work` of a stored game."""
+        cpu_seconds = self.seconds if self.seconds < _MIN_CPU_SECONDS else self.cpu_seconds
+        return {
+            "seconds": round(self.seconds, 6),
+            "cpu_seconds": cpu_seconds and round(cpu_seconds, 6),
+            "work": self.work,
+        }
 
 
-class _OutOfTime(BaseException):
-    """Not an Exception, so that an agent's own `except Exception` lets it through."""
+class _TimedOut(BaseException):
+    """A game has passed its time limit. It is not an `Exception`, so that the agent's own handlers let it through."""
+
+
+def printable(text: str) -> str:
+    """Return the text with any character escaped that UTF-8 cannot hold."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def error_text(error: BaseException) -> str:
-    """One short line that any file can hold, whatever the error's own text does."""
-    text = " ".join("".join(traceback.format_exception_only(error)).split())
-    return text.encode(errors="backslashreplace").decode()[:500]
+    """Return an exception's type and message as one short, printable line, even if its `__str__` fails."""
+    return printable(" ".join("".join(traceback.format_exception_only(error)).split()))[:500]
 
 
 def _work_so_far(agent: Agent) -> dict[str, float]:
-    counts = work.items() if isinstance(work := getattr(agent, "work", None), Mapping) else ()
+    work = getattr(agent, "work", None)
     return {
         str(name): int(count) if isinstance(count, Integral) else float(count)
-        for name, count in counts
+        for name, count in (work.items() if isinstance(work, Mapping) else ())
         if isinstance(count, Real) and math.isfinite(count)
     }
 
 
 @contextmanager
-def _alarm(seconds: float | None) -> Iterator[None]:
-    """Raises `_OutOfTime` inside a move that takes too long. Only Unix has the signal, and only for the main thread."""
+def _time_limit(seconds: float | None) -> Iterator[None]:
+    """Raise `_TimedOut` in the block once the time is up.
 
-    def ring(*_: object) -> None:
-        raise _OutOfTime
+    It is raised by `check_cancelled`. In the main thread on Unix, a signal also interrupts code that never calls that.
+    """
+    deadline = clock() + (seconds or math.inf)
 
-    if seconds is None or not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    usual = signal.signal(signal.SIGALRM, ring)
-    try:
-        signal.setitimer(signal.ITIMER_REAL, seconds)
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, usual)
+    def check() -> None:
+        if clock() > deadline:
+            raise _TimedOut
+
+    def set_alarm(*_: object) -> None:
+        check()
+        signal.setitimer(signal.ITIMER_REAL, max(deadline - clock(), 0.01))  # compiling can postpone the deadline
+
+    with cancellable(check):
+        if not (seconds and hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()):
+            yield
+            return
+        usual_handler = signal.signal(signal.SIGALRM, set_alarm)
+        try:
+            set_alarm()
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, usual_handler)
 
 
-def _play_moves(agent: Agent, game: Game, played: Played, deadline: float, on_move: Any, most_moves: int) -> str:
-    """Gives the outcome."""
-    for _ in range(most_moves):
+def _play_moves(agent: Agent, game: Game, played: Played, on_move: Callable[[int], None] | None) -> str:
+    """Play the agent's moves until the game ends, and return the outcome."""
+    for _ in range(MAX_STEPS):
         if outcome := ending(game):
             return outcome
         action = played.timed(agent.act, *view(game))
-        if time.monotonic() > deadline:
-            raise _OutOfTime
+        check_cancelled()
         try:
-            game.play(action := checked_action(action))
+            action = checked_action(action)
+            game.play(action)
         except YukonError as error:
-            played.error = str(error).encode(errors="backslashreplace").decode()
+            played.error = printable(str(error))
             return "illegal"
         if on_move:
             on_move(action)
@@ -120,25 +161,31 @@ def play_game(
     timeout: float | None = None,
     *,
     on_move: Callable[[int], None] | None = None,
-    most_moves: int = MAX_STEPS,
 ) -> Played:
-    """Play a copy of the game to its end. An agent that raises, plays an illegal move or runs out of time loses.
+    """Let an agent play a copy of a game to its end. If it raises, plays an illegal move or times out, it loses.
 
-    `on_move` hears each action. Where it is given, a process of its own is assumed, which no user interrupts.
+    Args:
+        agent: The agent.
+        game: The starting position, which is not changed.
+        seed: The seed for the agent's `reset`.
+        timeout: The time limit for the whole game, in seconds.
+        on_move: Called with each action after it is played.
+
+    Raises:
+        Cancelled: If an enclosing `cancellable` block stops the work.
     """
     game, played, folder = game.copy(), Played([]), Path.cwd()
-    deadline = time.monotonic() + (timeout or math.inf)
     try:
-        with _alarm(timeout):
-            played.timed(agent.reset, seed, Rules(game.foundation_return))
+        with _time_limit(timeout):
+            played.timed(agent.reset, seed, game.rules)
             before = _work_so_far(agent)
-            played.outcome = _play_moves(agent, game, played, deadline, on_move, most_moves)
+            played.outcome = _play_moves(agent, game, played, on_move)
             played.work = {name: count - before.get(name, 0) for name, count in _work_so_far(agent).items()}
-    except _OutOfTime:
-        played.outcome, played.error = "timeout", f"no end within {timeout:g} s"
+    except _TimedOut:
+        played.outcome, played.error = "timeout", f"timed out after {timeout:g} s"
+    except (Cancelled, KeyboardInterrupt):
+        raise
     except BaseException as error:
-        if isinstance(error, KeyboardInterrupt) and not on_move:
-            raise
         played.outcome, played.error = "error", error_text(error)
     finally:
         if not folder.samefile("."):  # every relative path would now mean another file

@@ -1,182 +1,275 @@
-"""Stored games go on only with the agent that played them: what is kept to know it by, and the test."""
+"""What identifies an agent, so that only the agent that played some stored games can add to them.
+
+An agent is identified by its options, its weights and its behavioural fingerprint. Its source code plays no part.
+"""
 
 import hashlib
 import inspect
-import os
-import sys
+import warnings
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, Field, model_validator
+from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, NonNegativeInt, ValidationError
 
 from yukon_agents import Agent
 from yukon_agents.loading import BUILT_IN, find_maker, run_folder, split_options
-from yukon_agents.networks.runs import Run, read_training
-from yukon_agents.players.registry import RETIRED_AFTER
+from yukon_agents.networks.runs import CONFIG_FILE, Run, read_training
 from yukon_env import YukonError
-from yukon_experiments.games.agent_process import OWN_RUN, AgentSpec
+from yukon_env.rules import Rules
+from yukon_experiments.games.agent_process import ANY_OPTION, ITSELF, UNTIMED_TIMEOUTS, AgentFailed, AgentSpec
+from yukon_experiments.games.fingerprint import Fingerprint, Start, agree, fingerprint, fixed_starts
+from yukon_experiments.games.playing import printable
 from yukon_experiments.games.solving import SOLVER, solver_options
-from yukon_experiments.support.processor import processor
+from yukon_experiments.support.differences import as_json, differences, refuse_changes
+from yukon_experiments.support.processor import joined_processors, processor
 from yukon_experiments.support.provenance import versions
-from yukon_experiments.support.sameness import as_json, require_same, source_digests
-from yukon_experiments.support.sandbox import Sandbox
+from yukon_experiments.support.worker_process import WorkerProcess
 
-# No digest covers all that an agent depends on, so it must also play some of its stored games again alike.
-MIN_REPLAYS, MAX_REPLAYS, REPLAY_SECONDS = 3, 24, 5.0
+_DECLARED = ("settings", "searches", "learned", "training")
+_PLAYS_DIFFERENTLY = "it now plays differently (it has changed, or it uses randomness that reset does not seed)"
+Seconds = Annotated[FiniteFloat, Field(ge=0)]
 
 
 class TrainingCost(BaseModel):
-    """Of the run behind an agent."""
+    """What it cost to train an agent, including any run that its training started from.
 
-    steps: int
-    seconds: float | None = None
-    cpu_seconds: float | None = None
+    Attributes:
+        steps: The number of environment steps, if known.
+        seconds: The time by the clock, if known.
+        cpu_seconds: The CPU time of all threads, if known.
+        finished: False if the training was interrupted or is still running.
+    """
+
+    steps: NonNegativeInt | None = None
+    seconds: Seconds | None = None
+    cpu_seconds: Seconds | None = None
     finished: bool = True
 
 
 class AgentDescription(BaseModel):
-    """What a benchmark or a recording keeps of an agent."""
+    """What a benchmark or a recording stores about an agent.
 
-    name: str  # as `load` takes it, without options; for an object, its class
-    options: dict[str, Any]  # with their defaults, and the version of a built-in agent
-    fingerprint: str = Field(validation_alias=AliasChoices("fingerprint", "weights"))
+    Attributes:
+        name: The name as `load` takes it, without options. For an object, the name of its class.
+        options: The options with their defaults, and the version of a built-in agent.
+        weights: A digest of the weights and of any files that the options name: "" if there are none, and None if
+            it is not known.
+        behaviour: The behavioural fingerprint. It is empty if none could be taken, and None in earlier formats.
+        recipe: The settings of the training run behind the agent.
+        settings: The agent's attribute of this name. For a search, it names the algorithm and the evaluator.
+        searches: Whether the agent searches, or None if it does not say.
+        learned: Whether the agent has learned, or None if it does not say.
+        training: The cost of its training.
+        repeatable: False if its play depends on the clock.
+        processor: The processor that played its games. Several are joined by " + ".
+        caveats: Sentences for the report.
+        versions: The versions of the code that played its first games.
+        later_versions: The versions of any other code that added games.
+        defaults: The default of each option that the agent takes today. It is not stored.
+        file_options: The options that name files, which `weights` covers. It is not stored.
+    """
+
+    name: str
+    options: dict[str, Any]
+    weights: str | None = Field("", validation_alias=AliasChoices("weights", "fingerprint"))
+    behaviour: Fingerprint | None = None
+    recipe: dict[str, Any] | None = None
     settings: dict[str, Any] = {}
-    searches: bool = False
-    learned: bool = False
-    processor: str | None = None
-    recipe: dict[str, Any] | None  # its training settings
-    code: dict[str, str] | None = None  # digests of the user's source, by file; earlier formats have none
-    repeatable: bool = True  # False if it plays by the clock
+    searches: bool | None = None
+    learned: bool | None = None
     training: TrainingCost | None = None
-    caveats: list[str] = []  # sentences for the report
-    versions: dict[str, str] = {}  # of the code that played its first games
-    later_versions: list[dict[str, str]] = []  # of any other code that added to them
+    repeatable: bool = True
+    processor: str | None = None
+    caveats: list[str] = []
+    versions: dict[str, str] = {}
+    later_versions: list[dict[str, str]] = []
     defaults: dict[str, Any] = Field(default={}, exclude=True)
-    source_fingerprint: str | None = Field(default=None, exclude=True)  # of a user's agent, as earlier formats have it
+    file_options: list[str] = Field(default=[], exclude=True)
 
     @property
-    def weights(self) -> str:
-        return self.fingerprint
-
-    @model_validator(mode="after")
-    def _fill_undeclared(self) -> "AgentDescription":
-        if "searches" not in self.model_fields_set:
-            has_budget = any(self.options.get(name) is not None for name in ("budget", "seconds"))
-            self.searches = has_budget or self.name in (
-                "mc",
-                "mcts",
-                "hindsight",
-                "search",
-                "ppo-search",
-                "SearchAgent",
-            )
-        if "learned" not in self.model_fields_set:
-            self.learned = bool(self.recipe or self.training or self.options.get("evaluator"))
-        return self
+    def fingerprint(self) -> str | None:
+        """The same as `weights`."""
+        return self.weights
 
 
-def _digest(contents: list[bytes]) -> str:
+def _declared(agent: Agent) -> dict[str, Any]:
+    """Return the optional attributes with which an agent describes itself.
+
+    A user's agent may use these names for something else, so a value of another type is ignored.
+    """
+    declared: dict[str, Any] = {"repeatable": bool(getattr(agent, "repeatable", True))}
+    for name in _DECLARED:
+        with suppress(AttributeError, TypeError, ValueError, ValidationError):
+            value = as_json(getattr(agent, name))
+            if value is not None:
+                declared[name] = getattr(AgentDescription(name="", options={}, **{name: value}), name)
+    return declared
+
+
+def fingerprint_in(
+    process: WorkerProcess, spec: AgentSpec, starts: list[Start], repeatable: bool, timeout: float | None
+) -> Fingerprint:
+    """Take a named agent's fingerprint in a worker process. It is empty for the solver, or after a crash."""
+    if spec.name == SOLVER:
+        return []
+    try:
+        return spec.call(process, fingerprint, starts, repeatable, timeout=timeout and UNTIMED_TIMEOUTS * timeout)
+    except AgentFailed:
+        return []  # its real games will show the fault
+
+
+def _weights_digest(spec: AgentSpec, shipped: list[Run]) -> str:
+    contents = [run.file.read_bytes() for run in shipped]
+    for snapshot in spec.snapshots.values():
+        contents += [content for name, content in snapshot.files.items() if name != CONFIG_FILE]
+    contents += [file.read_bytes() for file in spec.data_files().values()]
     return hashlib.sha256(b"".join(contents)).hexdigest() if contents else ""
 
 
-def _printable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
+def describe_named(
+    spec: AgentSpec, process: WorkerProcess, rules: Rules, timeout: float | None = None
+) -> AgentDescription:
+    """Create a named agent in a worker process, and describe it.
 
+    Args:
+        spec: The agent.
+        process: The worker process.
+        rules: The rules under which its fingerprint is taken.
+        timeout: The time limit of an ordinary game, in seconds.
 
-def _contents(*names: object) -> list[bytes]:
-    return [Path(name).read_bytes() for name in map(str, names) if os.path.isfile(name)]  # noqa: PTH113
-
-
-def describe_named(spec: AgentSpec, sandbox: Sandbox) -> AgentDescription:
-    """It makes the agent once, so that a bad name or option stops the work before it starts."""
-    traits, runs = spec.make(sandbox), spec.read_runs()
-    folder = run_folder(spec.name, spec.options.get("version")) if spec.name in BUILT_IN else None
-    shipped = Run.read(folder) if folder else None
-    network, weights = shipped or runs.get(OWN_RUN), [shipped.file.read_bytes()] if shipped else []
-    if spec.name in BUILT_IN and (evaluator := str(spec.options.get("evaluator"))) in BUILT_IN:
-        weights += [Run.read(home).file.read_bytes() for home in [run_folder(evaluator)] if home]
-    weights += [spec.runs[option][run.file.name] for option, run in runs.items()]
-    options = as_json(traits.defaults | spec.options)
+    Raises:
+        YukonError: If the name or an option is not valid.
+    """
+    spec.make(process)
+    defaults, declared, runs = spec.option_defaults(process), spec.call(process, _declared), spec.read_runs()
+    shipped = {
+        option: Run.read(folder)
+        for option, (name, options) in spec.parts().items()
+        if name in BUILT_IN and (folder := run_folder(name, options.get("version")))
+    }
+    network = (shipped | runs).get(ITSELF)
     description = AgentDescription(
-        name=_printable(spec.name),
-        options=options,
-        fingerprint=_digest(weights),
+        name=printable(spec.name),
+        options=as_json({name: value for name, value in defaults.items() if name != ANY_OPTION} | spec.options),
+        weights=_weights_digest(spec, list(shipped.values())),
         recipe=network.settings.model_dump() if network else None,
-        code={file: digest for code in spec.code for file, digest in code.digests().items()},
-        repeatable=traits.repeatable and options.get("seconds") is None,
-        caveats=[caveat for run in runs.values() if (caveat := run.caveat)],
-        versions=versions(),
         processor=processor(),
-        defaults=traits.defaults,
+        caveats=[run.caveat for run in runs.values() if run.caveat],
+        versions=versions(),
+        defaults=as_json(defaults),
+        file_options=[*spec.snapshots, *spec.data_files()],
+        **declared,
     )
-    for run in runs.values():
-        with suppress(YukonError):  # the weights play without a sound log
+    for run in runs.values():  # the agent was loaded from a copy, which lacks the run's log
+        with suppress(YukonError):  # the weights can play without a sound log
             if trained := read_training(run.file.parent):
                 description.training = TrainingCost.model_validate(trained, from_attributes=True)
-    if spec.is_users:
-        named = _contents(*spec.options.values())  # most likely weights
-        source = getattr(sys.modules["__main__"], "__file__", "") if spec.code[0].from_script else traits.source_file
-        description.fingerprint = _digest(named)
-        description.source_fingerprint = _digest([b"", *_contents(source), *named])
+    description.repeatable &= description.options.get("seconds") is None
+    description.behaviour = fingerprint_in(process, spec, fixed_starts(rules), description.repeatable, timeout)
     return description
 
 
-def describe_object(agent: Agent) -> AgentDescription:
-    """An object is known by its class and its games. If those do not repeat, its attributes stand for its options."""
-    kind, repeatable = type(agent), bool(getattr(agent, "repeatable", True))
-    names = () if repeatable else ("seconds", "budget", *inspect.signature(kind.__init__).parameters)
-    options = {name: value for name in names if isinstance(value := getattr(agent, name, None), str | int | float)}
-    module = sys.modules.get(kind.__module__)
-    has_source = not kind.__module__.startswith("yukon_") and getattr(module, "__file__", None)
-    return AgentDescription(
-        name=kind.__name__,
-        options=as_json(options),
-        fingerprint="",
-        recipe=None,
-        code=source_digests(f"{kind.__module__}:{kind.__qualname__}") if has_source else {},
-        repeatable=repeatable,
-        versions=versions(),
-        processor=processor(),
+def describe_object(agent: Agent, rules: Rules, timeout: float | None = None) -> AgentDescription:
+    """Describe an agent object. The arguments are as for `describe_named`.
+
+    If the agent is not repeatable, its attributes that are named like its constructor's arguments stand for options.
+    """
+    description = AgentDescription(
+        name=type(agent).__name__, options={}, processor=processor(), versions=versions(), **_declared(agent)
     )
+    if not (description.repeatable or description.settings):
+        names = "seconds", "budget", *inspect.signature(type(agent).__init__).parameters
+        values = {name: getattr(agent, name, None) for name in names}
+        description.options = as_json({name: v for name, v in values.items() if isinstance(v, str | int | float)})
+    timeout = timeout and UNTIMED_TIMEOUTS * timeout
+    description.behaviour = fingerprint(agent, fixed_starts(rules), description.repeatable, timeout)
+    return description
 
 
-def spec_in_stored_version(text: str, stored: AgentDescription | None, work: str, warms_up: bool = False) -> AgentSpec:
-    """A built-in agent that is named without a version goes on in the one that played the stored games."""
+def spec_in_stored_version(text: str, stored: AgentDescription | None, work: str) -> AgentSpec:
+    """Parse an agent's name. A built-in agent that is named without a version continues in its stored version.
+
+    Args:
+        text: The name with its options.
+        stored: The description of the agent that played the stored games, if there are any.
+        work: What is being resumed, for the error message.
+
+    Raises:
+        YukonError: If the stored version is retired. The message names a commit that has it.
+    """
     name, options = split_options(text)
-    if stored and stored.name == name and name in (SOLVER, *BUILT_IN) and (version := stored.options.get("version")):
+    version = stored.options.get("version") if stored and stored.name == name else None
+    if version and name in (SOLVER, *BUILT_IN):
         try:
             solver_options({"version": version}) if name == SOLVER else find_maker(name, version)
         except YukonError as error:
             raise YukonError(f"cannot resume {work}: {error}") from None
-        text += f"@version={version}" * ("version" not in options)
-    return AgentSpec.of(text, warms_up)
+        if "version" not in options:
+            text += f"@version={version}"
+    return AgentSpec.of(text)
 
 
-def require_same_agent(work: str, stored: AgentDescription, now: AgentDescription, advice: str) -> None:
-    """Raises, with the differences, unless the name, options, weights and code are those of the stored games."""
-    compared = {"name", "options", "fingerprint", "code"}
-    before, asked = stored.model_dump(include=compared, exclude_none=True), now.model_dump(include=compared)
-    before["options"] = now.defaults | stored.options  # an option that came later had its default
-    if now.recipe or now.name in BUILT_IN:  # one that we have dropped since is told by the games
-        before["options"] = {name: value for name, value in before["options"].items() if name in now.options}
-    if now.recipe and stored.recipe and not {stored.name, now.name} & BUILT_IN.keys():
-        del before["name"]  # a run may move
-    if stored.code is None and now.source_fingerprint:
-        asked["fingerprint"] = now.source_fingerprint
-    require_same(work, before, asked, advice)
+def _identity(agent: AgentDescription, now: AgentDescription) -> dict[str, object]:
+    """Return the fields of a description that must stay the same, given the options that the agent takes now."""
+    options = {name: value for name, value in now.defaults.items() if name in now.options} | agent.options
+    if now.defaults and ANY_OPTION not in now.defaults:  # if a removed option mattered, the fingerprint shows it
+        options = {name: value for name, value in options.items() if name.partition(".")[0] in now.defaults}
+    fields = {"name": agent.name, "options": {name: options[name] for name in options if name not in now.file_options}}
+    if ITSELF in now.file_options and agent.weights:
+        del fields["name"]  # a run or a model may have moved
+    return fields | ({"settings": agent.settings} if agent.settings else {})
 
 
-def playing_differently(work: str, game: object, stored: AgentDescription | None, advice: str) -> YukonError:
-    """The refusal of an agent that does not repeat one of its stored games."""
-    cause = "it has changed, depends on earlier games, or draws on chance that `reset` does not seed"
-    commit = stored.versions.get("commit") if stored and stored.code is not None else RETIRED_AFTER
-    if commit and commit != versions().get("commit"):
-        cause += f"; the stored games are from commit {commit[:7]}"
-    return YukonError(f"cannot resume {work}: it now plays {game} differently: {cause}. {advice}")
+def agent_changes(stored: AgentDescription, now: AgentDescription) -> list[str]:
+    """Describe in words how two agents differ. The list is empty if they are the same agent."""
+    changes = differences(_identity(stored, now), _identity(now, now))
+    if None not in (stored.weights, now.weights) and stored.weights != now.weights:
+        changes.append("its weights, or the files that its options name, have changed")
+    if not changes and not agree(stored.behaviour or [], now.behaviour or []):
+        changes.append(_PLAYS_DIFFERENTLY)
+    return list(dict.fromkeys(changes))
 
 
-def continued(stored: AgentDescription, now: AgentDescription, adds_games: bool) -> dict[str, Any]:
-    """The fields of the description with which the stored games go on."""
-    is_new = adds_games and now.versions not in (stored.versions, *stored.later_versions)
-    return dict(now) | {"versions": stored.versions, "later_versions": stored.later_versions + [now.versions] * is_new}
+def resumed(
+    work: str,
+    stored: AgentDescription,
+    now: AgentDescription,
+    adds_games: bool,
+    repeats_stored_games: Callable[[], bool],
+    advice: str,
+) -> AgentDescription:
+    """Check that an agent may continue some stored games, and return the description to store from now on.
+
+    Args:
+        work: What is being resumed, for messages.
+        stored: The agent that played the stored games.
+        now: The agent that the command names.
+        adds_games: Whether the command has games left to play.
+        repeats_stored_games: Returns whether the agent plays its first stored games again in the same way. Those
+            games serve as the fingerprint if an earlier release stored none.
+        advice: The remedy, which ends an error message.
+
+    Raises:
+        YukonError: If the agents differ, or if an agent that plays by the clock would continue on another processor.
+    """
+    changes = agent_changes(stored, now)
+    if not changes and stored.behaviour is None and now.repeatable and not repeats_stored_games():
+        changes.append(_PLAYS_DIFFERENTLY)
+    processors = joined_processors(stored.processor, now.processor) if adds_games else stored.processor
+    if not now.repeatable and stored.processor and processors != stored.processor:
+        changes.append(
+            f"its strength depends on the processor, which was {stored.processor} and is now {now.processor}"
+        )
+    refuse_changes(work, changes, advice)
+    if adds_games and not now.repeatable and not (stored.behaviour and now.behaviour):
+        warnings.warn(f"{work} plays by the clock, so a change in its code would go unnoticed", stacklevel=1)
+    is_new_code = adds_games and now.versions not in (stored.versions, *stored.later_versions)
+    return now.model_copy(
+        update={
+            "behaviour": max(stored.behaviour or [], now.behaviour or [], key=lambda games: len("".join(games))),
+            "processor": processors,
+            "versions": stored.versions,
+            "later_versions": [*stored.later_versions, now.versions] if is_new_code else stored.later_versions,
+        }
+    )

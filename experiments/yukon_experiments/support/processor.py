@@ -17,3 +17,10 @@ def processor() -> str:
         if found := re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text("utf-8"), re.MULTILINE):
             model = found[1]
     return f"{' '.join(model.split())} ({get_host_cpu_name()})"
+
+
+def joined_processors(*names: str | None) -> str | None:
+    """Return one name for games that these processors played, such as "A + B". None stands for an unknown one."""
+    if not any(names):
+        return None
+    return " + ".join(sorted({part for name in names for part in (name or "unknown").split(" + ")}))

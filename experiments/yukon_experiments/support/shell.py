@@ -1,4 +1,4 @@
-"""Commands for the user to paste into a shell."""
+"""Formatting commands for the user to paste into a shell."""
 
 import os
 import shlex
@@ -6,5 +6,5 @@ import subprocess
 
 
 def command_line(*words: object) -> str:
-    """`yukon` with these words, quoted for this system's shell."""
+    """Return a `yukon` command with these arguments, quoted for this system's shell."""
     return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["yukon", *map(str, words)])

@@ -1,4 +1,4 @@
-"""Numbers, lists and paths as people type them."""
+"""Reading numbers, lists and paths as people type them."""
 
 import os
 import re
@@ -15,34 +15,62 @@ _MULTIPLES = {"": 1, "k": 1000, "K": 1000, "M": 1_000_000}
 
 
 def read_number(text: str, whole: bool = False) -> int | float:
-    """The number in `100`, `0.05`, `1e5`, `100_000`, `400k` or `2M`: with `whole` an int, and else a float.
+    """Read a number such as `100`, `0.05`, `1e5`, `100_000`, `400k` or `2M`.
 
-    The error for anything else gives the cause, and leaves it to the caller to name the setting.
+    Args:
+        text: The number as it was typed.
+        whole: Whether it must be a whole number. If so, the result is an int, and otherwise a float.
+
+    Raises:
+        YukonError: If the text is not such a number, or is ambiguous. The caller should add the setting's name.
     """
     plain = text.strip().replace("−", "-")
-    if re.fullmatch(rf"[1-9]\d{{0,2}}([,'\s{'.' * whole}]\d{{3}})+", plain):
+    separator = r"[,'\s.]" if whole else r"[,'\s]"
+    if re.fullmatch(rf"[1-9]\d{{0,2}}({separator}\d{{3}})+", plain):
         raise YukonError(f"write a number without thousands separators, not {excerpt(text)}")
     if re.fullmatch(r"[+-]?\d*,\d+([eE][+-]?\d+)?", plain):
         raise YukonError(f"write one number, with a point for decimals, not {excerpt(text)}")
     match = _NUMBER.fullmatch(plain)
-    if not match or (whole and (number := Decimal(match[1]) * _MULTIPLES[match[2]]) != int(number)):
-        raise YukonError(f"write a {'whole ' * whole}number, not {excerpt(text)}")
-    return int(number) if whole else float(match[1]) * _MULTIPLES[match[2]]
+    number = Decimal(match[1]) * _MULTIPLES[match[2]] if match else None
+    if number is None or (whole and number != int(number)):
+        raise YukonError(f"write {'a whole number' if whole else 'a number'}, not {excerpt(text)}")
+    return int(number) if whole else float(number)
 
 
 def split_list(text: str, name: str, warn: bool = True) -> list[str]:
-    """The items between commas. A comma that may be a thousands separator is refused, or else warned of."""
+    """Split a comma-separated list.
+
+    Args:
+        text: The list as it was typed.
+        name: The setting's name, for messages.
+        warn: Whether to warn about a comma that may be a thousands separator, as in `1,500`.
+
+    Raises:
+        YukonError: If a comma can only be a thousands separator, as in `1,000`.
+    """
     if re.search(r"\d[, ]0\d\d(?![\d.])", text):
         raise YukonError(f"{name}: write numbers without thousands separators, not {excerpt(text)}")
     items = [item.strip() for item in text.split(",")]
     grouped = re.search(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(,\d{3})+(?=$|[-–]|,\D)", text)
     if grouped and warn:
-        warnings.warn(f"{name}: the comma in {grouped[0]} divides a list; it is no thousands separator", stacklevel=1)
+        warnings.warn(
+            f"{name}: the comma in {grouped[0]} separates two items; it is not a thousands separator", stacklevel=1
+        )
     return items
 
 
 def split_values(text: str, name: str, fractions: bool, warn: bool = False) -> list[str]:
-    """The values of a setting, between commas. If it takes `fractions`, a possible decimal comma is refused."""
+    """Split the comma-separated values of a setting.
+
+    Args:
+        text: The values as they were typed.
+        name: The setting's name, for messages.
+        fractions: Whether the setting takes fractions, which makes text such as `0,5` ambiguous.
+        warn: As for `split_list`.
+
+    Raises:
+        YukonError: If a value is missing, or a comma may be a decimal comma.
+    """
     decimal_comma = re.search(r"(?<![^,\s])-?(0,\d+|\d{1,2},0\d+|\d,\d+[eE]-\d+)(?![^,\s])", text)
     if fractions and decimal_comma:
         written = decimal_comma[0]
@@ -50,23 +78,30 @@ def split_values(text: str, name: str, fractions: bool, warn: bool = False) -> l
             f"{name}: {written} may have a decimal comma: write {written.replace(',', '.')} for one value, "
             f"or {written.replace(',', '.0,')} for two"
         )
-    if "" in (values := split_list(text, name, warn)):
+    values = split_list(text, name, warn)
+    if "" in values:
         raise YukonError(f"a value of {name} is missing")
     return values
 
 
 def parse_vary(words: Iterable[str]) -> list[tuple[str, str]]:
-    """Each name and the text of its values, from words such as `learning-rate=1e-3,3e-3`."""
+    """Split words such as `learning-rate=1e-3,3e-3` into pairs of a name and the text of its values."""
     varied = []
     for word in words:
-        if not (match := re.fullmatch(r"\s*([\w-]+)\s*=(.+)", word)):
+        match = re.fullmatch(r"\s*([\w.-]+)\s*=(.+)", word)
+        if not match:
             raise YukonError(f"write what to vary as NAME=A,B, not {excerpt(word)}")
         varied.append((match[1], match[2]))
     return varied
 
 
 def user_path(path: str | PathLike[str]) -> Path:
-    """With `~` expanded, which no shell does in a file, after a comma or after `=`."""
-    if re.search(r"[\x00-\x1f]", text := os.fspath(path)):
+    """Return a path with `~` expanded, which a shell does not do inside a file, after a comma or after `=`.
+
+    Raises:
+        YukonError: If it has a control character, which usually comes from a backslash in a Python string.
+    """
+    text = os.fspath(path)
+    if re.search(r"[\x00-\x1f]", text):
         raise YukonError(f"the path {excerpt(text)} holds a control character: write / in place of a backslash")
     return Path(os.path.expanduser(text))  # noqa: PTH111  (pathlib raises on an unknown user)

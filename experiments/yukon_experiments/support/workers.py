@@ -1,4 +1,8 @@
-"""Running tasks in local threads or on a Dask cluster. A task does its work in its thread's `sandbox()`."""
+"""Running tasks in parallel, on this machine or on a Dask cluster.
+
+A task is a function without arguments. It runs in a thread, and hands its real work to that thread's
+`worker_process()`, so that a crash costs one call and not the whole job.
+"""
 
 import functools
 import logging
@@ -10,36 +14,43 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from yukon_env.errors import YukonError, whole_number
-from yukon_experiments.support.sandbox import Sandbox
+from yukon_experiments.support.processor import joined_processors, processor
+from yukon_experiments.support.worker_process import WorkerProcess
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 MAX_WORKERS = 256
 CLUSTER_PATIENCE = 15  # seconds to wait for the scheduler, and then for a first worker
-_CLUSTER_IDLE = 60  # seconds after which a sandbox on a cluster ends, should its client have been killed
-_TASK_SECONDS, _LARGEST_TASK = 0.3, 200
+_CLUSTER_IDLE = 60  # seconds after which an idle worker process on a cluster exits, in case its client was killed
+_TASK_SECONDS, _MAX_BATCH = 0.3, 200
 
 Task = Callable[[], Any]
+Item = TypeVar("Item")
 _current = threading.local()
-_sandboxes: dict[str, dict[int, Sandbox]] = {}  # by job and thread
+_processes: dict[str, dict[int, WorkerProcess]] = {}  # by job and thread
 _ended: set[str] = set()
 
 
 class Batches:
-    """Cuts work into tasks of a fraction of a second: few enough to be cheap, short enough to lose little."""
+    """Cuts work into batches of a fraction of a second, which keeps both the overhead and the loss on a kill small."""
 
     def __init__(self) -> None:
         self._items, self._seconds = 0, 0.0
 
     def note(self, seconds: float) -> None:
+        """Record how long one item took."""
         self._items, self._seconds = self._items + 1, self._seconds + seconds
 
-    def cut(self, items: Iterable[Any]) -> Iterator[list[Any]]:
+    def cut(self, items: Iterable[Item]) -> Iterator[list[Item]]:
+        """Yield the items in batches, whose size follows the times that have been noted so far."""
         batch = []
         for item in items:
             batch.append(item)
-            if len(batch) >= min(self._items, _LARGEST_TASK, _TASK_SECONDS * self._items / (self._seconds + 1e-9)):
+            if len(batch) >= min(self._items, _MAX_BATCH, _TASK_SECONDS * self._items / (self._seconds + 1e-9)):
                 yield batch
                 batch = []
         if batch:
@@ -47,22 +58,22 @@ class Batches:
 
 
 def in_this_process(tasks: Iterable[Task]) -> Iterator[Any]:
-    """The tasks' results, one after another, with no sandbox."""
+    """Run the tasks one after another in this process, and yield their results."""
     return (task() for task in tasks)
 
 
-def sandbox() -> Sandbox:
-    """In a task: the child process of the thread that runs it."""
-    return _current.sandbox
+def worker_process() -> WorkerProcess:
+    """Return the worker process of the thread that runs the current task."""
+    return _current.process
 
 
 def isolated(function: Task) -> Task:
-    """A task that just calls the function in its sandbox."""
-    return lambda: sandbox().call(function)
+    """Return a task that runs the function in its worker process."""
+    return lambda: worker_process().call(function)
 
 
 def _run(job: str, options: dict[str, Any], task: Task) -> Any:
-    _current.sandbox = _sandboxes.setdefault(job, {}).setdefault(threading.get_ident(), Sandbox(**options))
+    _current.process = _processes.setdefault(job, {}).setdefault(threading.get_ident(), WorkerProcess(**options))
     if job in _ended:
         raise YukonError("the work was stopped")
     return task()
@@ -70,21 +81,29 @@ def _run(job: str, options: dict[str, Any], task: Task) -> Any:
 
 def _end(job: str, gently: bool) -> None:
     _ended.add(job)
-    if boxes := list(_sandboxes.pop(job, {}).values()):
-        with ThreadPoolExecutor(len(boxes)) as closers:
-            list(closers.map(lambda box: box.close(gently), boxes))
+    if processes := list(_processes.pop(job, {}).values()):
+        with ThreadPoolExecutor(len(processes)) as closers:
+            list(closers.map(lambda process: process.close(gently), processes))
 
 
 @dataclass(frozen=True)
-class Spread:
-    """Runs tasks, and gives their results as they come."""
+class WorkerPool:
+    """Runs tasks in parallel. Create one with `worker_pool`.
+
+    Attributes:
+        executor: Local threads, or a Dask cluster's executor.
+        slots: Returns how many tasks can run at once.
+        run: Runs a task in a thread that has a worker process.
+        client: The cluster's client, or None on this machine.
+    """
 
     executor: Executor
     slots: Callable[[], int]
     run: Callable[[Task], Any]
-    client: Any = None  # of a cluster
+    client: "Client | None" = None
 
     def __call__(self, tasks: Iterable[Task], meanwhile: Callable[[], object] = bool) -> Iterator[Any]:
+        """Run the tasks, and yield their results as they finish. `meanwhile` is called at least twice a second."""
         running: list[Future[Any]] = []
         waiting = iter(tasks)
         while True:
@@ -99,23 +118,29 @@ class Spread:
             meanwhile()
 
     def one(self, task: Task) -> Any:
-        """The result of a single task."""
+        """Run a single task, and return its result."""
         return next(self([task]))
+
+    def processors(self) -> str | None:
+        """Return the name of the processors that run the tasks."""
+        return joined_processors(*self.client.run(processor).values()) if self.client else processor()
 
 
 @contextmanager
-def _local(workers: int) -> Iterator[Spread]:
+def _local(workers: int) -> Iterator[WorkerPool]:
     job, threads, finished = uuid.uuid4().hex, ThreadPoolExecutor(workers), False
     try:
-        yield Spread(threads, lambda: workers, functools.partial(_run, job, {"threads": 1 if workers > 1 else None}))
+        yield WorkerPool(
+            threads, lambda: workers, functools.partial(_run, job, {"threads": 1 if workers > 1 else None})
+        )
         finished = True
     finally:
         _end(job, gently=finished)
         threads.shutdown(cancel_futures=True)
 
 
-def _check_cluster(client: Any, address: str) -> None:
-    """A worker that cannot import the package would leave us waiting for ever."""
+def _check_cluster(client: "Client", address: str) -> None:
+    """Check that the cluster has workers and the same version of yukon. Otherwise a task could wait for ever."""
     try:
         client.wait_for_workers(1, CLUSTER_PATIENCE)
     except TimeoutError:
@@ -132,7 +157,7 @@ def _check_cluster(client: Any, address: str) -> None:
 
 
 @contextmanager
-def _cluster(address: str, modules: Iterable[Path]) -> Iterator[Spread]:
+def _cluster(address: str, modules: Iterable[Path]) -> Iterator[WorkerPool]:
     try:
         import distributed
     except ImportError:
@@ -149,7 +174,9 @@ def _cluster(address: str, modules: Iterable[Path]) -> Iterator[Spread]:
         job, finished = uuid.uuid4().hex, False
         run = functools.partial(_run, job, {"idle": _CLUSTER_IDLE})
         try:
-            yield Spread(client.get_executor(pure=False), lambda: max(1, sum(client.nthreads().values())), run, client)
+            yield WorkerPool(
+                client.get_executor(pure=False), lambda: max(1, sum(client.nthreads().values())), run, client
+            )
             finished = True
         except distributed.KilledWorker:
             raise YukonError("one task killed several workers in a row; see their logs") from None
@@ -162,10 +189,22 @@ def _cluster(address: str, modules: Iterable[Path]) -> Iterator[Spread]:
 
 
 @contextmanager
-def spread_over(workers: int = 1, scheduler: str | None = None, modules: Iterable[Path] = ()) -> Iterator[Spread]:
-    """`modules` are users' source files that a cluster's workers need."""
+def worker_pool(workers: int = 1, scheduler: str | None = None, modules: Iterable[Path] = ()) -> Iterator[WorkerPool]:
+    """Start a pool of workers, and end their processes when the block ends.
+
+    Args:
+        workers: The number of local processes.
+        scheduler: The address of a Dask cluster, to use instead.
+        modules: The user's source files, which are sent to a cluster's workers.
+
+    Raises:
+        YukonError: If the cluster cannot be reached, has no workers, or runs another version of yukon.
+    """
     workers = whole_number("workers", workers, 1, MAX_WORKERS)
     if scheduler is not None and workers > 1:
         raise YukonError("give workers or a scheduler, not both")
-    with _local(workers) if scheduler is None else _cluster(scheduler, modules) as spread:
-        yield spread
+    with _local(workers) if scheduler is None else _cluster(scheduler, modules) as pool:
+        yield pool
+
+
+Spread, spread_over, sandbox = WorkerPool, worker_pool, worker_process

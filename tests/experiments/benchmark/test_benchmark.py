@@ -9,15 +9,18 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 
 from helpers import CIRCLE, NEARLY_WON, Scripted, assert_same, games_in
 from plain import Plain
 from yukon_agents import load, solve, winnable
+from yukon_agents.cancelling import Cancelled, cancellable
 from yukon_env import Game, YukonError
 from yukon_env.observations.registry import part
 from yukon_experiments import bench, demonstration
 from yukon_experiments.benchmark.folder import read_setup
-from yukon_experiments.games.playing import play_game
+from yukon_experiments.games import playing
+from yukon_experiments.games.playing import Played, play_game
 from yukon_experiments.support.provenance import versions
 
 pytestmark = pytest.mark.usefixtures("no_sandbox")
@@ -79,7 +82,7 @@ def test_an_objects_faults_lose_the_game_and_are_reported(no_reports):
         "text": lambda *_: "AS>F",
     }
     acts |= {"sleeps": lambda *_: time.sleep(3), "spins": spin}
-    summary = bench({name: Scripted(act) for name, act in acts.items()}, [1], timeout=0.3, out="b")
+    summary = bench({name: Scripted(act) for name, act in acts.items()}, [1], timeout=0.1, out="b")
     outcomes = [next(iter(agent["outcomes"])) for agent in summary.agents.values()]
     assert outcomes == [*["error"] * 6, "illegal", "illegal", "timeout", "timeout"]
     assert "ZeroDivisionError" in str(summary) and "1 by timeout" in str(summary) and len(games_in("b")) == 10
@@ -113,12 +116,33 @@ def test_outside_the_main_thread_a_timeout_counts_between_moves():
     assert (ended[0].outcome, ended[0].moves) == ("timeout", [])
 
 
+def test_compiling_counts_neither_in_a_games_time_nor_against_its_limit():
+    def compile_and_give_up(*_):
+        with global_compiler_lock:
+            time.sleep(0.4)
+        return 51
+
+    played = play_game(Scripted(compile_and_give_up), Game(1), timeout=0.3)
+    assert played.outcome == "illegal" and played.seconds < 0.3
+
+
+def test_a_cancelled_game_is_not_the_agents_fault():
+    with pytest.raises(Cancelled), cancellable(raising(Cancelled())):
+        play_game(load("greedy"), Game(1))
+
+
+def test_where_cpu_time_comes_in_coarse_steps_a_quick_game_is_timed_by_the_clock(monkeypatch):
+    monkeypatch.setattr(playing, "_MIN_CPU_SECONDS", 0.3)
+    quick, slow = Played([], seconds=0.002, cpu_seconds=0.0156), Played([], seconds=2, cpu_seconds=1.5)
+    assert (quick.costs()["cpu_seconds"], slow.costs()["cpu_seconds"]) == (0.002, 1.5)
+
+
 def test_a_game_keeps_its_work_and_its_code_but_not_the_warm_up(no_reports):
     Path("tunable.py").write_text(TUNABLE)
-    bench("tunable:Agent@start_up=1,solver", "1-2", out="b")
+    bench("tunable:Agent@start_up=0.3,solver", "1-2", out="b")
     *mine, _, solved = games_in("b")
     assert [game["work"] for game in mine] == [{"decisions": len(game["moves"])} for game in mine]
-    assert solved["work"]["nodes"] > 0 and all(game["cpu_seconds"] > 0 and game["seconds"] < 1 for game in mine)
+    assert solved["work"]["nodes"] > 0 and all(game["cpu_seconds"] > 0 and game["seconds"] < 0.3 for game in mine)
     stored = json.loads(Path("b/bench.json").read_text())
     assert stored["versions"] == stored["agents"]["solver"]["versions"] == versions()
 
@@ -155,13 +179,14 @@ def test_vary_enters_each_agent_that_takes_the_option(yukon, no_reports):
 @pytest.mark.parametrize(
     ("vary", "cause"),
     [
-        ("speed=1,2", "does nothing; theirs: depth, rate"),
+        ("speed=1,2", "no effect on these agents; their free options: depth, rate"),
         ("seconds=0,05", "decimal comma"),
         ("rate=0,5", "decimal comma"),
         ("depth=100,1e2", "once"),
         ("depth=1,,2", "missing"),
         ("depth=1,000", "thousands"),
         ("depth=1 depth=2", "twice"),
+        ("evaluator.path=a,b", "no effect"),
         ("depth", "NAME=A,B"),
         (f"depth={','.join(map(str, range(101)))}", "more than 100"),
     ],

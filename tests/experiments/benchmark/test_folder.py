@@ -47,19 +47,19 @@ def test_a_report_replaces_no_file_of_the_users(name):
     Path("paper").mkdir()
     Path("paper", name).write_text('{"settings": "mine"}')
     games = GAMES.read_bytes()
-    with pytest.raises(YukonError, match=f"{name} is not from"):
+    with pytest.raises(YukonError, match=f"not created by yukon: paper.{name}"):
         report("b", "paper", luck="quick")
     assert list(contents("paper")) == [name] and GAMES.read_bytes() == games
     Path("b", name).write_text("mine")
     for command in play, lambda: report("b"):
-        with pytest.raises(YukonError, match=f"{name} has been edited"):
+        with pytest.raises(YukonError, match=f"modified .*: b.{name}"):
             command()
 
 
 def test_a_benchmark_that_never_came_to_its_report_owns_none_of_its_names():
     shutil.copytree(PROJECT / "tests/formats/bench-2", "b")
     Path("b/plot.png").write_text("mine")
-    with pytest.raises(YukonError, match=r"plot\.png is not from"):
+    with pytest.raises(YukonError, match=r"not created by yukon: b.plot\.png"):
         report("b")
 
 
@@ -69,7 +69,40 @@ def test_a_report_replaces_its_own_files_and_those_of_release_2():
         report("b", "paper", labels={"g": label})
         assert f'["{label}"]' in Path("paper/results.csv").read_text()
         if label == "y":
-            Path("paper/.yukon-benchmark.json").unlink()
+            Path("paper/benchmark-checksums.json").unlink()
+
+
+def test_a_report_skips_what_is_not_a_benchmark():
+    play(out="results/a"), bench({"other": load("random")}, 1, out="results/b")
+    for _ in range(2):  # the second time, the pattern also matches the first report
+        assert list(report(sorted(Path("results").glob("*"))).agents) == ["g", "other"]
+    Path("results/log.txt").touch()
+    with pytest.warns(UserWarning, match="skipped results.log.txt"):
+        assert len(report([*Path("results").glob("*"), Path("results/a").absolute()]).agents) == 2
+    with pytest.raises(YukonError, match="no such folder"):
+        report(["results/a", "results/typo"])
+
+
+def test_a_read_only_folder_is_reported_elsewhere(monkeypatch):
+    play(luck="quick"), play(out="plain")
+    before = contents("b"), contents("plain")
+    monkeypatch.setattr(run.os, "access", lambda *_: False)  # file modes do not stop the root user
+    monkeypatch.setattr(run, "locked", None)
+    assert report("b", luck="quick").agents["g"]["adjusted"] and Path("results/report/results.csv").exists()
+    with pytest.warns(UserWarning, match="read-only"):
+        report("plain", luck="quick")
+    assert (contents("b"), contents("plain")) == before
+
+
+def test_a_benchmark_may_share_its_folder_with_files_that_it_does_not_replace():
+    Path("b").mkdir()
+    for name in ".DS_Store", "log.txt":
+        Path("b", name).write_text("mine")
+    play()
+    assert contents("b")[".DS_Store"] == contents("b")["log.txt"] == b"mine"
+    Path("b/bench.json").unlink()
+    with pytest.raises(YukonError, match=r"no bench\.json"):
+        play()
 
 
 @pytest.mark.parametrize(("start", "gap", "end"), [("", "\r", "\r"), ("", "\r", ""), ("\ufeff", "\r\n", "\r\n\r\n")])
@@ -84,7 +117,7 @@ def test_games_saved_with_other_line_ends_stay(start, gap, end):
 def test_games_on_one_line_are_refused_and_not_cut(between):
     play()
     GAMES.write_bytes(saved := between.join(GAMES.read_text().splitlines()).encode())
-    with pytest.raises(YukonError, match="line 1 is no stored game"):
+    with pytest.raises(YukonError, match="line 1 is not a stored game"):
         play()
     assert GAMES.read_bytes() == saved
 
@@ -126,7 +159,7 @@ def test_a_benchmark_of_format_3_reports_and_grows(no_sandbox):
 
 def test_a_frozen_folder_is_never_written_to_and_little_of_it_replayed(monkeypatch):
     play(luck="quick", freeze=True)
-    for name in (*run.REPORT_FILES, ".lock", ".yukon-benchmark.json"):
+    for name in (*run.REPORT_FILES, ".lock", "benchmark-checksums.json"):
         Path("b", name).unlink(missing_ok=True)
     before, checked = contents("b"), []
     bench({"mine": load("random")}, 1, out="mine")

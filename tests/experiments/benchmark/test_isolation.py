@@ -10,14 +10,16 @@ from pathlib import Path
 
 import psutil
 import pytest
+from numba.core import compiler_lock
 
 from helpers import YUKON, as_on_a_terminal, games_in, moves_in, wait_for
 from yukon_agents import load
+from yukon_agents.cancelling import Cancelled, cancellable
 from yukon_env import Game
 from yukon_experiments import bench
 from yukon_experiments.games.agent_process import AgentFailed, AgentProcess
 from yukon_experiments.games.playing import view
-from yukon_experiments.support.sandbox import Sandbox
+from yukon_experiments.support.worker_process import WorkerProcess, start_clock
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 AGENT = """
@@ -71,14 +73,13 @@ def test_each_fault_costs_one_game_and_keeps_its_cause_and_moves(yukon, no_repor
     causes = {
         "ctypes.string_at(0)": "killed by SIGSEGV",
         "fail(asyncio.CancelledError())": "CancelledError",
-        "fail(KeyboardInterrupt())": "KeyboardInterrupt",
         "os.chdir('/')": "working directory",
-        "hang()": "no end within 1 s",
+        "hang()": "timed out after 1 s",
     }
     write_agent(*causes)
-    yukon("bench --agents mine:Agent --deals 1-7 --out b --timeout 1")
+    yukon("bench --agents mine:Agent --deals 1-6 --out b --timeout 1")
     first, *faulty, last = games_in("b")
-    assert "error" not in first | last and [game["outcome"] for game in faulty] == [*["error"] * 4, "timeout"]
+    assert "error" not in first | last and [game["outcome"] for game in faulty] == [*["error"] * 3, "timeout"]
     assert all(
         cause in game["error"] and len(game["moves"]) >= 2 for game, cause in zip(faulty, causes.values(), strict=True)
     )
@@ -93,26 +94,32 @@ def test_the_solver_keeps_to_the_timeout(here):
 def test_an_agent_in_a_process_answers_can_be_left_and_names_its_faults(here):
     def withdraw():
         if Path("asked").exists():
-            raise TimeoutError
+            raise Cancelled
 
     seen = view(Game(1))
     with AgentProcess("greedy") as agent:
         assert next(iter(agent.analyse(*seen).preferences)) == agent.act(*seen) == load("greedy").act(*seen)
-        with pytest.raises(AgentFailed, match="ZeroDivisionError"):
-            agent.call(lambda _: 1 / 0)
+        with pytest.raises(AgentFailed, match="KeyboardInterrupt"):
+            agent.call(lambda _: exec("raise KeyboardInterrupt"))
         process = agent.call(lambda _: psutil.Process().pid)
-        with pytest.raises(TimeoutError):
-            agent.call(lambda _: Path("asked").touch() or time.sleep(0.3), check=withdraw)
+        with pytest.raises(Cancelled), cancellable(withdraw):
+            agent.call(lambda _: Path("asked").touch() or time.sleep(0.3))
         assert agent.call(lambda _: psutil.Process().pid) == process
         with pytest.raises(AgentFailed, match="killed by SIGKILL"):
             agent.call(lambda _: psutil.Process().kill())
 
 
-def test_a_sandbox_that_ended_between_calls_is_replaced():
-    with closing(Sandbox(idle=0.01)) as sandbox:
-        first = psutil.Process(sandbox.call(os.getpid))
+def test_compiling_does_not_count_against_a_time_limit_and_an_idle_process_is_replaced():
+    def compile_slowly():
+        start_clock()
+        with compiler_lock.global_compiler_lock:
+            time.sleep(1.2)
+        return os.getpid()
+
+    with closing(WorkerProcess(idle=0.01)) as worker:
+        first = psutil.Process(worker.call(compile_slowly, timeout=1))
         wait_for(lambda: first.status() == psutil.STATUS_ZOMBIE)
-        assert sandbox.call(os.getpid) != first.pid
+        assert worker.call(os.getpid) != first.pid
 
 
 def test_an_exit_at_the_start_of_a_benchmark_is_one_line(yukon):
@@ -120,8 +127,9 @@ def test_an_exit_at_the_start_of_a_benchmark_is_one_line(yukon):
     assert "exited with status 0" in yukon("bench --agents mine:Agent --deals 1 --out b", fails=True)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_benchmark_keeps_its_games_and_leaves_no_process(stop, here):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_a_stopped_benchmark_keeps_its_games_and_leaves_no_process(name, here):
+    stop = getattr(signal, name)
     write_agent("0", "hang()")
     command = [*YUKON, *["bench", "--agents", "mine:Agent", "--deals", "1-4", "--out", "b"]]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=as_on_a_terminal) as process:

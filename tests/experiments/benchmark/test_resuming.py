@@ -1,6 +1,5 @@
 """A benchmark goes on, and grows, only with the agents that played it."""
 
-import hashlib
 import json
 import shutil
 import time
@@ -17,6 +16,7 @@ from yukon_experiments import TrainConfig, bench, train
 from yukon_experiments.benchmark import run
 from yukon_experiments.benchmark.folder import read_setup
 from yukon_experiments.support.folders import locked
+from yukon_experiments.support.processor import processor
 
 pytestmark = pytest.mark.usefixtures("no_sandbox", "no_reports")
 CHOOSER = "from yukon_agents import load\ndef make(x=1, seconds=None): return load(open('choice').read())\n"
@@ -26,7 +26,7 @@ class Agent:
     def __init__(self): self.games, self.players = 0, (load("greedy"), load("random"))
     def reset(self, seed, rules):
         self.games += 1
-        self.inner = self.players[self.games > 3]
+        self.inner = self.players[self.games > 9]
         self.inner.reset(seed, rules)
     def act(self, seen, mask): return self.inner.act(seen, mask)
 """
@@ -70,13 +70,13 @@ def test_a_cut_file_resumes_and_other_settings_are_refused(here):
         assert ("Unfinished: random has played" in str(run.report("b"))) == (cut > 0)
         bench(agents, "1-6", out="b")
         assert moves_in("b") == whole
-    for name, value in {"seed": 1, "foundation_return": False, "timeout": 9}.items():
+    for name, value in {"seed": 1, "foundation_return": False, "ranks": 4, "timeout": 1e-6}.items():
         with pytest.raises(YukonError, match=name):
             bench(agents, "1-6", out="b", **{name: value})
     with locked(Path("b")), pytest.raises(YukonError, match="in use"):
         bench(agents, "1-6", out="b")
-    with pytest.raises(YukonError, match="no benchmark"):
-        bench(agents, 1, out=shutil.copytree(SHIPPED / "linear", "run"))
+    bench(agents, "1-6", out="b", timeout=900)  # no stored game came near this limit
+    assert read_setup(Path("b")).timeout == 900
 
 
 def test_more_agents_and_deals_leave_the_stored_games(here):
@@ -99,48 +99,58 @@ def test_an_object_resumes_only_if_it_plays_alike():
         bench({"mine": last}, 1, out="b")
 
 
-def test_a_function_resumes_only_with_its_code_options_and_play(yukon):
+def test_a_function_is_known_by_its_options_and_its_play_and_not_by_its_source(yukon):
     Path("choosy.py").write_text(CHOOSER)
     command = f"bench --agents choosy:make@x=NaN,choosy:make@x={'a' * 300} --labels nan,long --deals 1-3 --out b"
     Path("choice").write_text("greedy")
     yukon(command)
     assert read_setup(Path("b")).agents["nan"].options == {"x": "NaN", "seconds": None}
-    Path("choosy.py").write_text(f"# a comment\n{CHOOSER}")
+    Path("choosy.py").write_text('"""Plays."""\nimport os\n' + CHOOSER.replace("seconds=None", "new: int = 3"))
     yukon(command)
     assert "x was 'NaN', and is now 2" in yukon(command.replace("NaN", "2"), fails=True)
     Path("choice").write_text("random")
-    assert "nan in b: it now plays 1 differently" in yukon(command, fails=True)
-    Path("choosy.py").write_text(CHOOSER.replace("open('choice').read()", "'greedy'"))
-    assert "the code in choosy.py has changed" in yukon(command, fails=True)
+    assert "nan in b: it now plays differently" in yukon(command, fails=True)
 
 
-def test_a_users_agent_of_format_2_is_known_by_its_whole_file():
+def test_in_an_earlier_format_the_stored_games_are_the_fingerprint():
     Path("choosy.py").write_text(CHOOSER)
-    Path("choice").write_text("greedy")
     shutil.copytree(PROJECT / "tests/formats/bench-2", "b")
-    as_then = {"name": "choosy:make", "options": {}, "fingerprint": hashlib.sha256(CHOOSER.encode()).hexdigest()}
-    edit_setup(lambda setup: setup["agents"]["g"].update(as_then))
-    Path("choosy.py").write_text(f"{CHOOSER}\nmore = 1")
-    with pytest.raises(YukonError, match="weights or code have changed"):
+    edit_setup(lambda setup: setup["agents"]["g"].update(name="choosy:make", options={}, fingerprint="of its source"))
+    Path("choice").write_text("random")
+    with pytest.raises(YukonError, match="plays differently"):
         bench({"g": "choosy:make"}, "1-3", out="b")
-    Path("choosy.py").write_text(CHOOSER)
+    Path("choice").write_text("greedy")
     assert bench({"g": "choosy:make"}, "1-3", out="b").agents["g"]["games"] == 3
     assert ["cpu_seconds" in game for game in games_in("b")] == [False, False, True]
-    assert json.loads(Path("b/bench.json").read_text())["format"] == 3
+    assert read_setup(Path("b")).agents["g"].processor.split(" + ") == sorted([processor(), "unknown"])
 
 
-def test_an_agent_that_plays_by_the_clock_is_known_by_its_options_and_code():
+def test_an_agent_that_plays_by_the_clock_keeps_to_its_options_and_its_processor():
     Path("choosy.py").write_text(CHOOSER)
-    for deals, choice in ("1-2", "greedy"), ("1-3", "random"):
-        Path("choice").write_text(choice)
-        timed = Scripted(load(choice).act)
-        timed.repeatable, timed.seconds = False, 0.5
-        summary = bench({"named": "choosy:make@seconds=0.5", "object": timed}, deals, out="b")
-    assert [agent["games"] for agent in summary.agents.values()] == [3, 3]
+    Path("choice").write_text("greedy")
+    timed = Scripted(load("greedy").act)
+    timed.repeatable, timed.seconds = False, 0.5
+    agents = {"named": "choosy:make@seconds=0.5", "object": timed}
+    bench(agents, "1-2", out="b")
+    with pytest.warns(UserWarning, match="would go unnoticed"):
+        assert [agent["games"] for agent in bench(agents, "1-3", out="b").agents.values()] == [3, 3]
+    edit_setup(lambda setup: setup["agents"]["named"].update(processor="Another"))
+    bench(agents, "1-3", out="b")  # which adds no game
+    with pytest.raises(YukonError, match="processor, which was Another"):
+        bench(agents, "1-4", out="b")
     timed.seconds = 2
-    for agents in {"named": "choosy:make@seconds=2"}, {"object": timed}:
+    for changed in {"named": "choosy:make@seconds=2"}, {"object": timed}:
         with pytest.raises(YukonError, match=r"seconds was 0\.5, and is now 2"):
-            bench(agents, "1-4", out="b")
+            bench(changed, "1-4", out="b")
+
+
+def test_an_agent_that_never_finished_a_game_may_change_in_any_way():
+    def fail_in_the_second_move(_, mask):
+        return mask.nonzero()[0][-1] if next(moves) % 2 == 0 else 1 / 0
+
+    moves = count()
+    bench({"mine": Scripted(fail_in_the_second_move)}, 1, out="b")
+    assert bench({"mine": load("greedy")}, 1, out="b").agents["mine"]["outcomes"].keys().isdisjoint({"error"})
 
 
 def test_a_game_that_ended_in_a_fault_is_played_again():
@@ -184,7 +194,7 @@ def test_shipped_agents_and_runs_resume_only_as_they_were(yukon):
     assert "weights" in yukon("bench --agents moved --labels run --deals 1 --out b", fails=True)
 
 
-def test_a_run_is_kept_with_its_networks_code_its_training_time_and_whether_it_finished():
+def test_a_run_is_kept_with_its_networks_play_its_training_time_and_whether_it_finished():
     def stop(_):
         if next(calls) == 2:
             raise KeyboardInterrupt
@@ -199,8 +209,8 @@ def test_a_run_is_kept_with_its_networks_code_its_training_time_and_whether_it_f
     stored = read_setup(Path("b")).agents["run"]
     assert stored.caveats[0].startswith("run is unfinished") and not stored.training.finished
     assert 0 < stored.training.steps < 256 and stored.training.seconds > 0
-    Path("benched_net.py").write_text(NETWORK.replace("/ 53", "/ 54"))
-    with pytest.warns(UserWarning), pytest.raises(YukonError, match=r"the code in benched_net\.py has changed"):
+    Path("benched_net.py").write_text(NETWORK.replace("outputs[:, :152]", "-outputs[:, :152]"))
+    with pytest.warns(UserWarning), pytest.raises(YukonError, match="changed"):
         bench("run", 6955, out="b")
 
 

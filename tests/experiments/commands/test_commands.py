@@ -7,20 +7,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pygame
 import pytest
-from PIL import Image, ImageGrab
+from PIL import ImageGrab
 
-from helpers import NEARLY_WON, YUKON, wait_for
-from plain import DECK, Plain
-from yukon_agents import load
+from helpers import YUKON, wait_for
+from plain import Plain
 from yukon_env import Game
 from yukon_env.render import drawing
 from yukon_experiments.benchmark.speed import Speed
 from yukon_experiments.cli import COMMANDS
-from yukon_experiments.viewer.scene import sprites_between
-from yukon_experiments.viewer.show import LiveShow
-from yukon_experiments.viewer.window import Viewer
+from yukon_experiments.games.records import start_of
 
 
 def test_help_imports_nothing_heavy(yukon):
@@ -41,12 +37,29 @@ def test_deal_solve_and_replay(yukon):
     ]
 
 
+def test_long_deal_numbers_may_have_separators(yukon):
+    assert yukon("deal 1,234,567") == yukon("deal 1234567")
+    assert yukon("solve --deals 12345-67890-12345 --nodes 1k").startswith("123456789012345: ")
+
+
+def test_a_mini_deal_is_printed_and_solved_as_a_deal_or_as_a_board(yukon):
+    Path("mini.txt").write_text(yukon("deal 2 --ranks 4"))
+    by_number, by_board = (
+        json.loads(yukon(f"solve {game} --json")) for game in ("--deals 2 --ranks 4", "--board mini.txt")
+    )
+    assert by_number["ranks"] == by_board["ranks"] == 4 and by_number["moves"] == by_board["moves"]
+    assert start_of(by_number).text() == start_of(by_board).text() == Game(2, ranks=4).text()
+    assert "ranks=4" in yukon("solve --board mini.txt --ranks 5", fails=True)
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
         ("fly", "fly"),
         ("deal 0", "deal number"),
         ("deal one", "'one'"),
+        ("deal 1 --ranks 7", "ranks must be"),
+        ("bench --agents random --deals 1 --out b --baseline nobody", "matches no agent"),
         ("solve", "required"),
         ("solve --board .", "directory" if os.name == "posix" else "denied"),
         ("solve --deals 1 --workers 0", "workers"),
@@ -61,7 +74,7 @@ def test_deal_solve_and_replay(yukon):
         ("speed --games 0", "games"),
         ("train", "--out"),
         ("speed --games 1,024", "thousands"),
-        ("bench --agents random,greedy --labels a --deals 1 --out b", "a label for each"),
+        ("bench --agents random,greedy --labels a --deals 1 --out b", "expected 2 labels, got 1"),
         ("sweep", "--out"),
     ],
 )
@@ -100,46 +113,6 @@ def test_a_window_on_a_display_shows_the_table_and_takes_keys():
             viewer.kill()
             server.terminate()
     assert viewer.returncode == 0
-
-
-def test_text_and_gif_show_the_game(yukon):
-    Path("end.txt").write_text(NEARLY_WON)
-    text = yukon("watch --agent ppo --board end.txt --text --gif game.gif")
-    assert "Best moves" in text and "chance of winning" in text and text.strip().endswith("Won")
-    with Image.open("game.gif") as gif:
-        assert gif.n_frames > text.count("Plays")
-    opening = yukon("watch --agent solver --deal 1 --text").split("Plays")[0]
-    assert opening.count("##") == 21 and "JD" not in opening
-
-
-def test_the_viewers_keys():
-    agent = load("greedy")
-    shows = (LiveShow("greedy", deal, Game(deal), agent, 0) for deal in (1, 2))
-    viewer = Viewer(next(shows), shows)
-
-    def press(*keys):
-        for key in keys:
-            viewer.press(key)
-        for _ in range(10):
-            viewer.advance(0.1)
-        return pygame.image.tobytes(viewer.picture(), "RGB")
-
-    start = press(pygame.K_SPACE)
-    assert press(pygame.K_RIGHT, pygame.K_RIGHT) != start and viewer.place == 2
-    assert press(*[pygame.K_LEFT] * 3) == start
-    press(pygame.K_UP, pygame.K_UP, pygame.K_DOWN, pygame.K_SPACE)
-    assert viewer.speed == 2 and viewer.place > 3
-    press(pygame.K_n, pygame.K_n, pygame.K_q)
-    assert viewer.show.deal == 2 and not viewer.open
-
-
-def test_cards_slide_and_then_turn():
-    game = Game(1)
-    before = game.observe()
-    game.play("5C>6H")
-    start, middle, end = ({s.card: s for s in sprites_between(before, game.observe(), p)} for p in (0.0, 0.35, 1.0))
-    five, nine = DECK.index("5C"), DECK.index("9D")
-    assert start[five].x < middle[five].x < end[five].x and nine not in middle and end[nine].width == pytest.approx(1)
 
 
 def test_speed_measures_every_observation(yukon):

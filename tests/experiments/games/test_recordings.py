@@ -57,12 +57,14 @@ def test_another_teacher_neither_replaces_nor_joins_the_games(no_sandbox, yukon)
     before = {file: file.read_bytes() for file in Path("games").iterdir()}
     command = "record --agent teacher:make --games 4 --out games"
     Path("choice").write_text("random")
-    assert "plays shuffle 1 differently" in yukon(command, fails=True)
-    Path("teacher.py").write_text("from yukon_agents import load\ndef make(): return load('greedy')\n")
-    assert "the code in teacher.py has changed" in yukon(command, fails=True)
+    assert "plays differently" in yukon(command, fails=True)
     assert before == {file: file.read_bytes() for file in Path("games").iterdir()}
+    Path("teacher.py").write_text("from yukon_agents import load\ndef make(): return load('greedy')\n")
+    yukon(command)
+    assert len(list(recorded_games("games"))) == 4
 
 
+@pytest.mark.filterwarnings("ignore:.*would go unnoticed")
 def test_a_teacher_that_plays_by_the_clock_adds_to_its_games(no_sandbox):
     Path("timed.py").write_text("from yukon_agents import load\ndef make(seconds): return load(open('choice').read())")
     stored = []
@@ -73,19 +75,29 @@ def test_a_teacher_that_plays_by_the_clock_adds_to_its_games(no_sandbox):
     assert stored[1][:1] == stored[0] and len(stored[1]) == 2
 
 
-def test_a_recording_of_format_2_grows(no_sandbox):
-    before = list(recorded_games(shutil.copytree(SAMPLE.with_name("recording-2"), "games")))
-    assert list(recorded_games(record("greedy", 2, out="games")))[:-1] == before
-
-
-def test_a_recording_of_format_1_grows(no_sandbox):
-    before = list(recorded_games(shutil.copytree(SAMPLE, "games")))
-    with pytest.raises(YukonError, match=r"differently.*commit 8e5691f"):
-        record("ppo", len(before) + 1, out="games")
-    assert list(recorded_games(record("ppo@version=1", len(before) + 1, out="games")))[:-1] == before
+@pytest.mark.parametrize("sample", ["recording-2", "recording-3"])
+def test_a_stored_recording_grows(sample, no_sandbox):
+    before = list(recorded_games(shutil.copytree(SAMPLE.with_name(sample), "games")))
     header = recordings.read_header(Path("games"))
-    assert (header.format, header.teacher.versions["yukon"]) == (2, "0.1.0")
-    assert header.teacher.later_versions == [versions()]
+    after = list(recorded_games(record("greedy", len(before) + 1, out="games", rules=header.rules)))
+    assert after[:-1] == before and start_of(after[-1]).rules == header.rules
+    teacher = recordings.read_header(Path("games")).teacher
+    assert teacher.versions == header.versions and versions() in (teacher.versions, *teacher.later_versions)
+
+
+def test_a_recording_of_format_1_opens_but_does_not_grow(no_sandbox):
+    before = list(recorded_games(shutil.copytree(SAMPLE, "games")))
+    with pytest.raises(YukonError, match="format 1"):
+        record("ppo", len(before) + 1, out="games")
+    assert list(recorded_games("games")) == before
+
+
+def test_mini_games_are_recorded_with_their_ranks(no_sandbox, yukon):
+    yukon("record --agent greedy --games 2 --out games --ranks 5")
+    for game in recorded_games("games"):
+        assert game["ranks"] == start_of(game).rules.ranks == 5
+        assert play_game(load("greedy"), start_of(game)).moves == game["moves"]
+    assert "ranks was 5, and is now 13" in yukon("record --agent greedy --games 3 --out games", fails=True)
 
 
 @pytest.mark.parametrize("agent", ["ppo@guesses=32", "greedy", "solver@nodes=20000"])
@@ -124,5 +136,5 @@ def test_a_damaged_recording_is_named(yukon):
         assert f"{PIECE} is damaged" in yukon("train --imitate games --out run", fails=True)
     Path("games", PIECE).write_text("")
     assert "no move" in yukon("train --imitate games --out run", fails=True)
-    Path("games/recording.json").write_text('{"format": 3}')
+    Path("games/recording.json").write_text('{"format": 99}')
     assert "upgrade" in yukon("train --imitate games --out run", fails=True) and not Path("run").exists()
