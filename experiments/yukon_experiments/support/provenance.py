@@ -1,4 +1,7 @@
-"""Which code is running. `hatch_build.py` runs this file too, so it imports only the standard library."""
+"""The version and commit of the running code, which every stored result records.
+
+`hatch_build.py` also runs this file, so it imports only the standard library.
+"""
 
 import os
 import platform
@@ -17,7 +20,7 @@ _LIBRARIES = ("gymnasium", "numba", "numpy", "torch", "stable-baselines3", "sb3-
 
 
 def _git(root: Path, *words: str) -> str:
-    """Asks the repository at `root` itself: not one around it, nor one that a variable names, as in a Git hook."""
+    """Run Git on the repository at `root`, ignoring any enclosing one and the variables that a Git hook sets."""
     variables = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     variables |= {"GIT_CEILING_DIRECTORIES": str(root.parent), "GIT_OPTIONAL_LOCKS": "0"}
     done = subprocess.run(["git", *words], cwd=root, env=variables, capture_output=True, check=True, timeout=30)
@@ -26,7 +29,7 @@ def _git(root: Path, *words: str) -> str:
 
 @cache
 def commit() -> str | None:
-    """The hash of this code's commit, followed by `-dirty` if it has uncommitted changes. None if it is not known."""
+    """Return the hash of this code's commit, with `-dirty` if there are uncommitted changes, or None if unknown."""
     if STAMP.exists():
         return STAMP.read_text("ascii")
     file = Path(__file__).resolve()
@@ -43,12 +46,12 @@ def commit() -> str | None:
 
 
 def version_line() -> str:
-    """What `yukon --version` prints."""
+    """Return the line that `yukon --version` prints."""
     return f"yukon {VERSION}" + (f" (commit {commit()})" if commit() else "")
 
 
 def versions() -> dict[str, str]:
-    """What every stored result says of its code: our version, the commit if known, Python and the main libraries."""
+    """Return our version, the commit if it is known, and the versions of Python and the main libraries."""
     found = {"yukon": VERSION}
     if known := commit():
         found["commit"] = known
