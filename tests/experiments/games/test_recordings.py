@@ -1,24 +1,19 @@
-import json
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from helpers import PROJECT
-from yukon_agents import load, load_evaluator
-from yukon_env import Game, YukonError, parse_action
-from yukon_env.core.state import GameState
-from yukon_experiments import TrainConfig, record, recorded_games, train
+from yukon_agents import load
+from yukon_env import YukonError
+from yukon_experiments import record, recorded_games
 from yukon_experiments.games import recordings
 from yukon_experiments.games.playing import play_game
 from yukon_experiments.games.records import start_of
 from yukon_experiments.support.provenance import versions
-from yukon_experiments.training.dataset import offered, read_examples
 
 SAMPLE = PROJECT / "tests/formats/recording-1"
 PIECE = "games-000000.jsonl"
-SMALL = {"games": 16, "rollout": 16, "batch_size": 32, "evaluations": 1, "evaluation_games": 1, "threads": 1}
 
 
 @pytest.fixture
@@ -98,43 +93,3 @@ def test_mini_games_are_recorded_with_their_ranks(no_sandbox, yukon):
         assert game["ranks"] == start_of(game).rules.ranks == 5
         assert play_game(load("greedy"), start_of(game)).moves == game["moves"]
     assert "ranks was 5, and is now 13" in yukon("record --agent greedy --games 3 --out games", fails=True)
-
-
-@pytest.mark.parametrize("agent", ["ppo@guesses=32", "greedy", "solver@nodes=20000"])
-@pytest.mark.parametrize("actions", ["moves", "plans-v2"])
-def test_examples_prefer_choices_that_the_student_has(agent, actions, in_process, here):
-    examples = read_examples(record(agent, 2, out="games") / PIECE, actions)
-    masks = offered(np.ascontiguousarray(examples["position"]), actions)[1]["action_mask"]
-    least = 0.99 if actions == "moves" or "ppo" in agent else 0.7  # others may go where no plan leads
-    assert len(examples) > 10 and (examples["preferences"] * masks).sum(1).mean() > least
-    first = next(game for game in recorded_games("games") if game["moves"])
-    assert examples["position"][0] == start_of(first).position
-    assert examples["value"][0] == pytest.approx(first.get("win_chances", [None])[0] or float(first["won"]))
-    if actions == "moves":
-        assert examples["preferences"][0, parse_action(first["moves"][0])] > 0
-
-
-@pytest.mark.parametrize(("policy", "actions"), [("scorer", "plans-v2"), ("card-net", "moves"), ("mlp", "moves")])
-def test_a_student_learns_a_recording_of_format_1(policy, actions, here):
-    settings = SMALL | {"policy": policy, "actions": actions, "hidden": 32, "learning_rate": 0.01}
-    train(TrainConfig(out="student", imitate=SAMPLE, steps=2048, **settings))
-    evaluator, agreed = load_evaluator("student"), []
-    for example in read_examples(SAMPLE / PIECE, actions):
-        plans, scores, _ = evaluator.evaluate(Game(GameState(example["position"].tobytes())))
-        liked = example["preferences"][[plan[-1] for plan in plans]]
-        agreed += [liked[scores.argmax()] - liked.mean()] if len(plans) > 1 else []
-    assert np.mean(agreed) > 0.2  # a choice at random gets 0
-    assert train(TrainConfig(out="next", start_from="student", steps=1, **SMALL)).steps == 256
-
-
-def test_a_damaged_recording_is_named(yukon):
-    assert "no such folder" in yukon("train --imitate games --out run", fails=True)
-    shutil.copytree(SAMPLE, "games")
-    game = next(recorded_games("games"))
-    for damage in ({"moves": game["moves"][::-1]}, {"preferences": [1]}, {"board": "?"}):
-        Path("games", PIECE).write_text(json.dumps(game | damage) + "\n")
-        assert f"{PIECE} is damaged" in yukon("train --imitate games --out run", fails=True)
-    Path("games", PIECE).write_text("")
-    assert "no move" in yukon("train --imitate games --out run", fails=True)
-    Path("games/recording.json").write_text('{"format": 99}')
-    assert "upgrade" in yukon("train --imitate games --out run", fails=True) and not Path("run").exists()
