@@ -17,6 +17,8 @@ from tqdm import tqdm
 
 from yukon_agents.analysis.judge import DEPTHS, JUDGES
 from yukon_agents.analysis.luck import adjusted_score
+from yukon_agents.analysis.regret import game_regret
+from yukon_agents.solver.optimal import OptimalPlay
 from yukon_agents.stored import damaged
 from yukon_env.errors import YukonError, one_of
 from yukon_env.rules import DEALT_FACE_DOWN
@@ -24,6 +26,7 @@ from yukon_experiments.benchmark import folder
 from yukon_experiments.games.deal_lists import Deal, is_sample
 from yukon_experiments.games.records import Record, start_of
 from yukon_experiments.games.solving import SOLVER
+from yukon_experiments.support.clock import clock
 from yukon_experiments.support.workers import Batches, WorkerPool, in_this_process, isolated
 
 LUCK = ("off", *DEPTHS)
@@ -64,14 +67,12 @@ def _checksum(deal: Deal, moves: str, score: Mapping[str, Any]) -> str:
     return f"{zlib.crc32(text.encode()):08x}"
 
 
-def _score(judge: str, game: Record) -> Record:
+def _score(judge: str, game: Record, optimal: OptimalPlay | None) -> Record:
     """Return the fields that scoring adds to a game."""
     start, moves = start_of(game), game["moves"].split()
     score: Record
     if judge == EXACT:
-        from yukon_agents.analysis.regret import game_regret
-
-        exact = game_regret(start, moves)
+        exact = game_regret(start, moves, optimal)
         score = {
             "optimum": round(exact.optimum, 6),
             "regret": round(exact.regret, 6),
@@ -84,10 +85,14 @@ def _score(judge: str, game: Record) -> Record:
     return score | {"checksum": _checksum(game["deal"], game["moves"], score)}
 
 
-def _score_batch(judge: str, games: list[Record]) -> tuple[dict[tuple[str, Deal], Record], float]:
-    started = time.perf_counter()
-    scores = {(game["agent"], game["deal"]): _score(judge, game) for game in games}
-    return scores, time.perf_counter() - started
+def _score_batch(judge: str, deals: list[list[Record]]) -> tuple[dict[tuple[str, Deal], Record], list[float]]:
+    """Score the games of some deals, and return the scores and the time that each deal took."""
+    scores, seconds = {}, []
+    for games in deals:  # the games of one deal share positions, which are evaluated only once
+        started, optimal = clock(), OptimalPlay() if judge == EXACT else None
+        scores |= {(game["agent"], game["deal"]): _score(judge, game, optimal) for game in games}
+        seconds.append(clock() - started)
+    return scores, seconds
 
 
 def check_scores(home: Path) -> None:
@@ -154,17 +159,19 @@ def score_games(home: Path, luck: str | None, pool: WorkerPool | None = None) ->
         return
     if setup.judge != judge:
         folder.write_setup(home, setup.model_copy(update={"judge": judge}))
-    games = sorted(unscored_games(home, luck), key=lambda game: game["deal"])  # a deal's positions are then cached
+    games, by_deal = unscored_games(home, luck), defaultdict[Deal, list[Record]](list)
+    for game in games:
+        by_deal[game["deal"]].append(game)
     batches, scores, saved_at = Batches(), dict[tuple[str, Deal], Record](), time.monotonic()
-    tasks = (functools.partial(_score_batch, judge, batch) for batch in batches.cut(games))
+    tasks = (functools.partial(_score_batch, judge, batch) for batch in batches.cut(by_deal.values()))
     title = "regret" if judge == EXACT else "luck"
     try:
         with tqdm(total=len(games), desc=title, unit="game", mininterval=1, disable=not games) as bar:
             for scored, seconds in pool(map(isolated, tasks)) if pool else in_this_process(tasks):
                 scores |= scored
                 bar.update(len(scored))
-                for _ in scored:
-                    batches.note(seconds / len(scored))
+                for deal_seconds in seconds:
+                    batches.note(deal_seconds)
                 if time.monotonic() - saved_at > _SAVE_SECONDS:
                     folder.amend_games(home, scores)
                     scores, saved_at = {}, time.monotonic()
