@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PROJECT, games_in
+from helpers import PROJECT, Scripted, games_in
 from yukon_agents import load
 from yukon_agents.solver.optimal import optimal_value
 from yukon_env import Game, Rules, YukonError
@@ -30,9 +30,7 @@ def test_every_game_has_its_optimum_and_its_regret(yukon):
 
 
 def test_a_fault_gives_up_all_the_remaining_value():
-    broken = load("greedy")
-    broken.act = None
-    bench([broken], boards={"two": Game(2, ranks=4).text()}, out="b")
+    bench([Scripted(lambda *_: 1 / 0)], boards={"two": Game(2, ranks=4).text()}, out="b")
     [game] = games_in("b")
     assert game["outcome"] == "error" and game["regret"] == game["optimum"] > 0
     assert read_setup(Path("b")).rules == Rules(ranks=4)
@@ -43,7 +41,7 @@ def test_different_rules_are_never_mixed():
     bench([greedy], 1, out="mini", ranks=4), bench([greedy], 1, out="full")
     with pytest.raises(YukonError, match="ranks was 4, and is now 5"):
         bench([greedy], 2, out="mini", rules=Rules(ranks=5))
-    with pytest.raises(YukonError, match="rules|ranks"):
+    with pytest.raises(YukonError, match=r"rules|ranks"):
         report(["mini", "full"])
     with pytest.raises(YukonError, match="different numbers of ranks"):
         bench([greedy], boards={"a": Game(1, ranks=4).text(), "b": Game(1).text()})
