@@ -1,60 +1,98 @@
-"""How many deals can be won by a player who sees every card."""
+"""Upper bounds on a win rate: the deals that can be won seeing every card, and the optimum of Mini Yukon."""
 
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
 from yukon_agents import winnable
 from yukon_env import YukonError
-from yukon_env.rules import DEALT_FACE_DOWN
-from yukon_experiments.benchmark.folder import Setup
+from yukon_env.arrays import BoolArray, IntArray
+from yukon_env.rules import DEALT_FACE_DOWN, Rules
+from yukon_experiments.benchmark.comparisons import estimate
 from yukon_experiments.benchmark.tallies import LOST, UNDECIDED, UNPLAYED, WON, Tally
 from yukon_experiments.games.deal_lists import Deal
 from yukon_experiments.games.solving import SOLVER
-from yukon_experiments.support.intervals import wilson
+from yukon_experiments.support.intervals import Interval, wilson
 
-_MAX_UNDECIDED = 0.1  # beyond this share of the deals, there is no ceiling worth the name
-# By return rule, of deals 1-100,000: won, proved lost and undecided. `make verdicts` counts them.
+_MAX_UNDECIDED = 0.1  # with a larger share of undecided deals, a ceiling would say too little
+# How many of deals 1-100,000 are won, proved lost and undecided, by `foundation_return`. `make verdicts` counts them.
 _ALL_SHUFFLES = {True: (89_722, 10_277, 1), False: (89_510, 10_488, 2)}
 
 
-def find_verdicts(deals: list[Deal], tallies: list[Tally], setup: Setup) -> np.ndarray:
-    """By deal, whether it can be won: by a stored win, a stored proof, or the shipped verdicts on ordinary deals."""
-    codes, ordinary = {True: WON, False: LOST, None: UNDECIDED}, setup.face_down == DEALT_FACE_DOWN
-    shipped = (
-        winnable(deal, setup.foundation_return) if ordinary and isinstance(deal, int) else None for deal in deals
-    )
+class SolverRun(TypedDict):
+    """The verdicts and the mean time of a solver that was among the agents."""
+
+    agent: str
+    outcomes: dict[str, int]
+    seconds: float
+
+
+class Ceiling(TypedDict):
+    """The highest win rate that is possible on some deals. The counts are absent for the optimum of Mini Yukon."""
+
+    deals: int
+    win_rate: float
+    interval: Interval | None
+    won: NotRequired[int]
+    lost: NotRequired[int]
+    unknown: NotRequired[int]
+    solvers: NotRequired[list[SolverRun]]
+
+
+def find_verdicts(deals: list[Deal], tallies: list[Tally], rules: Rules) -> IntArray:
+    """Decide whether each deal can be won, from stored wins, stored proofs and the shipped verdicts.
+
+    Returns:
+        `WON`, `LOST`, `UNDECIDED` or `UNPLAYED` for each deal.
+
+    Raises:
+        YukonError: If a deal was both won and proved lost.
+    """
+    codes = {True: WON, False: LOST, None: UNDECIDED}
+    standard = rules.face_down == DEALT_FACE_DOWN and not rules.is_mini
+    shipped = (winnable(d, rules.foundation_return) if standard and isinstance(d, int) else None for d in deals)
     verdicts = np.array([codes[verdict] for verdict in shipped], np.int8)
-    won = np.any([verdicts == WON, *(tally.results == WON for tally in tallies)], 0)
-    lost = np.any([verdicts == LOST, *(t.results == LOST for t in tallies if t.player.name == SOLVER)], 0)
+    won = np.any([verdicts == WON, *(tally.games["result"] == WON for tally in tallies)], 0)
+    lost = np.any([verdicts == LOST, *(t.games["result"] == LOST for t in tallies if t.player.name == SOLVER)], 0)
     if (won & lost).any():
         cause = "a stored verdict was edited, or the solver's proof is unsound"
         raise YukonError(f"{deals[(won & lost).argmax()]} is both won and proved lost: {cause}")
     verdicts[won], verdicts[lost] = WON, LOST
-    return np.where(np.any([tally.results for tally in tallies], 0), verdicts, UNPLAYED)
+    return np.where(np.any([tally.played for tally in tallies], 0), verdicts, UNPLAYED)
 
 
-def mostly_decided(verdicts: np.ndarray) -> bool:
-    """Whether so few of the played deals are undecided that their winnable share means something."""
+def mostly_decided(verdicts: IntArray) -> bool:
+    """Return whether enough of the played deals are decided for their winnable share to be meaningful."""
     return bool((verdicts == UNDECIDED).sum() <= _MAX_UNDECIDED * np.count_nonzero(verdicts))
 
 
-def _figures(won: int, lost: int, unknown: int) -> dict[str, Any]:
-    counts = {"deals": (deals := won + lost + unknown), "won": won, "lost": lost, "unknown": unknown}
-    return counts | {"win_rate": won / deals, "interval": wilson(won, deals, unknown)}
+def _ceiling(won: int, lost: int, unknown: int) -> Ceiling:
+    deals = won + lost + unknown
+    interval = wilson(won, deals, unknown)
+    return Ceiling(deals=deals, won=won, lost=lost, unknown=unknown, win_rate=won / deals, interval=interval)
 
 
-def ceiling_of_deals(verdicts: np.ndarray, solvers: list[Tally]) -> dict[str, Any] | None:
-    """That of the played deals, which is the one for plain wins."""
+def ceiling_of_deals(verdicts: IntArray, solvers: Mapping[str, Tally]) -> Ceiling | None:
+    """Return the ceiling of plain wins on deals with these `verdicts`, or None if too few are decided."""
     if not solvers and not mostly_decided(verdicts):
         return None
-    runs = [
-        {"agent": t.label, "outcomes": dict(t.outcomes), "why_not_adjusted": t.why_not_adjusted()} | t.costs()
-        for t in solvers
+    ceiling = _ceiling(*(int((verdicts == code).sum()) for code in (WON, LOST, UNDECIDED)))
+    ceiling["solvers"] = [
+        {"agent": label, "outcomes": dict(Counter(t.games["outcome"][t.played])), "seconds": t.times()[t.played].mean()}
+        for label, t in solvers.items()
     ]
-    return _figures(*(int((verdicts == code).sum()) for code in (WON, LOST, UNDECIDED))) | {"solvers": runs}
+    return ceiling
 
 
-def ceiling_of_shuffles(foundation_return: bool) -> dict[str, Any]:
-    """That of all shuffles, which is the one for luck-adjusted win rates."""
-    return _figures(*_ALL_SHUFFLES[foundation_return])
+def ceiling_of_shuffles(rules: Rules) -> Ceiling:
+    """Return the ceiling of luck-adjusted win rates in the full game: the share of all shuffles that can be won."""
+    return _ceiling(*_ALL_SHUFFLES[rules.foundation_return])
+
+
+def optimum_of_deals(tallies: Iterable[Tally], chosen: BoolArray) -> Ceiling:
+    """Return the ceiling of Mini Yukon: the mean win probability of optimal fair play on the `chosen` deals."""
+    optima = np.max([tally.games["optimum"] for tally in tallies], 0)[chosen]  # an unplayed game has 0
+    optimum = estimate(optima[None])
+    return Ceiling(deals=len(optima), win_rate=optimum["mean"], interval=optimum["interval"])

@@ -1,58 +1,164 @@
-"""One agent against another, on the deals that both played."""
+"""Win rates and paired differences of agents, of groups of seeds, and of a sweep's settings."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Self, TypedDict
 
 import numpy as np
 
+from yukon_env.arrays import BoolArray, FloatArray
 from yukon_experiments.benchmark.tallies import WON, Tally
-from yukon_experiments.support.intervals import Interval, games_to_show, mean_interval
-
-SMALLEST_LEAD = 0.005  # worth playing on for
-
-
-def strength(agent: dict[str, Any]) -> tuple[float, Interval]:
-    """From an agent's figures: the best estimate of its win rate, and the interval."""
-    adjusted = agent["adjusted"]
-    return (adjusted["mean"], adjusted["interval"]) if adjusted else (agent["win_rate"], agent["interval"])
+from yukon_experiments.support.intervals import Interval, difference_interval, mean_interval, points_text, wilson
+from yukon_experiments.support.tabulating import Table
 
 
-def ranking(agents: dict[str, dict[str, Any]]) -> list[str]:
-    """The labels, strongest first."""
-    return sorted(agents, key=lambda label: -strength(agents[label])[0])
+class Estimate(TypedDict):
+    """A mean and its 95% interval."""
+
+    mean: float
+    interval: Interval | None
 
 
-def lead_of(pair: dict[str, Any]) -> float:
-    """The lead that decides a pair: the luck-adjusted one where it is known."""
-    return (pair["adjusted"] or pair)["difference"]
+class Difference(TypedDict):
+    """A mean difference and its 95% interval."""
+
+    difference: float
+    interval: Interval | None
 
 
-def compare_all(agents: dict[str, Tally]) -> list[dict[str, Any]]:
-    """The figures of every pair that has a deal in common. `first` is the one that leads."""
-    pairs = [(a, b) for a, b in combinations(agents, 2) if (agents[a].played & agents[b].played).any()]
-    return [_compare(agents, *pair, len(pairs)) for pair in pairs]
+class Pair(Difference):
+    """A comparison of two agents on the deals that both played. `difference` and `interval` refer to plain wins."""
+
+    first: str  # the one that scores higher
+    second: str
+    games: int  # the number of shared deals
+    only_first: int  # how many of them `first` won and `second` lost; for groups, won more often
+    only_second: int
+    adjusted: Difference | None
+    joint_interval: Interval | None  # of the luck-adjusted difference if there is one, corrected for all the pairs
+    significant: bool  # whether `joint_interval` excludes zero
 
 
-def _compare(agents: dict[str, Tally], first: str, second: str, comparisons: int) -> dict[str, Any]:
-    a, b = agents[first], agents[second]
-    games = int((both := a.played & b.played).sum())
-    wins = ((a.results == WON).astype(np.float64) - (b.results == WON))[both]
-    adjusted = not (a.why_not_adjusted() or b.why_not_adjusted())
-    differences = (a.adjusted - b.adjusted)[both].astype(np.float64) if adjusted else wins
-    if (lead := float(differences.mean())) < 0:
-        return _compare(agents, second, first, comparisons)
-    joint = mean_interval(differences, comparisons)
-    needed = games_to_show(max(lead, SMALLEST_LEAD), differences, comparisons)
+@dataclass(frozen=True)
+class Sample:
+    """The scores of one agent, or of several training seeds of one method.
+
+    Attributes:
+        played: Whether every seed has played each deal, with shape `(deals,)`.
+        wins: 1 for a win and 0 otherwise, with shape `(seeds, deals)`.
+        adjusted: The luck-adjusted scores with the same shape, if they are used.
+        seeds: The training seed of each row, if they are known and distinct.
+    """
+
+    played: BoolArray
+    wins: FloatArray
+    adjusted: FloatArray | None = None
+    seeds: tuple[int, ...] | None = None
+
+    @classmethod
+    def of(cls, tallies: Sequence[Tally], adjusted: bool) -> Self:
+        """Collect the scores of the seeds' tallies, including the luck-adjusted ones if `adjusted` is set."""
+        by_seed = {seed: t for t in tallies if (seed := (t.player.recipe or {}).get("seed")) is not None}
+        seeds = tuple(sorted(by_seed)) if len(by_seed) == len(tallies) else None
+        ordered = [by_seed[seed] for seed in seeds] if seeds else tallies
+        return cls(
+            played=np.all([tally.played for tally in ordered], 0),
+            wins=np.array([tally.games["result"] == WON for tally in ordered], float),
+            adjusted=np.array([tally.games["adjusted"] for tally in ordered]) if adjusted else None,
+            seeds=seeds,
+        )
+
+    @property
+    def scores(self) -> FloatArray:
+        """The scores that decide comparisons: the luck-adjusted ones if they are used, and otherwise the wins."""
+        return self.wins if self.adjusted is None else self.adjusted
+
+
+def estimate(scores: FloatArray) -> Estimate:
+    """Return the mean of scores with shape `(seeds, deals)`, and an interval that covers both seeds and deals."""
+    counts_wins = len(scores) == 1 and np.isin(scores, (0, 1)).all()
+    interval = wilson(int(scores.sum()), scores.size) if counts_wins else mean_interval(scores, lower=0.0)
+    return {"mean": float(scores.mean()), "interval": interval}
+
+
+def mean_difference(first: Sample, second: Sample) -> float | None:
+    """Return by how much `first` outscores `second` on the deals that both played, or None if they share none."""
+    both = first.played & second.played
+    return float(first.scores[:, both].mean() - second.scores[:, both].mean()) if both.any() else None
+
+
+def _compare(samples: Mapping[str, Sample], first: str, second: str, comparisons: int) -> Pair:
+    if (mean_difference(samples[first], samples[second]) or 0) < 0:
+        first, second = second, first
+    a, b = samples[first], samples[second]
+    both = a.played & b.played
+
+    def difference(ours: FloatArray, theirs: FloatArray, comparisons: int = 1) -> Difference:
+        ours, theirs = ours[:, both], theirs[:, both]
+        if a.seeds and a.seeds == b.seeds:  # equal seeds train on the same shuffles, so they are paired too
+            interval = mean_interval(ours - theirs, comparisons)
+        else:
+            interval = difference_interval(ours, theirs, comparisons)
+        return {"difference": float(ours.mean() - theirs.mean()), "interval": interval}
+
+    wins = (a.wins.mean(0) - b.wins.mean(0))[both]
+    joint = difference(a.scores, b.scores, comparisons)["interval"]
     return {
         "first": first,
         "second": second,
-        "games": games,
+        "games": int(both.sum()),
         "only_first": int((wins > 0).sum()),
         "only_second": int((wins < 0).sum()),
-        "difference": float(wins.mean()),
-        "interval": mean_interval(wins),
-        "adjusted": {"difference": lead, "interval": mean_interval(differences)} if adjusted else None,
+        **difference(a.wins, b.wins),
+        "adjusted": None if a.adjusted is None else difference(a.scores, b.scores),
         "joint_interval": joint,
-        "settled": joint[0] > 0,
-        "more_games": 0 if joint[0] > 0 or joint[1] < SMALLEST_LEAD else max(needed - games, games // 4 + 1),
+        "significant": bool(joint and joint[0] > 0),
     }
+
+
+def compared_names(names: Iterable[str], baseline: str | None) -> list[tuple[str, str]]:
+    """Return all pairs of names, or with a `baseline` only the pairs that include it."""
+    return [pair for pair in combinations(names, 2) if baseline is None or baseline in pair]
+
+
+def compare_all(samples: Mapping[str, Sample], baseline: str | None = None) -> list[Pair]:
+    """Compare every two samples that share a deal, or every sample with the `baseline`.
+
+    Args:
+        samples: The samples by name. Either all of them have luck-adjusted scores, or none.
+        baseline: The name of the sample to compare the others with.
+    """
+    pairs = [(a, b) for a, b in compared_names(samples, baseline) if (samples[a].played & samples[b].played).any()]
+    return [_compare(samples, first, second, len(pairs)) for first, second in pairs]
+
+
+def _difference_text(pair: Pair, reverse: bool = False) -> str:
+    difference, interval = (pair["adjusted"] or pair)["difference"], pair["joint_interval"]
+    if reverse:
+        return points_text(0 - difference, interval and (-interval[1], -interval[0]))
+    return points_text(difference, interval)
+
+
+def comparison_text(pair: Pair, name: str) -> str:
+    """Describe a pair in a sentence, from the side of the agent called `name`."""
+    other = pair["second"] if name == pair["first"] else pair["first"]
+    verdict = "statistically significant" if pair["significant"] else "not significant"
+    return f"Difference from {other}: {_difference_text(pair, name != pair['first'])} percentage points, {verdict}."
+
+
+def pair_table(pairs: Sequence[Pair], comparisons: int) -> Table:
+    """Return a table of `pairs`, whose intervals were corrected for this many `comparisons`."""
+    rows = [
+        {
+            "Pair": f"{pair['first']} vs {pair['second']}",
+            "Difference": _difference_text(pair),
+            "Significant": "yes" if pair["significant"] else "no",
+            "Deals": f"{pair['games']:,}",
+        }
+        for pair in pairs
+    ]
+    measure = "luck-adjusted win rate" if pairs and pairs[0]["adjusted"] else "win rate"
+    correction = f", Bonferroni-corrected for {comparisons:,} comparisons" if comparisons > 1 else ""
+    note = f"Differences in {measure} on shared deals, in percentage points, with 95% intervals{correction}."
+    return Table.of("Differences", rows, note, paper_columns=2)

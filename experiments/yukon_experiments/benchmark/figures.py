@@ -1,170 +1,234 @@
-"""The figures of one or more benchmark folders. They are what `summary.json` holds."""
+"""The figures of one or more benchmark folders, as `summary.json` holds them."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from statistics import fmean, stdev
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 import numpy as np
 
+from yukon_agents.loading import BUILT_IN
 from yukon_env import YukonError
-from yukon_experiments.benchmark import against_time, folder
-from yukon_experiments.benchmark.ceiling import ceiling_of_deals, ceiling_of_shuffles, find_verdicts, mostly_decided
-from yukon_experiments.benchmark.comparisons import compare_all, ranking
-from yukon_experiments.benchmark.losses import trace_losses
+from yukon_env.rules import Rules
+from yukon_experiments.benchmark import ceiling, folder
+from yukon_experiments.benchmark.agent_figures import AgentFigures, agent_figures, cost_of
+from yukon_experiments.benchmark.common_judge import apply_common_judge
+from yukon_experiments.benchmark.comparisons import Pair, Sample, compare_all, compared_names
+from yukon_experiments.benchmark.curves import Leader, Members, find_curves, find_leaders, split_group
+from yukon_experiments.benchmark.losses import Losses, trace_losses
 from yukon_experiments.benchmark.options import ReportOptions
-from yukon_experiments.benchmark.tallies import LOST, WON, Tally, read_tallies
+from yukon_experiments.benchmark.processors import speed_ratios, time_scales
+from yukon_experiments.benchmark.tallies import LOST, UNPLAYED, WON, Tally, pooled, read_tallies
 from yukon_experiments.games.deal_lists import Deal
 from yukon_experiments.games.solving import SOLVER
-from yukon_experiments.support.intervals import mean_interval, wilson
 from yukon_experiments.support.provenance import versions
 
-SUMMARY_FORMAT = 3
-_DIFFERING_DEALS = 12
+SUMMARY_FORMAT = 4
+_MAX_DIFFERING_DEALS = 12
+_DEFAULT_OPTIONS = ReportOptions(losses=0)
+
+
+class GameReference(TypedDict):
+    """Where to find a stored game, and its result."""
+
+    agent: str
+    won: bool
+    folder: str
+    stored_as: str
+
+
+class DifferingDeal(TypedDict):
+    """A deal that one agent won and another lost."""
+
+    deal: Deal
+    games: list[GameReference]
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Rates are shares from 0 to 1, times are seconds a game, and an interval is a low and a high end."""
+    """The results of a benchmark. Rates are shares from 0 to 1, and an interval is a lower and an upper bound.
 
-    benchmarks: dict[str, dict[str, Any]]  # by folder: its settings, as in `bench.json`
-    agents: dict[str, dict[str, Any]]  # by label, the solver apart
-    pairs: list[dict[str, Any]]
-    ceiling: dict[str, Any] | None  # of the played deals
-    adjusted_ceiling: dict[str, Any] | None  # of all shuffles, if any agent has a luck-adjusted win rate
-    curves: dict[str, list[str]]  # by name: the labels of one agent at several budgets, or of any other alone
-    leaders: list[dict[str, Any]]  # who leads at which time
-    paybacks: list[dict[str, Any]]  # after how many games a run's training has paid for itself
-    recipes: list[dict[str, Any]]  # the spread over training seeds
-    differing: list[dict[str, Any]]  # some deals that one agent won and another lost
-    unfinished: dict[str, tuple[int, int]]  # by agent: games played, and planned
-    losses: dict[str, dict[str, Any]]  # by agent
-    versions: dict[str, str]  # of the code that worked these figures out
+    Attributes:
+        benchmarks: The settings of each folder, as in `bench.json`.
+        rules: The fields of the `Rules` that all games were played under.
+        judge: The judge of luck, if agents are compared by luck-adjusted win rates. Otherwise plain wins are used.
+        shared_deals: If the agents played different deals and their scores depend on that, the number of deals that
+            all of them played, over which each `score` is taken. With 0, the scores are not comparable.
+        processors: The factor that converts each processor's times to those of the first, or None if it is unknown.
+        x_axis: The cost that `curves` and `leaders` refer to.
+        agents: The figures of each agent or group, by label. Solvers are part of `ceiling` instead.
+        pairs: The paired comparisons.
+        unpaired: The pairs that could not be compared because they share no deal.
+        ceiling: The ceiling of plain wins on the compared deals, if it is known.
+        adjusted_ceiling: The ceiling of luck-adjusted win rates. In Mini Yukon, this is the optimum of fair play.
+        curves: The labels on each curve of the plot, cheapest first.
+        leaders: The agents that score higher than every cheaper one.
+        differing: Some deals that one agent won and another lost.
+        unfinished: The numbers of games played and planned, for each agent that has not finished.
+        losses: The causes of each agent's losses.
+        versions: The versions of the code that computed these figures.
+        format: The version of this layout.
+    """
+
+    benchmarks: dict[str, dict[str, Any]]
+    rules: dict[str, Any]
+    judge: str | None
+    shared_deals: int | None
+    processors: dict[str, float | None]
+    x_axis: str
+    agents: dict[str, AgentFigures]
+    pairs: list[Pair]
+    unpaired: list[tuple[str, str]]
+    ceiling: ceiling.Ceiling | None
+    adjusted_ceiling: ceiling.Ceiling | None
+    curves: dict[str, list[str]]
+    leaders: list[Leader]
+    differing: list[DifferingDeal]
+    unfinished: dict[str, tuple[int, int]]
+    losses: dict[str, Losses]
+    versions: dict[str, str]
     format: int = SUMMARY_FORMAT
 
     @classmethod
-    def read(cls, folders: Sequence[Path], luck: bool = True, labels: Any = None, losses: int | None = 0) -> Self:
-        """From stored games. `labels` renames agents, and `losses` lost games of each are examined.
+    def read(cls, folders: Sequence[Path], luck: bool = True, options: ReportOptions = _DEFAULT_OPTIONS) -> Self:
+        """Compute the figures of stored games.
 
-        With None a few are, but none of a frozen folder, so that a report beside the reference is quick.
+        Args:
+            folders: The benchmark folders.
+            luck: Whether to use luck-adjusted scores, if any are stored.
+            options: The selection and grouping of agents.
+
+        Raises:
+            YukonError: If the folders cannot be compared, hold no games, or do not fit the options.
         """
-        if isinstance(labels, ReportOptions):
-            labels, losses = labels.rename, labels.losses
         setups = {home: folder.read_setup(home) for home in folders}
-        rules = _shared_rules(list(setups.values()))
+        rules = _shared_rules(setups)
         deals = list(dict.fromkeys(deal for setup in setups.values() for deal in setup.games()))
-        tallies = read_tallies(setups, deals, luck, labels)
-        progress = {label: (tally.games, len(tally.player.planned())) for label, tally in tallies.items()}
-        if not (tallies := {label: tally for label, tally in tallies.items() if tally.games}):
+        unpooled = [tally for home, setup in setups.items() for tally in read_tallies(home, setup, deals).values()]
+        ratios, tallies = speed_ratios(unpooled), pooled(unpooled, options.rename or {})
+        groups = _reported_groups(tallies, options)
+        reported = {label: tally for members in groups.values() for label, tally in members.items()}
+        solvers = {label: t for label, t in tallies.items() if t.player.name == SOLVER and t.played.any()}
+        if not reported and not solvers:
             raise YukonError("no game has been played yet")
-        fair = {label: tally for label, tally in tallies.items() if tally.player.name != SOLVER}
-        verdicts = find_verdicts(deals, list(tallies.values()), rules)
-        agents = {label: _figures(tally, verdicts) for label, tally in fair.items()}
-        pairs, curves = compare_all(fair), against_time.curves(fair, agents)
-        adjusted = any(agent["adjusted"] for agent in agents.values())
-        examined = {label: t for label, t in fair.items() if losses is not None or not setups[t.home].frozen}
+        verdicts = ceiling.find_verdicts(deals, list(tallies.values()), rules)
+        scales = time_scales([*reported.values()] or solvers.values(), ratios)
+
+        judge = apply_common_judge(reported, deals) if luck else None
+        adjusted = bool(judge) and not any(tally.why_not_judged() for tally in reported.values())
+        samples = {name: Sample.of([*members.values()], adjusted) for name, members in groups.items()}
+        if empty := [name for name, sample in samples.items() if not sample.played.any()]:
+            raise YukonError(f"the agents of the group {empty[0]} share no deal; benchmark them on the same deals")
+        played = np.array([sample.played for sample in samples.values()] or [verdicts != UNPLAYED])
+        # A judge removes the luck of the deal. Plain wins and the exact scores of Mini Yukon depend on the deals.
+        on_shared = (rules.is_mini or not adjusted) and (played != played[0]).any()
+        compared = played.all(0) if on_shared and played.all(0).any() else played.any(0)
+
+        agents = {
+            name: agent_figures(groups[name], sample, compared & sample.played, judge, verdicts, scales)
+            for name, sample in samples.items()
+        }
+        for name in _own_agents(groups):
+            agents[name]["highlighted"] = True
+        costs = _costs(agents, options.x_axis)
+        by_cost = sorted(groups, key=lambda name: costs.get(name, np.inf))
+        curves = find_curves({name: groups[name] for name in by_cost}, options.x_axis == "training-steps")
+        shared_deals = int(played.all(0).sum()) if on_shared else None
+        adjusted_ceiling = None
+        if adjusted and rules.is_mini:
+            adjusted_ceiling = ceiling.optimum_of_deals(reported.values(), compared)
+        elif adjusted:
+            adjusted_ceiling = ceiling.ceiling_of_shuffles(rules)
+        ranking = sorted(groups, key=lambda name: -agents[name]["score"]["mean"])
+        progress = {label: (int(t.played.sum()), int(t.planned.sum())) for label, t in tallies.items()}
         return cls(
             benchmarks={str(home): setup.model_dump(exclude={"format"}) for home, setup in setups.items()},
+            rules=asdict(rules),
+            judge=judge if adjusted else None,
+            shared_deals=shared_deals,
+            processors=scales,
+            x_axis=options.x_axis,
             agents=agents,
-            pairs=pairs,
-            ceiling=ceiling_of_deals(verdicts, [tally for label, tally in tallies.items() if label not in fair]),
-            adjusted_ceiling=ceiling_of_shuffles(rules.foundation_return) if adjusted else None,
+            pairs=compare_all(samples, options.baseline),
+            unpaired=[
+                (a, b)
+                for a, b in compared_names(samples, options.baseline)
+                if not (samples[a].played & samples[b].played).any()
+            ],
+            ceiling=ceiling.ceiling_of_deals(verdicts[compared], solvers),
+            adjusted_ceiling=adjusted_ceiling,
             curves=curves,
-            leaders=against_time.leaders(agents, pairs, curves),
-            paybacks=against_time.paybacks(agents),
-            recipes=_recipes(fair, agents),
-            differing=_differing({label: fair[label] for label in ranking(agents)}, deals),
+            leaders=[] if shared_deals == 0 else find_leaders(costs, samples, curves, options.baseline),
+            differing=_differing(dict(next(iter(groups[name].items())) for name in ranking), deals),
             unfinished={label: counts for label, counts in progress.items() if counts[0] < counts[1]},
-            losses=trace_losses(examined, deals, verdicts, losses),
+            losses={} if rules.is_mini else trace_losses(reported, deals, verdicts, options.losses),
             versions=versions(),
         )
 
 
-def _shared_rules(setups: list[folder.Setup]) -> folder.Setup:
-    """Any of the setups, if they are all about the same game."""
-    boards = {item for setup in setups for item in (setup.boards or {}).items()}
-    for differ, cause in (
-        (len({setup.foundation_return for setup in setups}) > 1, "were played under different return rules"),
-        (len({setup.face_down for setup in setups}) > 1, "were played with different --face-down"),
-        (len(dict(boards)) < len(boards), "give one name to different boards"),
-    ):
-        if differ:
-            raise YukonError(f"these benchmarks {cause}, so they cannot be compared")
-    return setups[0]
+def _shared_rules(setups: Mapping[Path, folder.Setup]) -> Rules:
+    """Return the rules of the folders, or raise `YukonError` unless they are all about the same game."""
+    (first_home, first), *others = setups.items()
+    for home, setup in others:
+        if setup.rules != first.rules:
+            rules = f"{first_home} has {first.rules}, and {home} has {setup.rules}"
+            raise YukonError(f"cannot compare games played under different rules: {rules}; report them separately")
+    boards = {item for setup in setups.values() for item in (setup.boards or {}).items()}
+    if len(dict(boards)) < len(boards):
+        raise YukonError("these benchmarks give one name to different boards, so they cannot be compared")
+    return first.rules
 
 
-def _luck_adjusted(tally: Tally) -> dict[str, Any]:
-    scores = tally.adjusted[tally.played].astype(np.float64)
-    return {
-        "mean": float(scores.mean()),
-        "interval": mean_interval(scores, least=0.0),
-        "variance": float(scores.var(ddof=1)),
-        "judge": tally.judge,
-    }
+def _reported_groups(tallies: Mapping[str, Tally], options: ReportOptions) -> dict[str, Members]:
+    """Return the members of each reported agent or group that has played, without the solvers."""
+    groups: dict[str, Members] = {}
+    for name, labels in options.check(tallies).items():
+        chosen = {label: tallies[label] for label in labels}
+        members = {label: t for label, t in chosen.items() if t.player.name != SOLVER and t.played.any()}
+        if members:
+            groups |= split_group(name, members, options.x_axis == "training-steps")
+    if options.baseline is not None and options.baseline not in groups:
+        choices = ", ".join(groups)
+        raise YukonError(f"the baseline must be one fair agent or group that has played; choose from: {choices}")
+    return groups
 
 
-def _figures(tally: Tally, verdicts: np.ndarray) -> dict[str, Any]:
-    games, wins, player, why_not = tally.games, tally.outcomes["won"], tally.player, tally.why_not_adjusted()
-    can_be_won = int((verdicts[tally.played] == WON).sum()) if mostly_decided(verdicts[tally.played]) else 0
-    return {
-        "name": player.name,
-        "games": games,
-        "wins": wins,
-        "win_rate": wins / games,
-        "interval": wilson(wins, games),
-        "adjusted": None if why_not else _luck_adjusted(tally),
-        "why_not_adjusted": why_not,
-        "share_of_winnable": wins / can_be_won if can_be_won else None,
-        "cards_turned": tally.totals["turned"] / games,
-        "moves": tally.totals["moves"] / games,
-        **tally.costs(),
-        "training": player.training and player.training.model_dump(),
-        "search": against_time.is_search(tally),
-        "learned": bool(player.recipe or player.options.get("evaluator") or tally.work["evaluations"]),
-        "repeatable": player.repeatable,
-        "outcomes": dict(tally.outcomes.most_common()),
-        "faults": tally.faults,
-        "caveats": player.caveats,
-        "folder": str(tally.home.absolute()),
-        "stored_as": tally.label,
-    }
+def _own_agents(groups: Mapping[str, Members]) -> list[str]:
+    """Return the agents to highlight: those added to a frozen reference, or else those that are not built in."""
+    firsts = {name: next(iter(members.values())) for name, members in groups.items()}
+    own = [name for name, tally in firsts.items() if not tally.sources[0].setup.frozen]
+    if len(own) == len(groups):
+        own = [name for name, tally in firsts.items() if tally.player.name not in BUILT_IN]
+    return own if len(own) < len(groups) else []
 
 
-def _recipes(tallies: dict[str, Tally], agents: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
-    """The spread over training seeds, of runs that differ in nothing else and played the same deals."""
-    groups: dict[str, dict[int, str]] = {}
-    for label, tally in tallies.items():
-        if recipe := tally.player.recipe:
-            shared = {name: value for name, value in recipe.items() if name not in ("seed", "device", "threads")}
-            kind = tally.player.options, tally.played.tobytes().hex()
-            groups.setdefault(json.dumps([shared, kind], sort_keys=True), {}).setdefault(recipe.get("seed", 0), label)
-    spreads = []
-    for by_seed in groups.values():
-        if len(rates := [agents[label]["win_rate"] for label in by_seed.values()]) > 1:
-            spread = {"mean": fmean(rates), "deviation": stdev(rates), "least": min(rates), "most": max(rates)}
-            spreads.append({"agents": list(by_seed.values()), "seeds": list(by_seed)} | spread)
-    return spreads
+def _costs(agents: Mapping[str, AgentFigures], x_axis: str) -> dict[str, float]:
+    """Return the position on the x axis of each agent that has one."""
+    costs = {name: cost for name, agent in agents.items() if (cost := cost_of(agent, x_axis)) is not None}
+    if agents and x_axis != "time" and not any(costs.values()):
+        field = 'work["simulations"]' if x_axis == "simulations" else 'training = {"steps": ...}'
+        raise YukonError(f"--x-axis {x_axis} needs an agent that records {field}, and none of these does")
+    return costs
 
 
-def _differing(ranked: dict[str, Tally], deals: list[Deal]) -> list[dict[str, Any]]:
-    """Deals that one agent won and another lost, with the games from the strongest agent down.
+def _differing(ranked: Mapping[str, Tally], deals: list[Deal]) -> list[DifferingDeal]:
+    """Return some deals that one agent won and another lost, with the games from the strongest agent down.
 
-    The top two have the first few deals, and each further agent adds some on which all stronger ones agree.
+    The first deals separate the top two agents. Each further agent adds deals on which all stronger ones agree.
     """
-    results = np.array([tally.results for tally in ranked.values()]).reshape(len(ranked), len(deals))
+    results = np.array([tally.games["result"] for tally in ranked.values()]).reshape(len(ranked), len(deals))
     split = np.logical_or.accumulate(results == WON) & np.logical_or.accumulate(results == LOST)
-    each = max(3, _DIFFERING_DEALS // max(len(ranked) - 1, 1))
-    places = [place for newly_split in np.diff(split, axis=0) for place in newly_split.nonzero()[0][:each]]
+    per_agent = max(3, _MAX_DIFFERING_DEALS // max(len(ranked) - 1, 1))
+    indices = [index for newly_split in np.diff(split, axis=0) for index in newly_split.nonzero()[0][:per_agent]]
+
+    def game(label: str, index: int) -> GameReference:
+        source, won = ranked[label].source_of(index), bool(ranked[label].games["result"][index] == WON)
+        return {"agent": label, "won": won, "folder": str(source.home.absolute()), "stored_as": source.label}
+
     return [
         {
-            "deal": deals[place],
-            "games": [
-                {"agent": label, "won": bool(result == WON), "folder": str(t.home.absolute()), "stored_as": t.label}
-                for (label, t), result in zip(ranked.items(), results[:, place], strict=True)
-                if result
-            ],
+            "deal": deals[index],
+            "games": [game(label, index) for label in ranked if ranked[label].games["result"][index]],
         }
-        for place in places[:_DIFFERING_DEALS]
+        for index in indices[:_MAX_DIFFERING_DEALS]
     ]

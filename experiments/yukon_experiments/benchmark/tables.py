@@ -1,163 +1,173 @@
-"""A summary as tables: of text for people, and of numbers for programs."""
+"""The tables of a benchmark's report: as text for people, and as numbers for CSV files."""
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Any
+from itertools import pairwise
 
-from yukon_experiments.benchmark.against_time import time_of
-from yukon_experiments.benchmark.comparisons import strength
+from yukon_experiments.benchmark.agent_figures import AgentFigures
+from yukon_experiments.benchmark.comparisons import Difference, Estimate, Pair, pair_table
 from yukon_experiments.benchmark.figures import Figures
-from yukon_experiments.benchmark.findings import shown_pairs, training_text, varies_time
-from yukon_experiments.benchmark.losses import CAUSES
-from yukon_experiments.support.intervals import points_text, rate_text, share_text
-from yukon_experiments.support.tabulating import Table, rounded_text, seconds_text, with_interval
+from yukon_experiments.benchmark.findings import measure_text
+from yukon_experiments.benchmark.losses import CAUSES, Cause
+from yukon_experiments.support.intervals import share_text
+from yukon_experiments.support.tabulating import Row, Table, rounded_text, seconds_text, with_interval
 
-_MAX_KINDS_OF_WORK = 5
+_MAX_KINDS_OF_WORK, _MAX_PAIRS = 5, 28
 
 
 def time_heading(summary: Figures) -> str:
-    """What `time_of` gives for these agents."""
-    return "CPU time a game" if all(agent["cpu_seconds"] for agent in summary.agents.values()) else "Time a game"
+    """Name the time that the report shows. Old folders have only the time by the clock."""
+    return "CPU time per game" if all(agent["cpu_seconds"] for agent in summary.agents.values()) else "Time per game"
 
 
-def _adjusted_cell(summary: Figures, figures: dict[str, Any], text: Callable[..., str], key: str) -> list[str]:
-    """No cell at all if no agent has a luck-adjusted win rate."""
-    adjusted = figures["adjusted"]
-    return [text(adjusted[key], adjusted["interval"]) if adjusted else "n/a"] * bool(summary.adjusted_ceiling)
+def _time_text(agent: AgentFigures) -> str:
+    return (
+        seconds_text(agent["time"]) if agent["time"] else f"{seconds_text(agent['cpu_seconds'] or agent['seconds'])}*"
+    )
+
+
+def _regret_text(regret: Estimate | None) -> str:
+    if not regret or not regret["interval"]:
+        return ""
+    return "{:.2f} ({:.2f} to {:.2f})".format(*(100 * value for value in (regret["mean"], *regret["interval"])))
 
 
 def _agents(summary: Figures) -> Table:
+    agents = summary.agents.values()
+    has_groups, has_regret = any(agent["seeds"] > 1 for agent in agents), any(agent["regret"] for agent in agents)
     rows = [
-        (
-            label,
-            f"{agent['games']:,}",
-            *_adjusted_cell(summary, agent, share_text, "mean"),
-            rate_text(agent["wins"], agent["games"]),
-            "?" if agent["share_of_winnable"] is None else f"{agent['share_of_winnable']:.1%}",
-            f"{agent['cards_turned']:.1f}",
-            f"{agent['moves']:.0f}",
-            seconds_text(time_of(agent)),
-        )
+        {
+            "Agent": label,
+            measure_text(summary): share_text(agent["score"]["mean"], agent["score"]["interval"]),
+            "Regret": _regret_text(agent["regret"]),
+            time_heading(summary): _time_text(agent),
+            "Deals": f"{agent['deals']:,}",
+            "Seeds": str(agent["seeds"]) if has_groups else "",
+            "Plain wins": (
+                share_text(agent["win_rate"], agent["interval"]) if summary.judge or summary.shared_deals else ""
+            ),
+            "Of winnable": "" if agent["share_of_winnable"] is None else f"{agent['share_of_winnable']:.1%}",
+            "Cards turned": f"{agent['cards_turned']:.1f}",
+            "Moves": f"{agent['moves']:.0f}",
+        }
         for label, agent in summary.agents.items()
     ]
-    rates = *["Luck-adjusted win rate"] * bool(summary.adjusted_ceiling), "Wins (95% interval)", "Of winnable"
-    return Table("Fair agents", ("Agent", "Games", *rates, "Cards turned", "Moves", time_heading(summary)), rows)
+    note = "Parentheses hold 95% intervals."
+    if has_groups:
+        note += " For a group of several seeds, they cover the variation between seeds too."
+    if has_regret:
+        note += " Regret is the win probability given up against optimal play, in percentage points."
+    if not all(agent["time"] for agent in agents):
+        note += " * Timed on another processor, and not comparable."
+    return Table.of("Win rates", rows, note, paper_columns=3 if has_regret else 4)
 
 
-def _leaders(summary: Figures) -> Table:
-    rows = [
-        (
-            seconds_text(row["seconds"]),
-            row["first"],
-            row["second"],
-            share_text(strength(summary.agents[row["first"]])[0], None),
-            points_text(row["difference"], row["joint_interval"]),
-            "yes" if row["settled"] else "no",
-        )
-        for row in summary.leaders * varies_time(summary)
-    ]
-    header = time_heading(summary), "Leader", "Best other agent", "Leader wins", "Lead in points", "Settled"
-    return Table("Who leads at which time", header, rows, names=3)
+def shown_pairs(summary: Figures) -> list[Pair]:
+    """Return all pairs if they are few. Otherwise return those of the user's own agents, or of neighbours in rank."""
+    if len(summary.pairs) <= max(_MAX_PAIRS, len(summary.agents) - 1):
+        return summary.pairs
+    own = {label for label, agent in summary.agents.items() if agent["highlighted"]}
+    own_pairs = [pair for pair in summary.pairs if own & {pair["first"], pair["second"]}]
+    if 0 < len(own_pairs) <= max(_MAX_PAIRS, len(summary.agents)):
+        return own_pairs
+    ranking = sorted(summary.agents, key=lambda label: -summary.agents[label]["score"]["mean"])
+    pairs = {frozenset((pair["first"], pair["second"])): pair for pair in summary.pairs}
+    return [pairs[both] for both in map(frozenset, pairwise(ranking)) if both in pairs]
 
 
-def pair_table(summary: Figures, pairs: list[dict[str, Any]]) -> Table:
-    """A row for each of `pairs`."""
-    rows = [
-        (
-            f"{pair['first']} over {pair['second']}",
-            f"{pair['games']:,}",
-            *_adjusted_cell(summary, pair, points_text, "difference"),
-            points_text(pair["difference"], pair["interval"]),
-            "yes" if pair["settled"] else "no",
-        )
-        for pair in pairs
-    ]
-    leads = *["Luck-adjusted lead"] * bool(summary.adjusted_ceiling), "Points (95% interval)"
-    return Table("Paired differences", ("Pair", "Deals", *leads, "Settled"), rows)
+def _pairs(summary: Figures) -> Table:
+    table = pair_table(shown_pairs(summary), len(summary.pairs))
+    omitted = len(summary.pairs) - len(table.rows)
+    return table._replace(note=f"{table.note} {omitted:,} more pairs are in pairs.csv.") if omitted else table
 
 
 def _kinds_of_work(summary: Figures) -> list[str]:
-    """The commonest first."""
+    """Return the kinds of work that agents recorded, most common first."""
     return [kind for kind, _ in Counter(k for agent in summary.agents.values() for k in agent["work"]).most_common()]
 
 
-def _costs(summary: Figures) -> Table:
+def _work(summary: Figures) -> Table:
     kinds = _kinds_of_work(summary)[:_MAX_KINDS_OF_WORK]
-    trained = any(agent["training"] for agent in summary.agents.values())
     rows = [
-        (
-            label,
-            seconds_text(agent["seconds"]),
-            *(rounded_text(agent["work"][kind]) if kind in agent["work"] else "" for kind in kinds),
-            *[training_text(agent) if agent["training"] else ""] * trained,
-        )
+        {"Agent": label, "Wall time": seconds_text(agent["seconds"])}
+        | {kind.capitalize(): rounded_text(agent["work"][kind]) if kind in agent["work"] else "" for kind in kinds}
         for label, agent in summary.agents.items()
-        if agent["work"].keys() - {"decisions"} or agent["training"]
+        if agent["work"].keys() - {"decisions"}
     ]
-    header = "Agent", "A game by the clock", *(kind.capitalize() for kind in kinds), *["Training, once"] * trained
-    return Table("Work in a game", header, rows)
+    return Table.of("Work per game", rows)
+
+
+def _training(summary: Figures) -> Table:
+    rows = [
+        {
+            "Agent": label,
+            "Training steps": f"{training['steps']:,.0f}" if training["steps"] else "",
+            "Wall time": seconds_text(training["seconds"]) if training["seconds"] else "",
+            "CPU time": seconds_text(training["cpu_seconds"]) if training["cpu_seconds"] else "",
+        }
+        for label, agent in summary.agents.items()
+        if (training := agent["training"])
+    ]
+    return Table.of("Training cost", rows, paper_columns=4)
+
+
+def _cause_text(cause: Cause) -> str:
+    lower, upper = cause["interval"]
+    return f"{cause['share']:.0%}" + (f" ({lower:.0%} to {upper:.0%})" if upper - lower > 0.01 else "")
 
 
 def _losses(summary: Figures) -> Table:
-    def share(cause: dict[str, Any], in_full: bool) -> str:
-        low, high = cause["interval"]
-        return f"{cause['share']:.0%}" + f" ({low:.0%} to {high:.0%})" * (in_full and high - low > 0.01)
-
     rows = [
-        (
-            label,
-            f"{traced['losses']:,}",
-            f"{traced['examined']:,}",
-            *(share(traced["causes"][cause], cause in CAUSES[:3]) for cause in CAUSES),
-            str(traced["median_fatal"] or "n/a"),
-        )
-        for label, traced in summary.losses.items()
+        {"Agent": label}
+        | {cause.replace("_", " ").capitalize(): _cause_text(losses["causes"][cause]) for cause in CAUSES[:3]}
+        | {cause.capitalize(): f"{losses['causes'][cause]['share']:.0%}" for cause in CAUSES[3:]}
+        | {"Losses": f"{losses['losses']:,}", "Examined": f"{losses['examined']:,}"}
+        | {"Median fatal move": str(losses["median_fatal"] or "")}
+        for label, losses in summary.losses.items()
     ]
-    causes = "Unwinnable", "A mistake", "Bad luck", "Unfinished", "Undecided"
-    return Table("Where the losses come from", ("Agent", "Losses", "Examined", *causes, "Fatal move"), rows)
-
-
-def _recipes(summary: Figures) -> Table:
-    rows = [
-        (", ".join(recipe["agents"]), *(f"{recipe[name]:.1%}" for name in ("mean", "deviation", "least", "most")))
-        for recipe in summary.recipes
-    ]
-    return Table("Spread over training seeds", ("Runs of one recipe", "Mean wins", "Deviation", "Least", "Most"), rows)
+    note = "Shares of each agent's losses, extrapolated from the examined games."
+    return Table.of("Causes of losses", rows, note, paper_columns=4)
 
 
 def tables(summary: Figures) -> list[Table]:
-    """Those that have rows."""
-    pairs = pair_table(summary, shown_pairs(summary))
-    every = _agents(summary), _leaders(summary), pairs, _costs(summary), _losses(summary), _recipes(summary)
-    return [table for table in every if table.rows]
+    """Return the report's tables, without those that have no rows."""
+    return [table for build in (_agents, _pairs, _work, _training, _losses) if (table := build(summary)).rows]
 
 
-def _adjusted(figures: dict[str, Any], key: str) -> dict[str, Any]:
-    adjusted = figures["adjusted"] or {}
-    return with_interval("adjusted", adjusted.get(key), adjusted.get("interval"))
+def estimate_columns(name: str, estimate: Estimate | None) -> Row:
+    """Return the three CSV columns of an estimate, which are empty if there is none."""
+    return with_interval(name, estimate["mean"] if estimate else None, estimate["interval"] if estimate else None)
 
 
-def agent_rows(summary: Figures) -> list[dict[str, Any]]:
-    """For `results.csv`."""
+def _difference_columns(name: str, difference: Difference | None) -> Row:
+    return estimate_columns(
+        name, difference and Estimate(mean=difference["difference"], interval=difference["interval"])
+    )
+
+
+def agent_rows(summary: Figures) -> list[Row]:
+    """Return the rows of `results.csv`."""
     kinds = _kinds_of_work(summary)
     return [
         {"agent": label, "games": agent["games"], "wins": agent["wins"]}
         | with_interval("win_rate", agent["win_rate"], agent["interval"])
-        | _adjusted(agent, "mean")
-        | {key: agent[key] for key in ("share_of_winnable", "cards_turned", "moves", "seconds", "cpu_seconds")}
-        | {f"training_{key}": (agent["training"] or {}).get(key) for key in ("seconds", "cpu_seconds")}
+        | estimate_columns("adjusted", agent["adjusted"])
+        | {key: agent.get(key) for key in ("share_of_winnable", "cards_turned", "moves", "seconds", "cpu_seconds")}
+        | {f"training_{key}": (agent["training"] or {}).get(key) for key in ("seconds", "cpu_seconds", "steps")}
+        | {key: agent.get(key) for key in ("time", "seeds", "searches", "learned")}
+        | estimate_columns("score", agent["score"])
+        | estimate_columns("regret", agent["regret"])
         | {f"work_{kind}": agent["work"].get(kind) for kind in kinds}
         for label, agent in summary.agents.items()
     ]
 
 
-def pair_rows(summary: Figures) -> list[dict[str, Any]]:
-    """For `pairs.csv`."""
+def pair_rows(summary: Figures) -> list[Row]:
+    """Return the rows of `pairs.csv`."""
     return [
-        {key: pair[key] for key in ("first", "second", "games")}
-        | with_interval("difference", pair["difference"], pair["interval"])
-        | _adjusted(pair, "difference")
-        | dict(zip(("joint_low", "joint_high"), pair["joint_interval"], strict=True))
-        | {key: pair[key] for key in ("settled", "more_games")}
+        {key: pair.get(key) for key in ("first", "second", "games")}
+        | _difference_columns("difference", pair)
+        | _difference_columns("adjusted", pair["adjusted"])
+        | dict(zip(("joint_low", "joint_high"), pair["joint_interval"] or (None, None), strict=True))
+        | {"significant": pair["significant"]}
         for pair in summary.pairs
     ]

@@ -1,3 +1,5 @@
+"""`yukon report`: summarise stored games."""
+
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -21,18 +23,20 @@ def add_report_arguments(parser: ArgumentParser) -> None:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     parser.add_argument("folders", nargs="+", type=user_path, metavar="DIR", help="folders that `yukon bench` wrote")
-    text = "default: the one folder; results/report for several, or for a frozen one"
+    text = "where to write (default: the benchmark's folder, or results/report for several folders or a frozen one)"
     parser.add_argument("--out", type=user_path, metavar="DIR", help=text)
     parser.add_argument(
         "--label", nargs=2, action="append", metavar=("OLD", "NEW"), help="rename an agent in this report"
     )
-    parser.add_argument("--losses", type=whole, metavar="N")
     add_luck_argument(parser, "show what is stored")
     add_worker_arguments(parser)
+    add_report_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
+    """Write the report and print it."""
     from yukon_experiments.benchmark.report import REPORT_FILE
     from yukon_experiments.benchmark.run import report, report_folder
 

@@ -23,10 +23,10 @@ def test_losses_are_traced_to_the_deal_the_move_or_the_cards(yukon, here, monkey
     assert sum(shares.values()) == pytest.approx(1) and shares["unwinnable"] == pytest.approx(known / len(lost))
     assert known and shares["mistake"] > 0.25 and shares["unfinished"] < 0.25
     assert broken["causes"]["unfinished"]["examined"] >= 5 and not broken["worst"]
-    assert "A mistake" in str(summary) and "the solver looks at the face-down cards" in str(summary)
+    assert "Mistake" in str(summary)
 
     command = html.unescape(re.search(r"<code>yukon (review.*?)</code>", (here / "b/report.html").read_text())[1])
     assert json.loads(yukon("", *shlex.split(command), "--json"))["fatal"] == careless["worst"][0]["fatal"]
-    assert "A mistake" not in yukon("report b --losses 0")
+    assert "Mistake" not in yukon("report b --losses 0")
     with pytest.raises(YukonError, match="losses must be a whole number"):
         report("b", losses=-1)

@@ -6,7 +6,6 @@ import json
 import re
 import shlex
 import shutil
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from matplotlib.figure import Figure
 
 from helpers import games_in
 from yukon_agents import load, winnable
-from yukon_env import YukonError
+from yukon_env import Rules, YukonError
 from yukon_experiments import bench, report
 from yukon_experiments.benchmark.ceiling import ceiling_of_shuffles
 from yukon_experiments.benchmark.report import write_report
@@ -25,7 +24,6 @@ from yukon_experiments.support.pages import code_text
 from yukon_experiments.support.provenance import versions
 
 ODD = "=<b>$x_$ 'y\\input{z}"
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
 @pytest.fixture(scope="module")
@@ -53,24 +51,23 @@ def test_luck_adjusted_scores_stand_beside_the_wins_and_decide_the_pairs(stored)
         label: np.array([game["adjusted"] for game in games if game["agent"] == label]) for label in summary.agents
     }
     agent, pairs = summary.agents[ODD], {pair["second"]: pair for pair in summary.pairs}
-    assert agent["adjusted"]["interval"] == pytest.approx(mean_interval(scores[ODD], least=0), abs=1e-6)
+    assert agent["adjusted"]["interval"] == pytest.approx(mean_interval(scores[ODD], lower=0), abs=1e-6)
     assert agent["adjusted"]["variance"] < agent["win_rate"] * (1 - agent["win_rate"]) / 2
     clear, [close] = pairs["random"], [pair for pair in summary.pairs if pair["second"] != "random"]
     assert clear["joint_interval"] == pytest.approx(
         mean_interval(scores[clear["first"]] - scores["random"], 3), abs=1e-6
     )
-    assert (clear["settled"], clear["more_games"], close["settled"]) == (True, 0, False) and close["more_games"] > 30
-    opening = str(summary).split("\n\n")[0]
-    assert all(
-        words in opening for words in ("luck-adjusted", "stronger than random", "more games each", "all 3 comparisons")
-    )
+    assert clear["significant"] and not close["significant"] and "luck-adjusted" in summary.findings()[1]
     assert not Summary.read([stored], luck=False).agents[ODD]["adjusted"]
 
 
-def test_scores_of_two_judges_are_never_mixed(stored):
-    rewrite(stored, lambda game: game | {"judge": "deep-1"} if (game["agent"], game["deal"]) == ("twin", 5) else game)
-    assert "No luck-adjusted win rate for twin: not all games are scored" in str(Summary.read([stored]))
-    assert Summary.read([stored], labels={"random": "r"}).agents["r"]["adjusted"]["judge"] == "quick-1"
+@pytest.mark.parametrize("edit", [{"judge": "deep-1", "adjusted": 0.5}, {"judge": None, "adjusted": None}], ids=str)
+def test_games_with_another_judge_or_none_are_scored_in_memory_by_the_common_one(edit, stored):
+    before = Summary.read([stored])
+    rewrite(stored, lambda game: game | edit if game["agent"] == "twin" and game["deal"] < 4 else game)
+    games, after = (stored / "games.jsonl").read_bytes(), Summary.read([stored])
+    assert after.judge == "quick-1" and (stored / "games.jsonl").read_bytes() == games
+    assert after.agents["twin"]["score"]["mean"] == pytest.approx(before.agents["twin"]["score"]["mean"], abs=1e-5)
 
 
 def test_names_stay_text_everywhere_and_commands_work_from_anywhere(original, yukon):
@@ -85,10 +82,9 @@ def test_names_stay_text_everywhere_and_commands_work_from_anywhere(original, yu
         assert "'" + ODD in [
             row[column] for row in csv.DictReader((original / name).read_text("utf-8-sig").splitlines())
         ]
-    assert (
-        r"=\textless{}b\textgreater{}\$x\_\$ 'y\textbackslash{}input\{z\} & 30 &"
-        in (original / "results.tex").read_text()
-    )
+    assert r"=\textless{}b\textgreater{}\$x\_\$ 'y\textbackslash{}input\{z\} & " in (
+        original / "results.tex"
+    ).read_text().replace(r"\allowbreak{}", "")
     assert (original / "plot.pdf").read_bytes().startswith(b"%PDF")
 
 
@@ -113,46 +109,52 @@ def test_a_notebook_shows_the_tables_and_the_plot_and_names_stay_text(original):
 
 
 @pytest.mark.parametrize(("luck", "ceiling"), [(True, "89.7% of all shuffles"), (False, "93.3% of these deals")])
-def test_the_plot_sets_rates_under_their_own_kind_of_ceiling(luck, ceiling, original, monkeypatch):
-    figures = []
-    monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
-    Summary.read([original], luck).picture()
-    [axes] = figures[0].axes
+def test_the_plot_sets_rates_under_their_own_kind_of_ceiling(luck, ceiling, original):
+    Summary.read([original], luck).draw(figure := Figure())
+    [axes] = figure.axes
     assert ceiling in axes.texts[0].get_text() and axes.get_ylabel().startswith("Luck") == luck
 
 
 @pytest.mark.parametrize("returns", [True, False])
 def test_the_ceiling_of_all_shuffles_agrees_with_the_shipped_verdicts(returns):
     low, high = wilson(sum(winnable(deal, returns) is True for deal in range(1, 10_001)), 10_000)
-    assert low < ceiling_of_shuffles(returns)["win_rate"] < high
+    assert low < ceiling_of_shuffles(Rules(returns))["win_rate"] < high
 
 
 def test_agents_that_played_alike_are_not_proved_equal():
     [pair] = bench({"a": load("greedy"), "b": load("greedy")}, "1-12", luck="quick").pairs
     low, high = pair["joint_interval"]
-    assert pair["adjusted"]["difference"] == 0 and low < -0.2 < 0.2 < high and pair["more_games"]
+    assert pair["adjusted"]["difference"] == 0 and low < -0.2 < 0.2 < high
+
+
+def test_mini_yukon_is_reported_by_regret_under_the_optimum(original, here):
+    summary = bench({"best": load("optimal"), "random": load("random")}, "1-12", ranks=4, out="mini")
+    games = [game for game in games_in("mini") if game["agent"] == "random"]
+    optimum, regrets = np.mean([game["optimum"] for game in games]), np.array([game["regret"] for game in games])
+    best, random = summary.agents.values()
+    assert summary.adjusted_ceiling["win_rate"] == pytest.approx(optimum) == best["score"]["mean"]
+    assert random["regret"]["mean"] == pytest.approx(regrets.mean()) and best["regret"]["mean"] < 1e-5
+    assert random["regret"]["interval"] == pytest.approx(mean_interval(regrets, lower=0))
+    assert summary.pairs[0]["adjusted"]["difference"] == pytest.approx(regrets.mean(), abs=1e-5)
+    assert "Regret" in Path("mini/results.tex").read_text() and "Mini Yukon (4 ranks)" in str(summary)
+    assert "shuffles" not in str(summary) and not summary.losses
+    with pytest.raises(YukonError, match=r"different rules.*ranks=4"):
+        report([original, "mini"])
+
+
+def test_the_command_groups_selects_and_compares_with_a_baseline(stored, yukon, no_reports):
+    said = yukon("report b --losses 0 --label twin =twin --group nets =* --only nets --baseline random")
+    assert re.search(r"nets +\|.*\| +30 \| +2 \|", said) and "nets vs random" in said and "twin" not in said
 
 
 def test_easier_deals_get_no_luck_and_no_ceiling_of_the_ordinary_ones(original, here, no_reports):
-    summary = bench([load("greedy")], "9-11", face_down=0, out="open")  # deal 10 is lost if its cards lie face down
+    summary = bench(
+        [load("greedy")], "9-11", face_down=0, luck="quick", out="open"
+    )  # deal 10 is lost if its cards lie face down
     assert not summary.adjusted_ceiling and (not summary.ceiling or not summary.ceiling["lost"])
     assert re.search("No luck-adjusted win rate for .*face", str(summary)) and "at most 0 face-down" in str(summary)
-    with pytest.raises(YukonError, match="different --face-down"):
+    with pytest.raises(YukonError, match=r"different rules.*face_down=0"):
         report([original, "open"])
-
-
-@pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH")
-def test_no_table_is_cut_off_at_1280_pixels(original, here):
-    playwright = pytest.importorskip("playwright.sync_api")
-    summary = Summary.read([original], labels={"twin": "runs/learning_rate-0.001_hidden-96x48/seed-0@budget=1000"})
-    cause = {"share": 0.33, "interval": (0.22, 0.44)}
-    traced = {"losses": 1000, "examined": 30, "causes": defaultdict(lambda: cause), "median_fatal": 10, "worst": []}
-    summary.losses.update(dict.fromkeys(summary.agents, traced))
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1280, "height": 800})
-        page.set_content(summary._html("support/report.html.jinja", b""))
-        hidden = page.eval_on_selector_all("html, .scroll", "all => all.map(e => e.scrollWidth - e.clientWidth)")
-    assert len(hidden) > 3 and not any(hidden)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +165,7 @@ def test_no_table_is_cut_off_at_1280_pixels(original, here):
         ({"outcome": "lost"}, "do not give its result"),
         ({"turned": 22}, "do not give its result"),
         ({"moves": ["KS>F"]}, "illegal"),
-        ({"foundation_return": False}, "return rule"),
+        ({"foundation_return": False}, "rules"),
         ({"seconds": float("nan")}, "seconds"),
         ({"adjusted": float("inf")}, "adjusted"),
     ],
@@ -184,15 +186,6 @@ def test_a_win_on_a_deal_that_the_solver_calls_lost_is_an_error(stored):
     )
     with pytest.raises(YukonError, match="both won and proved lost"):
         report(stored, luck="off")
-
-
-def test_runs_count_as_seeds_of_one_recipe_only_on_the_same_deals(stored):
-    def as_runs(plan):
-        for seed, player in enumerate(plan["agents"].values()):
-            player["recipe"] = {"seed": seed, "steps": 9}
-
-    rewrite(stored, lambda game: game["deal"] != (1 if game["agent"] == "random" else 2) and game, as_runs)
-    assert [recipe["agents"] for recipe in Summary.read([stored]).recipes] == [[ODD, "twin"]]
 
 
 def test_files_as_windows_saves_them(stored):

@@ -3,17 +3,13 @@
 Each simulation goes through the code that makes the report's figures. 1,000 trials measure 95% to within 1.4 points.
 """
 
-from itertools import combinations
 from math import comb
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from yukon_experiments.benchmark.comparisons import compare_all
-from yukon_experiments.benchmark.tallies import LOST, WON
-from yukon_experiments.support.intervals import games_to_show, mean_interval, quantile, wilson
-from yukon_experiments.sweeps.summary import compare_settings, rate_of
+from yukon_experiments.benchmark.comparisons import Sample, compare_all, estimate
+from yukon_experiments.support.intervals import mean_interval, quantile, wilson
 
 TRIALS, LEAST = 1000, 0.935
 
@@ -33,14 +29,10 @@ def students_width(scores):
     return 2 * quantile(scores.shape[-1] - 1) * scores.std(-1, ddof=1).mean() / scores.shape[-1] ** 0.5
 
 
-def agent(wins, adjusted=None):
-    """As much of a tally as a comparison reads."""
-    return SimpleNamespace(
-        results=np.where(wins, WON, LOST),
-        played=np.ones(len(wins), bool),
-        adjusted=adjusted,
-        why_not_adjusted=lambda: adjusted is None,
-    )
+def agent(wins, adjusted=None, paired=False):
+    wins = np.atleast_2d(wins).astype(float)
+    adjusted = None if adjusted is None else np.atleast_2d(adjusted)
+    return Sample(np.ones(wins.shape[1], bool), wins, adjusted, tuple(range(len(wins))) if paired else None)
 
 
 def signed(pair, first, interval):
@@ -54,8 +46,8 @@ def test_worked_examples():
     assert wilson(81, 263, 10) == (wilson(81, 263)[0], wilson(91, 263)[1])
     tables = {(1, 1): 12.706, (2, 1): 4.303, (10, 1): 2.228, (1000, 1): 1.962, (10, 5): 3.169, (np.inf, 5): 2.576}
     assert {key: quantile(*key) for key in tables} == pytest.approx(tables, abs=2e-3)
-    assert mean_interval(np.array([0.3])) == (-1, 1) and mean_interval(np.array([-0.5, 0.8]), least=0) == (0, 1)
-    assert mean_interval(np.full(200, 1.2), least=0)[0] < 0.99
+    assert mean_interval(np.array([0.3])) == (-1, 1) and mean_interval(np.array([-0.5, 0.8]), lower=0) == (0, 1)
+    assert mean_interval(np.full(200, 1.2), lower=0)[0] < 0.99
 
 
 @pytest.mark.parametrize("games", [1, 2, 4, 10, 30, 200])
@@ -79,14 +71,14 @@ SCORES = {  # each has the mean 0.6
 @pytest.mark.parametrize("kind", SCORES)
 def test_luck_adjusted_win_rates(kind, games, rng):
     scores = SCORES[kind](rng, (TRIALS, games))
-    intervals = [mean_interval(row, least=0) for row in scores]
+    intervals = [mean_interval(row, lower=0) for row in scores]
     assert coverage(intervals, 0.6) > LEAST
     if games == 500:
         assert coverage(intervals, 0.6) < 0.975 and np.diff(intervals).mean() < 1.07 * students_width(scores)
 
 
 @pytest.mark.parametrize(
-    ("games", "gains", "losses", "noise"),
+    ("games", "gains", "losses", "spread"),
     [
         (3, 0.4, 0.1, 0.2),
         (40, 0.01, 0, 0),  # mostly, no deal tells the two apart
@@ -97,17 +89,17 @@ def test_luck_adjusted_win_rates(kind, games, rng):
         (500, 0.1, 0.08, 0.1),
     ],
 )
-def test_leads_of_agents_that_rarely_differ(games, gains, losses, noise, rng):
+def test_differences_of_agents_that_rarely_differ(games, gains, losses, spread, rng):
     plain, adjusted = [], []
     for swings in rng.choice([1, -1, 0], (TRIALS, games), p=[gains, losses, 1 - gains - losses]):
-        a, b = agent(swings >= 0, swings + rng.normal(0, noise, games)), agent(swings <= 0, np.zeros(games))
+        a, b = agent(swings >= 0, swings + rng.normal(0, spread, games)), agent(swings <= 0, np.zeros(games))
         [pair] = compare_all({"a": a, "b": b})
         plain.append(signed(pair, "a", pair["interval"]))
         adjusted.append(signed(pair, "a", pair["adjusted"]["interval"]))
     assert min(coverage(plain, gains - losses), coverage(adjusted, gains - losses)) > LEAST
 
 
-def test_ordinary_leads_keep_about_students_width(rng):
+def test_ordinary_differences_keep_about_students_width(rng):
     differences = 0.016 + 0.088 * rng.standard_t(5, (200, 500))  # as between two strong agents, by the deep judge
     assert np.diff([mean_interval(row) for row in differences]).mean() < 1.07 * students_width(differences)
 
@@ -122,39 +114,52 @@ def test_joint_intervals_all_hold_together(rates, rng):
     assert np.mean(held) > LEAST
 
 
-def test_the_games_that_are_asked_for_show_a_lead_four_times_in_five(rng):
-    games = games_to_show(0.02, rng.normal(0.02, 0.15, 2000))
-    assert 0.75 < np.mean([mean_interval(row)[0] > 0 for row in rng.normal(0.02, 0.15, (TRIALS, games))]) < 0.87
-
-
-@pytest.mark.parametrize("seeds", [2, 3])
+@pytest.mark.parametrize(
+    ("seeds", "paired"), [((2, 2), True), ((3, 3), True), ((3, 3), False), ((3, 1), False), ((5, 2), False)], ids=str
+)
 @pytest.mark.parametrize(
     ("by_seed", "by_deal", "by_game"),
     [((0.03, 0.03), 0.1, 0.1), ((0.04, 0), 0.05, 0.03), ((0.01, 0.01), 0.2, 0.05), ((0, 0), 0.2, 0)],
 )
-def test_settings_and_their_leads_over_few_seeds(seeds, by_seed, by_deal, by_game, rng):
-    rates, leads = [], []
-    for _ in range(TRIALS * 3 // 5):
-        shared = rng.normal(0, 0.1, 60) + rng.normal(0, by_seed[1], (seeds, 1))  # a deal's luck, and a seed's
+def test_groups_of_few_seeds_and_their_differences(seeds, paired, by_seed, by_deal, by_game, rng):
+    """Scores vary between seeds, between deals and between single games. A single agent has no seeds to vary."""
+    rates, differences = [], []
+    for _ in range(TRIALS // 2):
+        shared = rng.normal(0, 0.1, 60) + (rng.normal(0, by_seed[1], (seeds[0], 1)) if paired else 0)
         a, b = (
-            dict(enumerate(mean + shared + rng.normal(0, by_deal, 60) + rng.normal(0, spread, (seeds, 1)) + noise))
-            for mean, spread, noise in zip((0.6, 0.55), by_seed, rng.normal(0, by_game, (2, seeds, 60)), strict=True)
+            agent(np.zeros((count, 60)), mean + shared + noise(rng, count, spread, by_deal, by_game), paired)
+            for mean, count, spread in zip((0.6, 0.55), seeds, by_seed, strict=True)
         )
-        rates.append(rate_of(a)["interval"])
-        leads.append(compare_settings({"a": a, "b": b})[0]["interval"])
-    assert min(coverage(rates, 0.6), coverage(leads, 0.05)) > LEAST
+        rates.append(estimate(a.scores)["interval"])
+        [pair] = compare_all({"a": a, "b": b})
+        differences.append(signed(pair, "a", pair["joint_interval"]))
+    assert min(coverage(rates, 0.6), coverage(differences, 0.05)) > LEAST
 
 
-def test_settings_that_rarely_differ_all_hold_together(rng):
+def noise(rng, seeds, by_seed, by_deal, by_game):
+    of_seeds = rng.normal(0, by_seed if seeds > 1 else 0, (seeds, 1))
+    return of_seeds + rng.normal(0, by_deal, 60) + rng.normal(0, by_game, (seeds, 60))
+
+
+def test_plain_wins_of_three_seeds_need_the_variation_between_seeds(rng):
+    """Pooling the games of the three seeds, as if one agent had played them, covers less than half the time."""
+    wins = rng.random((TRIALS, 3, 500)) < rng.normal(0.5, 0.08, (TRIALS, 3, 1))
+    assert LEAST < coverage([estimate(each.astype(float))["interval"] for each in wins], 0.5) < 0.985
+    assert coverage([wilson(each.sum(), each.size) for each in wins], 0.5) < 0.5
+
+
+def test_groups_that_rarely_differ_all_hold_together(rng):
     rates, held = (1, 0.97, 0.92), []
     for wins in rng.random((400, 3, 40)) < np.array(rates)[:, None]:
-        pairs = compare_settings({setting: {0: row, 1: row} for setting, row in enumerate(wins)})
-        leads = [a - b for a, b in combinations(rates, 2)]
-        held.append(all(coverage([p["joint_interval"]], lead) for p, lead in zip(pairs, leads, strict=True)))
+        pairs = compare_all({setting: agent([row, row], paired=True) for setting, row in enumerate(wins)})
+        held.append(all(coverage([p["joint_interval"]], rates[p["first"]] - rates[p["second"]]) for p in pairs))
     assert np.mean(held) > LEAST
 
 
-def test_settings_are_paired_on_the_seeds_that_both_finished():
-    flat = np.zeros(50)
-    [pair] = compare_settings({"a": {0: flat + 0.9, 1: flat + 0.5}, "b": {1: flat + 0.4}, "failed": {}})
-    assert (pair["seeds"], pair["difference"], pair["interval"]) == (1, pytest.approx(0.1), None)
+def test_equal_training_seeds_are_paired():
+    scores = np.repeat([[0.3], [0.5], [0.7]], 200, 1)
+    paired, independent = (
+        compare_all({"a": agent(scores, scores + 0.1, paired), "b": agent(scores, scores, paired)})[0]
+        for paired in (True, False)
+    )
+    assert paired["significant"] and not independent["significant"]
