@@ -32,12 +32,11 @@ def here(tmp_path, monkeypatch):
 def no_sandbox(here, monkeypatch):
     """Agents given by name play in this process, which saves the seconds that one of their own takes to start."""
     from yukon_experiments.games import agent_process
-    from yukon_experiments.support import sandbox
+    from yukon_experiments.support.worker_process import WorkerProcess
 
     def call(self, function, timeout=None):
         if agent_process._loaded.get("sandbox", self) is not self:
             agent_process._loaded.clear()
-        monkeypatch.setattr(sandbox, "_shared", [0] * 2048)
         result, agent_process._loaded["sandbox"] = function(), self
         return result
 
@@ -46,8 +45,8 @@ def no_sandbox(here, monkeypatch):
         for file in Path().glob("*.py"):
             sys.modules.pop(file.stem, None)
 
-    monkeypatch.setattr(sandbox.Sandbox, "call", call)
-    monkeypatch.setattr(sandbox.Sandbox, "close", close)
+    monkeypatch.setattr(WorkerProcess, "call", call)
+    monkeypatch.setattr(WorkerProcess, "close", close)
     monkeypatch.setattr(agent_process, "_first_folder", Path.cwd)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)

@@ -41,6 +41,10 @@ class GameState:
         """The state after the first few moves."""
         return GameState(_line(self.start, self.log[:moves])[-1].tobytes(), self.start, self.log[:moves])
 
+    def without_history(self) -> "GameState":
+        """Return a state that starts in the current position."""
+        return GameState(bytes(self.buffer))
+
     def undo(self) -> None:
         self.log.pop()
         if (moves := len(self.log)) not in self.earlier:

@@ -11,6 +11,7 @@ from yukon_env.core.cards import DECK
 from yukon_env.core.chance import determinize_all, play_every_way
 from yukon_env.core.plans import find_choices
 from yukon_env.core.rules import POSITION, Position, blank_positions
+from yukon_env.core.state import GameState
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt, flag, one_of, whole_number
 from yukon_env.game import Game, why_illegal
 from yukon_env.observations.hiding import hidden
@@ -81,6 +82,16 @@ class Simulator:
         self.actions = one_of("actions", actions, ACTION_SETS)
         self.rules = combined_rules(rules, foundation_return=foundation_return, face_down=face_down, ranks=ranks)
         self._action_set = ACTION_SETS.index(actions)
+
+    @classmethod
+    def of(cls, states: States, actions: str = "moves") -> "Simulator":
+        """Return a simulator with the rules under which some states were made.
+
+        Args:
+            states: At least one state.
+            actions: What an action stands for.
+        """
+        return cls(actions, rules=Game(GameState(states[:1].tobytes())).rules)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(actions={self.actions!r}, rules={self.rules})"
@@ -219,12 +230,12 @@ class Simulator:
             guesses: For observations with an outlook, a multiple of 32 up to 256. More are slower and less noisy.
             plans: The result of `plans(states)`, if you have it already, which saves searching for them again.
         """
-        positions, records = self._positions(states), None
-        if registered(name).rows == self.actions != "moves":
-            records = (plans or self.plans(states)).records
-            if len(records) != len(positions):
-                raise YukonError(f"plans holds {len(records)} states, but there are {len(positions)}")
-        return encode(name, positions, None, records, checked_guesses(guesses))
+        positions = self._positions(states)
+        if plans is None and registered(name).rows == self.actions != "moves":
+            plans = self.plans(states)
+        if plans and len(plans.records) != len(positions):
+            raise YukonError(f"plans holds {len(plans.records)} states, but there are {len(positions)}")
+        return encode(name, positions, None, plans.records if plans else None, checked_guesses(guesses))
 
     def observe_after(self, states: States, actions: ArrayLike, name: str = "board") -> Observations:
         """Return the afterstates: the observations after the actions, with any uncovered card still face down.

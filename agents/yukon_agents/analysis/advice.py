@@ -6,21 +6,24 @@ from statistics import fmean
 
 import numpy as np
 
-from yukon_agents.agent import Agent, Candidate, Rules
+from yukon_agents.agent import Agent, Candidate
 from yukon_agents.analysis.chances import Chances, after, blind, forced_moves, mean_and_error, whole_squares
+from yukon_agents.analysis.exact import exact_candidates
 from yukon_agents.analysis.words import in_words as in_words
 from yukon_agents.loading import checked_agent, load
-from yukon_env.errors import YukonError, excerpt, flag
+from yukon_env.errors import YukonError, excerpt
 from yukon_env.game import Game
+from yukon_env.rules import Rules
 from yukon_env.text.notation import ACTION_NAMES, action_name, parse_move
 from yukon_env.text.view import View
 
 ADVISER = "ppo-search"
 MAX_PLANS = 4
-_ROLLOUTS = 126  # for each plan's chance, whose standard error is then about two points
+_ROLLOUTS = 126  # for each plan, which gives a standard error of about two percentage points
 
 
 def agent_of(agent: Agent | str) -> Agent:
+    """Return an agent, given either it or its name."""
     return load(agent) if isinstance(agent, str) else checked_agent(agent, excerpt(agent))
 
 
@@ -34,10 +37,10 @@ def _until_a_turn(game: Game, moves: Sequence[str]) -> tuple[int, ...]:
 
 
 def plans_of(agent: Agent, game: Game) -> dict[tuple[int, ...], float]:
-    """The agent's plans, best first, with its preferences. One that cannot analyse gives the move that it plays."""
+    """Return the agent's plans and preferences, best first. An agent without `analyse` gives only its next move."""
     seen = game.observe(), game.action_mask().astype(np.int8)
     try:
-        agent.reset(0, Rules(game.foundation_return))
+        agent.reset(0, game.rules)
         if not (analysis := agent.analyse(*seen) if hasattr(agent, "analyse") else None):
             return {_until_a_turn(game, [action_name(agent.act(*seen))]): 1.0}
         ranking = [(candidate.moves, candidate.preference) for candidate in analysis.candidates if candidate.moves]
@@ -51,7 +54,7 @@ def plans_of(agent: Agent, game: Game) -> dict[tuple[int, ...], float]:
 
 
 def _falling(chances: list[float]) -> list[float]:
-    """Neighbours that noise has put out of order get their mean: isotonic regression."""
+    """Give neighbours that noise has put out of order their mean, which is isotonic regression."""
     pools: list[list[float]] = []
     for chance in chances:
         pools.append([chance])
@@ -67,20 +70,39 @@ def _way_home(game: Game) -> tuple[str, ...]:
 
 
 def advise(
-    position: View | Game | str, agent: Agent | str | None = None, foundation_return: bool = True
+    position: View | Game | str,
+    agent: Agent | str | None = None,
+    foundation_return: bool | None = None,
+    *,
+    rules: Rules | None = None,
 ) -> tuple[Candidate, ...]:
-    """The best plans first, each up to the first card that it turns; none if the game is over.
+    """Return the best plans in a position, judged from its face-up cards alone.
 
-    The agent picks and ranks the plans, and rollouts of `ppo` give their chances. A `Game` brings its own return rule.
+    The agent picks and ranks the plans, and rollouts of `ppo` give their win probabilities. In Mini Yukon, the
+    probabilities are exact, and are those of optimal play.
+
+    Args:
+        position: A `View`, a `Game` or board text, in which the face-down cards may be unknown.
+        agent: An agent or its name. The default is `ppo-search`.
+        foundation_return: Whether cards may come back from the foundations. The default is True.
+        rules: The rules as one value. A `Game` brings its own.
+
+    Returns:
+        Up to four plans, best first, each ending at the first card that it turns. A finished game has none.
     """
     if isinstance(position, Game):
-        foundation_return, position = position.foundation_return, position.view()
-    game = blind(View.of(position), flag("foundation_return", foundation_return))
-    adviser = agent_of(ADVISER if agent is None else agent)
+        game = blind(position)
+    else:
+        view = View.of(position, rules.ranks if isinstance(rules, Rules) else None)
+        game = Game(view.filled(), foundation_return, rules=rules)
+    default = "optimal" if game.rules.is_mini else ADVISER
+    adviser = agent_of(default if agent is None else agent)
     if game.won or game.hopeless():
         return ()
     if not game.bad_links:
         return (Candidate(_way_home(game), 1.0, 1.0, 0.0),)
+    if game.rules.is_mini:
+        return exact_candidates(game, None if agent is None else plans_of(adviser, game))[:MAX_PLANS]
     forced, worth, candidates = forced_moves(game) if agent is None else [], Chances(), []
     if not (choosing := after(game, forced)).bad_links:
         return (Candidate(_way_home(choosing), 1.0, 1.0, 0.0),)

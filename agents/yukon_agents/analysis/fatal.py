@@ -1,10 +1,9 @@
-"""The move that lost a game. The solver finds it, and looks at the face-down cards to do so."""
+"""Finding the move that lost a game. This uses the solver, which looks at the face-down cards."""
 
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from yukon_agents.solver import solve
-from yukon_env.core.state import GameState
 from yukon_env.game import Game
 
 Verdict = Literal["won", "still winnable", "never winnable", "thrown away", "undecided"]
@@ -13,6 +12,8 @@ _RETRIES = 2  # positions
 
 
 class Finding(NamedTuple):
+    """What the solver found out about a played game."""
+
     verdict: Verdict
     fatal: int | None = None  # counted from 1: the game could be won before this move, and not after it
     keep: int | None = None  # the most moves after which a win is proved
@@ -20,29 +21,25 @@ class Finding(NamedTuple):
 
 
 def positions_of(game: Game) -> list[Game]:
-    """At the start, and after each move."""
-    games = [Game(game.state.after(0))]
+    """Return the position at the start and after each move, as games without a history."""
+    replay, games = game.after(0), [game.after(0)]
     for move in game.moves:
-        games.append(Game(GameState(bytes(games[-1].state.buffer))))  # without the moves, which would add up
-        games[-1].play(move)
+        replay.play(move)
+        games.append(Game(replay.state.without_history()))
     return games
 
 
 def lasting_moves(games: list[Game]) -> list[int]:
-    """The numbers of the moves that no other move takes back. The rest can neither lose a game nor cost anything."""
-    fields = ["bad"] if games[0].foundation_return else ["bad", "home"]
-    return [
-        number
-        for number, (before, later) in enumerate(pairwise(games), 1)
-        if any(before.position[field] != later.position[field] for field in fields)
-    ]
+    """Return the numbers of the moves that cannot be taken back. The others can never cost anything."""
+    marks = [(game.bad_links, game.foundation_return or game.view().home) for game in games]
+    return [number for number, (before, later) in enumerate(pairwise(marks), 1) if before != later]
 
 
 def find_fatal_move(games: list[Game], nodes: int, more_nodes: int = 0) -> Finding:
-    """A bisection over `positions_of` a game. An undecided position that stands in the way gets `more_nodes`."""
+    """Bisect the `positions_of` a game with the solver. An undecided position that is in the way gets `more_nodes`."""
     if games[-1].won:
         return Finding("won", keep=len(games) - 1)
-    numbers, retries = [0, *lasting_moves(games)], _RETRIES * bool(more_nodes)
+    numbers, retries = [0, *lasting_moves(games)], _RETRIES if more_nodes else 0
     last = len(numbers) - 1  # verdicts are by index into `numbers`; -1 stands before the start
     verdicts = {-1: "won", last: solve(games[numbers[last]], nodes).verdict}
     while verdicts[last] != "won":
@@ -54,7 +51,7 @@ def find_fatal_move(games: list[Game], nodes: int, more_nodes: int = 0) -> Findi
             verdicts[middle] = solve(games[numbers[middle]], nodes).verdict
         elif verdicts[bad] == "unknown" and retries:
             verdicts[bad] = solve(games[numbers[bad]], more_nodes).verdict
-            retries = (retries - 1) * (verdicts[bad] == "won")
+            retries = retries - 1 if verdicts[bad] == "won" else 0
         elif verdicts[bad] == "unknown":
             return Finding("undecided", None, keep, lost)
         else:
@@ -63,7 +60,7 @@ def find_fatal_move(games: list[Game], nodes: int, more_nodes: int = 0) -> Findi
 
 
 def winnable_until(game: Game) -> dict[str, Any]:
-    """The solver's verdict now and, if that is no win, the most moves that can be kept with one still in reach."""
+    """Return the solver's verdict on the game, and the most moves that can be kept with a win still possible."""
     found = find_fatal_move(positions_of(game), NODES, MORE_NODES)
     verdict = "lost" if found.lost else "unknown" if found.verdict == "undecided" else "won"
     deal = {} if found.keep is not None else {"deal": "unknown" if found.verdict == "undecided" else "lost"}

@@ -1,4 +1,4 @@
-"""The fair agents. Each module here registers the built-in ones that it has, so a new one needs no other change."""
+"""The fair agents. Every module here is imported, so a new one that registers an agent needs no other change."""
 
 import importlib
 import pkgutil

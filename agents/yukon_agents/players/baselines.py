@@ -2,91 +2,35 @@
 
 import numpy as np
 
-from yukon_agents.agent import Decision, FairAgent, ranked, softmax
+from yukon_agents.agent import Decision, ranked, softmax
+from yukon_agents.fair_agent import FairAgent
+from yukon_agents.players.greedy_scores import SCRATCH, score_moves
 from yukon_agents.players.registry import built_in
-from yukon_env.arrays import Array
-from yukon_env.constants import ACTION_CARD, ACTION_TARGET, BASE, HOME
-from yukon_env.core.cards import KINGS, children_of, next_home, safe_home
-from yukon_env.core.rules import (
-    LEFTMOST,
-    POSITION,
-    Position,
-    legal,
-    movers,
-    shift_unchecked,
-    uncovers_face_down,
-    unseen,
-)
+from yukon_env.arrays import BoolArray
 from yukon_env.game import Game
-from yukon_env.native.bits import count, has, lowest
-from yukon_env.native.jit import inline, jit
-
-_SCRATCH = np.empty(1, POSITION)  # one serves all threads: no other runs while `_rate` does
 
 
 @built_in("random", version=1)
 class RandomAgent(FairAgent):
-    """Any move to a position that it has not seen, until no bad link is left."""
+    """An agent that makes any move to a position that it has not seen, until no bad link is left."""
 
-    def decide(self, game: Game, mask: Array) -> Decision:
+    searches = learned = False
+
+    def decide(self, game: Game, mask: BoolArray) -> Decision:
+        """Choose uniformly among the freshest moves."""
         actions = self.rng.permutation(self.freshest_actions(game, mask))
-        return Decision([int(actions[0])], lambda: ranked(actions.tolist(), np.full(len(actions), 1 / len(actions))))
-
-
-@inline
-def _share(part: int, whole: int) -> np.float32:
-    return np.float32(min(part / whole, 1.0))
-
-
-@inline
-def _score(after: Position, action: int) -> float:
-    """Makes the move, but turns no card. Rounding settles ties, so version 1 depends on each float32 and on the order.
-
-    The terms are features of the "moves" observation.
-    """
-    card, target = ACTION_CARD[action], ACTION_TARGET[action]
-    mends, returns, safe = has(after.bad, card), has(after.home, card), has(safe_home(after.home), card)
-    goes_home, empties = target == HOME, after.below[card] == BASE
-    source = shift_unchecked(after, action, LEFTMOST)[0]
-    turns, turned_pile = uncovers_face_down(after, source), np.float32(0)
-    if turns:
-        after.top[source], turned_pile = HOME, _share(after.down[source], 6)  # takes no card, and is no empty column
-    bad, movable = after.bad & after.up, movers(legal(after))
-    next_turns, candidates = 0, movable & after.up
-    while candidates:
-        next_turns += has(unseen(after), after.below[lowest(candidates)])
-        candidates &= candidates - 1
-    progress = np.float32(8 * safe * (goes_home - returns) + 3 * turns)  # Aces, Twos and the like go home
-    progress = progress + np.float32(2) * turned_pile + np.float32(3 * mends)  # the deepest pile first
-    return (
-        progress
-        + empties * (1.5 if bad & KINGS else -1.5)
-        - goes_home * (1 + 1.5 * count(children_of(1 << card) & after.bad))  # still needed
-        - 2 * returns
-        - has(after.up & next_home(after.home), target)  # buries a card that could go home
-        + np.float32(2) * _share(next_turns, 3)  # what it uncovers, less what it buries
-        + np.float32(3) * _share(count(movable & bad), 6)
-    )
-
-
-@jit
-def _rate(positions: Array, actions: bytes, scratch: Array, scores: Array) -> int:
-    """Score the actions. Gives the first of the best."""
-    best = 0
-    for index in range(len(actions)):
-        scratch[0] = positions[0]
-        scores[index] = _score(scratch[0], actions[index])
-        if scores[index] > scores[best]:
-            best = index
-    return actions[best]
+        return Decision([int(actions[0])], lambda: ranked(actions.tolist(), np.ones(len(actions))))
 
 
 @built_in("greedy", version=1)
 class GreedyAgent(FairAgent):
-    """The usual advice, one move at a time."""
+    """An agent that follows the usual advice for Yukon, one move at a time."""
 
-    def decide(self, game: Game, mask: Array) -> Decision:
+    searches = learned = False
+
+    def decide(self, game: Game, mask: BoolArray) -> Decision:
+        """Choose the freshest move with the highest score."""
         actions = self.freshest_actions(game, mask)
         scores = np.empty(len(actions))
-        best = _rate(game.state.positions, bytes(actions), _SCRATCH, scores)
+        best = score_moves(game.state.positions, bytes(actions), SCRATCH, scores)
         return Decision([best], lambda: ranked(actions, softmax(scores)))

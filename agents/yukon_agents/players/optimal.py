@@ -1,6 +1,7 @@
 """The agent `optimal`, which plays Mini Yukon perfectly."""
 
-from yukon_agents.agent import Analysis, Candidate, Decision, FairAgent
+from yukon_agents.agent import Analysis, Candidate, Decision
+from yukon_agents.fair_agent import FairAgent
 from yukon_agents.players.registry import built_in
 from yukon_agents.solver.optimal import DEFAULT_MEGABYTES, OptimalPlay
 from yukon_env.arrays import BoolArray
@@ -26,10 +27,6 @@ class OptimalAgent(FairAgent):
         self.megabytes = megabytes
         super().__init__()
 
-    def warm_up(self, game: Game) -> None:
-        """Load the kernels with a game that is small enough."""
-        self._optimal.value(Game(1, ranks=4))
-
     def reset(self, seed: int = 0, rules: Rules | None = None) -> None:
         """Start a game with an empty table, so that its time does not depend on earlier games.
 
@@ -53,7 +50,7 @@ class OptimalAgent(FairAgent):
         allowed = mask.nonzero()[0].tolist()
         best = self._optimal.best_plan(game, allowed)
         if best is None:
-            return Decision.only(self.freshest_actions(game, mask)[:1], 0.0)
+            return self.without_a_plan(game, mask)
 
         def explain() -> Analysis:
             candidates = tuple(

@@ -1,158 +1,128 @@
-"""`SearchAgent`, and the built-in agents that are settings of it."""
+"""`SearchAgent`: the agent that runs any search with any evaluator."""
 
-import functools
+import copy
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
-import numpy as np
-
-from yukon_agents.agent import Agent, Analysis, Candidate, Decision
-from yukon_agents.networks.evaluator import PLAN_SET, Evaluator
-from yukon_agents.networks.joined import Joined
-from yukon_agents.networks.runs import SHIPPED, Run
+from yukon_agents.agent import Analysis, Candidate, Decision
+from yukon_agents.networks.rollouts import DEFAULT_HORIZON
+from yukon_agents.players.describing import description
 from yukon_agents.players.policy import EvaluatorAgent
-from yukon_agents.players.registry import built_in
 from yukon_agents.search.budget import Budget, checked_limits
-from yukon_agents.search.compiled import compiles
 from yukon_agents.search.endings import exact_ending
-from yukon_agents.search.hindsight import hindsight
-from yukon_agents.search.mcts import mcts
-from yukon_agents.search.monte_carlo import monte_carlo, monte_carlo_after_a_look
-from yukon_agents.search.rollouts import Heuristic
+from yukon_agents.search.evaluators import CheckedEvaluator, SearchEvaluator, has_method
+from yukon_agents.search.monte_carlo import monte_carlo
 from yukon_agents.search.root import Root
-from yukon_agents.solver.fair import best_play
-from yukon_env.arrays import Array
-from yukon_env.constants import CARDS
-from yukon_env.errors import YukonError, flag, whole_number
+from yukon_env.arrays import BoolArray
+from yukon_env.errors import YukonError, excerpt, flag
 from yukon_env.game import Game
-from yukon_env.observations.outlook.guesses import GUESSES, MAX_GUESSES
 from yukon_env.text.notation import ACTION_NAMES, parse_action
 
-Search = Callable[[Root, Evaluator, Budget], Analysis]
-_DEFAULT_BUDGET = 320
-_FOR_A_SOLE_PLAN = 24  # simulations, if someone asks for its chance
-# A user's function is called in games alone, so this one takes its place while the kernels are loaded.
-_STAND_IN = Evaluator(lambda _, masks: (masks * 0.0, np.full(len(masks), 0.5)), wins=True)
-_STAND_IN.assumes_alive = True
-
-
-def _proved(best: list[int], chance: float, plans: list[list[int]]) -> Decision:
-    """The other plans are named too, for advice."""
-    others = [Candidate(tuple(ACTION_NAMES[a] for a in plan), 0.0) for plan in plans if plan != best[: len(plan)]]
-    analysis = Decision.only(best, chance).explain()
-    return Decision(best, lambda: replace(analysis, candidates=(*analysis.candidates, *others)))
+Search: TypeAlias = Callable[[Root, SearchEvaluator, Budget], Analysis]
+DEFAULT_BUDGET = 320
+_SOLE_PLAN_BUDGET = 24  # spent on a plan without alternatives, and only if someone asks for its win probability
 
 
 class SearchAgent(EvaluatorAgent):
-    """Chooses among plans by a search that an evaluator guides; by default, flat Monte Carlo.
+    """An agent that chooses among plans by a search. If there is only one plan, it plays that without searching.
 
-    For each decision it has `budget` simulations, or else `seconds`. A rollout goes on until `horizon` more cards are
-    turned, and is then worth what the critic says; without a critic of winning, it goes on to the end. With
-    `exact_endings`, the best fair play takes over where it can be proved.
+    Args:
+        evaluator: An `Evaluator`, or any object with a method `prior` or `value`.
+        budget: The number of simulations for each decision. The default is 320.
+        horizon: For an `Evaluator`, value states by rollouts of the network that turn this many cards. The default is
+            5 for the default search. Any other search gets the evaluator as it is.
+        seconds: The time for each decision, instead of a budget.
+        search: A function `search(root, evaluator, budget)` that returns `ranked(root.plans, preferences)`. The
+            default is `monte_carlo`.
+        far_plans: Also consider the plans that lie beyond the environment's search for them.
+        exact_endings: With at most five cards unseen, play the best fair play wherever it can be proved in time.
+
+    Raises:
+        YukonError: If both a budget and a time are given, or a horizon for an evaluator that plays no rollouts.
     """
+
+    searches = True
 
     def __init__(
         self,
-        evaluator: Evaluator | Run,
+        evaluator: Any,
         budget: int | None = None,
-        horizon: int = 5,
-        guesses: int = GUESSES,
+        horizon: int | None = None,
         *,
         seconds: float | None = None,
-        search: Callable[..., Analysis] = monte_carlo,
+        search: Search | None = None,
         far_plans: bool = False,
         exact_endings: bool = False,
     ) -> None:
-        fewest = int(search is not monte_carlo_after_a_look)  # which has an answer without any rollout
-        self.budget, self.seconds = checked_limits(budget, seconds, _DEFAULT_BUDGET, fewest)
-        self.horizon = whole_number("horizon", horizon, int(search is not mcts), CARDS)
-        self.search: Search = functools.partial(search, horizon=self.horizon)
+        super().__init__(evaluator, far_plans)
+        budget = DEFAULT_BUDGET if budget is None and seconds is None else budget
+        self.budget, self.seconds = checked_limits(budget, seconds, min_budget=0)
         self.repeatable, self.exact_endings = seconds is None, flag("exact_endings", exact_endings)
-        super().__init__(evaluator, guesses, far_plans)
-
-    def warm_up(self, game: Game) -> None:
-        super().warm_up(game)
-        ours = isinstance(self.evaluator, Heuristic) or compiles(self.evaluator)
-        evaluator = self.evaluator if ours else _STAND_IN
-        plans, scores, _ = evaluator.rated_plans(game)
-        self.search(Root(game, plans, scores, 0), evaluator, Budget(16))
-        if self.exact_endings:
-            best_play(game, effort=10, worlds=2)
-
-    def _searched(self, root: Root, budget: Budget) -> Analysis:
-        analysis = self.search(root, self.evaluator, budget)
-        return replace(analysis, win_chance=analysis.candidates[0].win_chance, work=dict(+budget.work))
-
-    def decide(self, game: Game, mask: Array) -> Decision:
-        budget = Budget(self.budget, self.seconds)
-        plans, scores, _ = self.evaluator.rated_plans(game, mask, self.find_plans(game, PLAN_SET))
-        budget.work["evaluations"] += len(plans) > 1 and not isinstance(self.evaluator, Heuristic)
-        if self.exact_endings and (ending := exact_ending(game, budget)) and mask[ending[0][0]]:
-            self.work.update(budget.work, decisions=1)
-            return _proved(*ending, plans)
-        if not plans:  # the game is as good as lost
-            return Decision.only([int(self.freshest(game, mask).argmax())], 0.0)
-        if len(plans) == 1:
-            self.work.update(budget.work)
-            return Decision(
-                plans[0], lambda: self._searched(Root(game, plans, scores, self.seed), Budget(_FOR_A_SOLE_PLAN))
+        if not (search is None or callable(search)):
+            raise YukonError(f"search must be a function search(root, evaluator, budget), got {excerpt(search)}")
+        self.search: Search = search or monte_carlo
+        if has_method(evaluator, "rollouts"):
+            horizon = DEFAULT_HORIZON if horizon is None and search is None else horizon
+            self._checked = self._checked if horizon is None else CheckedEvaluator(evaluator.rollouts(horizon))
+        elif horizon is not None:
+            raise YukonError(
+                "horizon would do nothing: it is the length of a network's rollouts, and this search has no network. "
+                "Leave it out, or give an evaluator such as evaluator=ppo"
             )
-        analysis = self._searched(Root(game, plans, scores, self.seed), budget)
+        self.horizon = horizon
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What defines the agent's play, apart from weights, as values that fit into JSON."""
+        options = {name: getattr(self, name) for name in ("budget", "seconds", "horizon", "exact_endings")}
+        return super().settings | options | {"search": description(self.search)}
+
+    def with_budget(self, budget: int) -> "SearchAgent":
+        """Return a copy of this agent that has a fixed budget, and so plays the same on every machine.
+
+        Args:
+            budget: The number of simulations for each decision.
+        """
+        agent = copy.copy(self)
+        agent.budget, agent.seconds = checked_limits(budget, None)
+        agent.repeatable, agent.work = True, Counter()
+        agent.reset()
+        return agent
+
+    def decide(self, game: Game, mask: BoolArray) -> Decision:
+        """Search the position, and return the plan that the search ranks first.
+
+        Args:
+            game: The current position.
+            mask: `(152,)` booleans that mark the moves with which the plan may start.
+        """
+        budget, before = Budget(self.budget, self.seconds), self._checked.work_so_far()
+        root = self._root(game, mask, self._checked)
+        ending = exact_ending(game, budget) if self.exact_endings else None
+        if ending and mask[ending[0][0]]:
+            self.work.update(self._checked.work_so_far() - before, decisions=1)
+            return _proved(*ending, root.plans)
+        if not root.plans:
+            return self.without_a_plan(game, mask)
+        if len(root.plans) == 1:
+            return Decision(root.plans[0], lambda: self._search(root, Budget(_SOLE_PLAN_BUDGET), before))
+        analysis = self._search(root, budget, before)
         self.work.update(analysis.work, decisions=1)
         return Decision(list(map(parse_action, analysis.candidates[0].moves)), lambda: analysis)
 
-
-def _limits(budget: Any, seconds: Any, default: int) -> dict[str, Any]:
-    return {"budget": default if budget is None and seconds is None else budget, "seconds": seconds}
-
-
-def _or_heuristic(evaluator: Evaluator | None, policy: str) -> Evaluator:
-    if evaluator is not None and policy != "heuristic":
-        raise YukonError("an evaluator plays its own rollouts: give evaluator or policy, not both")
-    return Heuristic(policy) if evaluator is None else evaluator
+    def _search(self, root: Root, budget: Budget, work_before: Counter[str]) -> Analysis:
+        analysis = self.search(root, self._checked, budget)
+        if not (isinstance(analysis, Analysis) and analysis.candidates):
+            raise YukonError(f"a search must return ranked(root.plans, preferences), got {excerpt(analysis)}")
+        win_chance = analysis.candidates[0].win_chance if analysis.win_chance is None else analysis.win_chance
+        work = budget.work + (self._checked.work_so_far() - work_before)
+        return replace(analysis, win_chance=win_chance, work=dict(work))
 
 
-@built_in("mc", version=1)
-def _mc(
-    budget: int | None = None,
-    seconds: float | None = None,
-    evaluator: Evaluator | None = None,
-    horizon: int = 5,
-    policy: str = "heuristic",
-) -> Agent:
-    return SearchAgent(_or_heuristic(evaluator, policy), horizon=horizon, **_limits(budget, seconds, 1000))
-
-
-@built_in("mcts", version=1)
-def _mcts(
-    budget: int | None = None,
-    seconds: float | None = None,
-    evaluator: Evaluator | None = None,
-    horizon: int = 0,
-    policy: str = "heuristic",
-) -> Agent:
-    return SearchAgent(_or_heuristic(evaluator, policy), horizon=horizon, search=mcts, **_limits(budget, seconds, 1000))
-
-
-@built_in("hindsight", version=1)
-def _hindsight(budget: int | None = None, seconds: float | None = None) -> Agent:
-    return SearchAgent(Heuristic(), search=hindsight, **_limits(budget, seconds, 48))
-
-
-@built_in("search", version=2, weights=SHIPPED / "linear")
-def _search(budget: int | None = None, seconds: float | None = None, horizon: int = 5) -> Agent:
-    linear = Run.read(SHIPPED / "linear").evaluator(MAX_GUESSES)
-    return SearchAgent(linear, horizon=horizon, far_plans=True, exact_endings=True, **_limits(budget, seconds, 200))
-
-
-@built_in("ppo-search", version=3, weights=SHIPPED / "ppo")
-def _ppo_search(budget: int | None = None, seconds: float | None = None, horizon: int = 5) -> Agent:
-    return SearchAgent(
-        Joined(MAX_GUESSES),
-        horizon=horizon,
-        search=monte_carlo_after_a_look,
-        far_plans=True,
-        exact_endings=True,
-        **_limits(budget, seconds, _DEFAULT_BUDGET),
-    )
+def _proved(best: list[int], chance: float, plans: list[list[int]]) -> Decision:
+    """Return a decision for an exact ending. Its analysis also lists the other plans, for advice."""
+    others = [Candidate(tuple(ACTION_NAMES[a] for a in plan), 0.0) for plan in plans if plan != best[: len(plan)]]
+    analysis = Decision.only(best, chance).explain()
+    return Decision(best, lambda: replace(analysis, candidates=(*analysis.candidates, *others)))

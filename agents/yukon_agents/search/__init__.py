@@ -1,1 +1,1 @@
-"""Fair search. A search is a function of a `Root`, an `Evaluator` and a `Budget`, and gives an `Analysis`."""
+"""Fair search. A search is a function `search(root, evaluator, budget)` that returns `ranked(root.plans, ...)`."""

@@ -1,71 +1,69 @@
-"""Flat Monte Carlo search (Tesauro and Galperin 1996) with successive elimination (Even-Dar, Mannor and Mansour 2006).
+"""Monte Carlo search (Tesauro and Galperin, 1996), flat or with successive elimination (Even-Dar et al., 2006).
 
-Every plan is played out in the same determinizations, so much of the luck cancels between them. The differences are
-mostly a point or two, so the evaluator's scores serve as a prior, which the rollouts outweigh as they add up.
+Every plan is evaluated in the same determinizations, so much of the luck cancels between them. This file uses only
+public names, so you can copy it as the start of your own search.
 """
-
-from contextlib import suppress
 
 import numpy as np
 
 from yukon_agents.agent import Analysis, Estimate, ranked, softmax
-from yukon_agents.networks.evaluator import Evaluator
-from yukon_agents.search.budget import Budget, OutOfTime
-from yukon_agents.search.critic import over_next_card
-from yukon_agents.search.rollouts import as_deck, roll_out
-from yukon_agents.search.root import SCORE_WORTH, Root
-from yukon_env.arrays import Array
+from yukon_agents.search.budget import Budget
+from yukon_agents.search.evaluators import SearchEvaluator
+from yukon_agents.search.root import Root
+from yukon_env.arrays import FloatArray, IntArray
 
-_SMALLEST_ROUND, _LARGEST_ROUND = 12, 4096  # determinizations between two looks at the standings
-# The rest are in chances of winning. These are set by hand.
-PRIOR_DEVIATION = 0.025  # of a plan's true gain around what its score suggests
-_RARE_SWING = 0.01  # variance allowed for a difference too rare to have shown yet
-# A plan is dropped once so many deviations would not lift its gain above this, divided by the root of the budget.
-_DOUBT, _NEGLIGIBLE = 1.7, 0.054
-_TEMPERATURE = 0.006  # of the preferences
-# These are fitted to rollouts of `ppo` on fresh shuffles: what a plan gains for each unit of its value over the next
-# card and of its score; the same for a score alone; and how far the true gain then lies from that.
-_LOOK_WORTH, _SCORE_BESIDE_A_LOOK, _SCORE_ALONE, _DEVIATION_AFTER_A_LOOK = 0.7, 0.0005, 0.0024, 0.014
-_MAX_LOOKS, _WIDEST_GAP = 6, 9.0  # plans that are looked at, and how far below the favourite's score they may lie
+_MIN_ROUND, _MAX_ROUND = 16, 4096  # determinizations between two rounds of elimination
+# The rest are win probabilities, and were set by hand.
+GAIN_PER_LOGIT = 0.001  # what a plan is expected to gain for each unit of its prior's logarithm
+PRIOR_DEVIATION = 0.025  # of a plan's true gain around that expectation
+TEMPERATURE = 0.006  # of the softmax that turns gains into preferences
+_RARE_VARIANCE = 0.01  # allowed for differences that are too rare to have been seen yet
+# A plan is eliminated when this many standard errors would not lift its gain above a threshold, which falls with the
+# square root of the budget.
+_STANDARD_ERRORS, _THRESHOLD = 1.7, 0.054
 
 
-class Standings:
-    """The plans' results so far. Those still in the running have all met the same determinizations."""
+class ArmStatistics:
+    """The results of each plan so far. The active plans have all been evaluated in the same determinizations.
 
-    def __init__(self, prior: Array, deviation: float) -> None:
-        self.prior, self.deviation, self.rivals = prior, deviation, np.arange(len(prior))
-        self.counts, self.sums = np.zeros(len(prior), np.int64), np.zeros(len(prior))
-        self.products = np.zeros((len(prior), len(prior)))
-        self.behind = prior.max() - prior  # each plan's gap to the leader, when it was last in the running
+    Plans mostly differ by a point or two, far less than the noise of a rollout. Their mean differences are therefore
+    shrunk towards the expected gains, which the results outweigh as they add up.
+    """
 
-    def keep(self, rivals: Array) -> None:
-        """Drop the other plans before any rollout, and rank them after these."""
-        self.behind[np.setdiff1d(self.rivals, rivals)] += self.behind[rivals].max() + 4 * self.deviation
-        self.rivals = np.sort(rivals)
+    def __init__(self, expected_gains: FloatArray, deviation: float) -> None:
+        plans = len(expected_gains)
+        self.expected_gains, self.deviation, self.active = expected_gains, deviation, np.arange(plans)
+        self.counts, self.sums, self.products = np.zeros(plans, np.int64), np.zeros(plans), np.zeros((plans, plans))
+        self.behind = expected_gains.max() - expected_gains  # each plan's gap to the leader, when it was last active
 
-    def _gains_over(self, leader: int) -> tuple[Array, Array]:
-        """What each rival gains over one of them: the mean and the deviation of a belief that starts from the prior."""
-        rivals, count = self.rivals, self.counts[leader]
-        mean = (self.sums[rivals] - self.sums[leader]) / count
-        squares = self.products[rivals, rivals] - 2 * self.products[rivals, leader] + self.products[leader, leader]
-        noise = (np.maximum(squares / count - mean**2, 0) + _RARE_SWING / count) / count
-        trust = self.deviation**2 / (self.deviation**2 + noise)
-        return trust * mean + (1 - trust) * (self.prior[rivals] - self.prior[leader]), (trust * noise) ** 0.5
+    def add(self, values: FloatArray) -> None:
+        """Record values that have a row for each active plan and a column for each determinization."""
+        self.counts[self.active] += values.shape[1]
+        self.sums[self.active] += values.sum(1)
+        self.products[self.active[:, None], self.active] += values @ values.T
 
-    def add(self, values: Array, negligible: float, fewest: int = 1) -> None:
-        """Take in values by rival and determinization, and drop the plans that no longer matter, down to `fewest`."""
-        rivals = self.rivals
-        self.counts[rivals] += values.shape[1]
-        self.sums[rivals] += values.sum(1)
-        self.products[np.ix_(rivals, rivals)] += values @ values.T
-        leader = self._gains_over(rivals[self.prior[rivals].argmax()])[0].argmax()
-        gain, doubt = self._gains_over(rivals[leader])
-        self.behind[rivals] = gain.max() - gain
-        hope = gain + _DOUBT * doubt
-        hope[[leader, gain.argmax()]] = np.inf
-        self.rivals = rivals[(hope > negligible) | (hope >= np.sort(hope)[-fewest:][0])]
+    def _gains_over(self, leader: int) -> tuple[FloatArray, FloatArray]:
+        """Return the posterior mean and standard error of what each active plan gains over one of them."""
+        active, count = self.active, self.counts[leader]
+        mean = (self.sums[active] - self.sums[leader]) / count
+        squares = self.products[active, active] - 2 * self.products[active, leader] + self.products[leader, leader]
+        variance = (np.maximum(squares / count - mean**2, 0) + _RARE_VARIANCE / count) / count
+        weight = self.deviation**2 / (self.deviation**2 + variance)
+        expected = self.expected_gains[active] - self.expected_gains[leader]
+        return weight * mean + (1 - weight) * expected, (weight * variance) ** 0.5
+
+    def eliminate(self, threshold: float, min_active: int) -> None:
+        """Drop the plans whose upper bound on their gain over the leader is below the threshold."""
+        active = self.active
+        leader = self._gains_over(active[self.expected_gains[active].argmax()])[0].argmax()
+        gains, errors = self._gains_over(active[leader])
+        self.behind[active] = gains.max() - gains
+        upper_bounds = gains + _STANDARD_ERRORS * errors
+        upper_bounds[[leader, gains.argmax()]] = np.inf
+        self.active = active[(upper_bounds > threshold) | (upper_bounds >= np.sort(upper_bounds)[-min_active:][0])]
 
     def estimates(self) -> list[Estimate]:
+        """Return each plan's mean value, its standard error and its number of simulations."""
         means = self.sums / np.maximum(self.counts, 1)
         scatter = np.maximum(self.products.diagonal() - self.sums * means, 0)
         errors = (scatter / np.maximum(self.counts * (self.counts - 1), 1)) ** 0.5
@@ -75,39 +73,66 @@ class Standings:
         ]
 
 
-def eliminate(root: Root, evaluator: Evaluator, budget: Budget, horizon: int, standings: Standings) -> Analysis:
-    """A count of rollouts is a limit, and ends once one plan is left. Time is all used, on the best two at least."""
-    if budget.simulations < len(rivals := standings.rivals):
-        standings.keep(rivals[np.argsort(-standings.prior[rivals], kind="stable")[: budget.simulations]])
-    with suppress(OutOfTime):
+def _evaluate(root: Root, evaluator: SearchEvaluator, budget: Budget, plans: IntArray, count: int) -> FloatArray:
+    """Return the values of some of the root's plans, by plan and determinization, from one call of the evaluator."""
+    sample = root.sample(count)
+    states = np.stack([root.after(root.plans[index], sample) for index in plans], 1)
+    values = evaluator.value(root.simulator, states.ravel(), root.rng)
+    budget.spend(states.size)
+    return values.reshape(states.shape).T
+
+
+def flat_monte_carlo(root: Root, evaluator: SearchEvaluator, budget: Budget) -> Analysis:
+    """Give every plan the same number of simulations, and prefer the one with the highest mean value.
+
+    Args:
+        root: The position and its plans. The prior only breaks ties.
+        evaluator: Values the states after each plan.
+        budget: The limit. Each plan gets at least one simulation, unless the time runs out first.
+    """
+    arms = ArmStatistics(np.zeros(len(root.plans)), PRIOR_DEVIATION)
+    with budget.until_deadline():
+        while count := min(budget.left() // len(root.plans), _MAX_ROUND) or int(not budget.spent):
+            arms.add(_evaluate(root, evaluator, budget, arms.active, count if root.face_down > 1 else 1))
+            if root.face_down <= 1:
+                break  # there is only one determinization
+    means = arms.sums / np.maximum(arms.counts, 1)
+    return ranked(root.plans, softmax(means / TEMPERATURE), estimates=arms.estimates())
+
+
+def monte_carlo(
+    root: Root,
+    evaluator: SearchEvaluator,
+    budget: Budget,
+    expected_gains: FloatArray | None = None,
+    deviation: float = PRIOR_DEVIATION,
+) -> Analysis:
+    """Run successive elimination over the root's plans. This is the search of the agent `mc`.
+
+    With a budget of simulations, it stops early when one plan remains. With a time limit, it keeps at least two plans
+    and runs until the deadline.
+
+    Args:
+        root: The position and its plans.
+        evaluator: Values the states after each plan.
+        budget: The limit. One simulation evaluates one plan in one determinization.
+        expected_gains: The win probability that each plan is expected to gain before any simulation. By default it
+            follows from the root's prior.
+        deviation: The standard deviation of the true gains around the expected ones.
+    """
+    arms = ArmStatistics(GAIN_PER_LOGIT * root.logits if expected_gains is None else expected_gains, deviation)
+    if budget.simulations < len(root.plans):  # only the favourites can be tried at all, and the others rank last
+        favourites = np.argsort(arms.behind, kind="stable")
+        arms.active, others = np.sort(favourites[: budget.simulations]), favourites[budget.simulations :]
+        arms.behind[others] += 4 * deviation
+    with budget.until_deadline():
         while left := budget.left():
-            rivals = standings.rivals
-            wanted = min(max(_SMALLEST_ROUND, standings.counts.max() // 4), _LARGEST_ROUND) if root.face_down > 1 else 1
-            if not (count := min(wanted, max(left // len(rivals), budget.timed))):
+            wanted = min(max(_MIN_ROUND, arms.counts.max() // 2), _MAX_ROUND) if root.face_down > 1 else 1
+            count = min(wanted, max(left // len(arms.active), int(budget.timed)))
+            if not count:
                 break
-            sample = root.sample(count)
-            states = np.array([root.after(root.plans[rival], sample, as_deck(evaluator)) for rival in rivals])
-            values = roll_out(root, evaluator, states, root.face_down, horizon, budget)
-            standings.add(values, _NEGLIGIBLE / budget.simulations**0.5, 1 + budget.timed)
-            if len(standings.rivals) == 1 or root.face_down <= 1:  # one unseen card makes one determinization
+            arms.add(_evaluate(root, evaluator, budget, arms.active, count))
+            arms.eliminate(_THRESHOLD / budget.simulations**0.5, 2 if budget.timed else 1)
+            if len(arms.active) == 1 or root.face_down <= 1:
                 break
-    return ranked(root.plans, softmax(-standings.behind / _TEMPERATURE), estimates=standings.estimates())
-
-
-def monte_carlo(root: Root, evaluator: Evaluator, budget: Budget, horizon: int = 5) -> Analysis:
-    """A simulation is one rollout of one plan."""
-    return eliminate(root, evaluator, budget, horizon, Standings(SCORE_WORTH * root.scores, PRIOR_DEVIATION))
-
-
-def monte_carlo_after_a_look(root: Root, evaluator: Evaluator, budget: Budget, horizon: int = 5) -> Analysis:
-    """The prior comes from the likely plans' values over the next card, which tell far more than their scores."""
-    prior, state, looks = _SCORE_ALONE * root.scores, root.simulator.sample(root.view, 1, root.rng), list[float]()
-    with suppress(OutOfTime):
-        for plan in root.plans[: min(_MAX_LOOKS, (root.scores > -_WIDEST_GAP).sum())]:
-            looks.append(over_next_card(evaluator, state, plan, budget))
-    looked = slice(len(looks))
-    prior[looked] = _LOOK_WORTH * (np.array(looks) - looks[:1]) + _SCORE_BESIDE_A_LOOK * root.scores[looked]
-    if budget.simulations > 1 and budget.left():
-        return eliminate(root, evaluator, budget, horizon, Standings(prior, _DEVIATION_AFTER_A_LOOK))
-    estimates = [Estimate(look) for look in looks] + [Estimate()] * (len(prior) - len(looks))
-    return ranked(root.plans, softmax(prior / _TEMPERATURE), estimates=estimates)
+    return ranked(root.plans, softmax(-arms.behind / TEMPERATURE), estimates=arms.estimates())

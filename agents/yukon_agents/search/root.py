@@ -1,43 +1,81 @@
-"""Where a search starts."""
+"""`Root`: the position in which a search starts, and the plans that it chooses among."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from yukon_env.arrays import Array
+from yukon_agents.agent import Plan
+from yukon_env.arrays import FloatArray
 from yukon_env.game import Game
 from yukon_env.simulator.simulator import Simulator
-from yukon_env.simulator.states import STATE, States
+from yukon_env.simulator.states import States
 
-Plan = Sequence[int]  # actions, of which only the last may turn a card
-SCORE_WORTH = 0.001  # in chances of winning, of a unit of an evaluator's score; set by hand
+PLAN_ACTIONS = "plans-v2"  # what a search chooses among, whatever its evaluator was trained on
+_MIN_PRIOR = 1e-300  # keeps the logits finite
 
 
 class Root:
-    """What a player sees, and the plans to choose among. Of the game, only its view and its rule are kept.
+    """The start of a search. It keeps only what a player sees of the game.
 
-    `scores` are the evaluator's, one for each plan. The same seed gives the same determinizations until a card is
-    turned, so the decisions up to there agree with each other.
+    Args:
+        game: The position.
+        plans: The plans to choose among. The default is all that the environment offers.
+        prior: A weight for each plan. The default is uniform.
+        seed: Seeds `rng`, together with the set of unseen cards. The decisions up to the next turned card therefore
+            meet the same determinizations, and agree with each other.
+        deck: Whether `after` and a search's own steps treat the face-down cards as a deck; see `Simulator.step`. An
+            evaluator asks for this with the attribute `deck = True`.
+
+    Attributes:
+        plans: The plans, each a list of actions, sorted so that the prior's favourite is first.
+        prior: The evaluator's probability for each plan.
+        logits: The logarithm of the prior, minus that of the favourite.
+        view: What a player sees.
+        face_down: The number of unseen cards.
+        simulator: A `Simulator` under the game's rules, whose actions are plans.
+        rng: The generator that the search should use.
     """
 
-    def __init__(self, game: Game, plans: Sequence[Plan], scores: Array, seed: int) -> None:
-        order = np.argsort(-scores, kind="stable")
-        self.plans = [plans[row] for row in order]  # the favourite first
-        self.scores = (finite := scores[order].astype(np.float64).clip(-1e30, 1e30)) - finite[0]
-        self.view, self.face_down = game.view(), game.face_down
-        self.simulator = Simulator(rules=game.rules)
-        self.rng = np.random.default_rng([seed, int(game.position["bad"] & ~game.position["up"])])
-        self._spare = np.empty(0, STATE)
+    def __init__(
+        self,
+        game: Game,
+        plans: Sequence[Plan] | None = None,
+        prior: FloatArray | None = None,
+        seed: int = 0,
+        deck: bool = False,
+    ) -> None:
+        plans = game.plans(PLAN_ACTIONS) if plans is None else plans
+        weights = np.ones(len(plans)) if prior is None else np.maximum(prior, _MIN_PRIOR, dtype=np.float64)
+        order = np.argsort(-weights, kind="stable")
+        self.plans = [list(plans[index]) for index in order]
+        self.prior, self.logits = weights[order] / weights.sum(), np.log(weights[order] / weights.max(initial=0))
+        self.view, self.face_down, self.deck = game.view(), game.face_down, deck
+        self.simulator = Simulator(PLAN_ACTIONS, rules=game.rules)
+        self._state = self.simulator.from_games([game])
+        self._spare = self._state[:0]
+        self.rng = np.random.default_rng([seed, *self.view.unseen])
 
     def sample(self, count: int) -> States:
-        """The next determinizations. They are drawn in whole Latin squares, and what is left over comes next."""
-        if (missing := count - len(self._spare)) > 0:
+        """Return the next determinizations: states that look like the root, with the unseen cards shuffled.
+
+        They are stratified across calls, so that each card lies in each place about equally often.
+
+        Args:
+            count: The number of states.
+        """
+        missing = count - len(self._spare)
+        if missing > 0:
             missing += -missing % max(self.face_down, 1)
-            self._spare = np.concatenate([self._spare, self.simulator.sample(self.view, missing, self.rng)])
+            fresh = self.simulator.resample(self._state.repeat(missing), self.rng)
+            self._spare = np.concatenate([self._spare, fresh])
         states, self._spare = self._spare[:count], self._spare[count:]
         return states
 
-    def after(self, plan: Plan, states: States, deck: bool) -> States:
-        for action in plan:
-            states = self.simulator.step(states, np.full(len(states), action), deck)
-        return states
+    def after(self, plan: Plan, states: States) -> States:
+        """Return the states after one of the root's plans is played in each.
+
+        Args:
+            plan: One of `plans`.
+            states: Determinizations from `sample`.
+        """
+        return self.simulator.play(states, plan, self.deck)

@@ -2,6 +2,9 @@ import time
 
 import numpy as np
 import pytest
+from yukon_agents.search.critic import expectimax, play_to_turns
+from yukon_agents.search.far_plans import add_far_plans
+from yukon_agents.search.rollouts import roll_out
 
 from plain import Plain
 from yukon_agents import Evaluator, SearchAgent, load, load_evaluator
@@ -9,10 +12,7 @@ from yukon_agents.analysis.chances import after
 from yukon_agents.search import budget as budgets
 from yukon_agents.search import mcts as tree_search
 from yukon_agents.search.budget import Budget
-from yukon_agents.search.critic import expectimax, play_to_turns
-from yukon_agents.search.far_plans import add_far_plans
 from yukon_agents.search.monte_carlo import Standings
-from yukon_agents.search.rollouts import roll_out
 from yukon_agents.search.root import Root
 from yukon_env import Game, Simulator, YukonError, action_name
 from yukon_env.core.plans import find_choices, plan_actions

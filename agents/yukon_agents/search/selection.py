@@ -1,0 +1,123 @@
+"""The statistics in a search tree's nodes, and the compiled rules that select a plan from them."""
+
+import math
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from yukon_env.arrays import Array, FloatArray, IntArray
+from yukon_env.constants import MAX_MOVES
+from yukon_env.native.jit import inline, jit
+
+NODE = np.dtype(
+    [
+        ("count", np.int64),  # of plans
+        ("value", np.float64),  # the evaluator's, when the node was added
+        # The rest are by plan.
+        ("action", np.int16, MAX_MOVES),
+        ("logit", np.float32, MAX_MOVES),  # of the prior, minus the favourite's
+        ("policy", np.float32, MAX_MOVES),  # the prior, as it steers exploration
+        ("visits", np.int32, MAX_MOVES),  # including the simulations that are still under way
+        ("results", np.int32, MAX_MOVES),  # the finished ones
+        ("total", np.float64, MAX_MOVES),  # of their values
+    ],
+    align=True,
+)
+Node: TypeAlias = Any  # one element of a NODE array
+
+
+class Selection(NamedTuple):
+    """How a simulation chooses a plan in a node: by PUCT, or by Gumbel AlphaZero's rule for inner nodes."""
+
+    gumbel: bool
+    exploration: float = 0.0  # PUCT's constant
+    prior_visits: float = 0.0  # PUCT: how many simulations the value that the prior suggests is worth
+    gain_per_logit: float = 0.0  # PUCT: that value, relative to the node's mean
+    visit_offset: float = 0.0  # Gumbel: c_visit
+    value_scale: float = 0.0  # Gumbel: c_scale
+
+
+@inline
+def _puct(node: Node, rule: Selection) -> int:
+    visits, results, total = 1, 0, 0.0
+    for plan in range(node.count):
+        visits, results, total = visits + node.visits[plan], results + node.results[plan], total + node.total[plan]
+    best, top, mean, scale = 0, -math.inf, total / max(results, 1), rule.exploration * math.sqrt(visits)
+    for plan in range(node.count):
+        expected = mean + rule.gain_per_logit * node.logit[plan]
+        value = (node.total[plan] + rule.prior_visits * expected) / (node.results[plan] + rule.prior_visits)
+        value += scale * node.policy[plan] / (1 + node.visits[plan])
+        if value > top:
+            best, top = plan, value
+    return best
+
+
+@jit
+def improved_logits(node: Node, rule: Selection, logits: FloatArray) -> None:
+    """Write Gumbel AlphaZero's `logits + sigma(completed Q)`, whose softmax is the improved policy."""
+    results, most, weight, weighted = 0, 0, 0.0, 0.0
+    for plan in range(node.count):
+        if node.results[plan]:
+            results, most = results + node.results[plan], max(most, node.results[plan])
+            weight += node.policy[plan]
+            weighted += node.policy[plan] * node.total[plan] / node.results[plan]
+    mixed_value = (node.value + results * weighted / weight) / (1 + results) if weight else node.value
+    for plan in range(node.count):
+        value = node.total[plan] / node.results[plan] if node.results[plan] else mixed_value
+        logits[plan] = node.logit[plan] + (rule.visit_offset + most) * rule.value_scale * value
+
+
+@inline
+def _most_undervisited(node: Node, rule: Selection, scratch: FloatArray) -> int:
+    """Return the plan whose share of the visits lags furthest behind the improved policy."""
+    improved_logits(node, rule, scratch)
+    highest, normaliser, visits = -math.inf, 0.0, 1
+    for plan in range(node.count):
+        highest, visits = max(highest, scratch[plan]), visits + node.visits[plan]
+    for plan in range(node.count):
+        scratch[plan] = math.exp(scratch[plan] - highest)
+        normaliser += scratch[plan]
+    best, top = 0, -math.inf
+    for plan in range(node.count):
+        lag = scratch[plan] / normaliser - node.visits[plan] / visits
+        if lag > top:
+            best, top = plan, lag
+    return best
+
+
+@jit
+def select(
+    tree: Array, nodes: IntArray, rule: Selection, scratch: FloatArray, plans: IntArray, actions: IntArray
+) -> None:
+    """Choose a plan for each simulation in its node, and count the visit at once so that the next may differ."""
+    for simulation in range(len(nodes)):
+        node = tree[nodes[simulation]]
+        plan = _most_undervisited(node, rule, scratch) if rule.gumbel else _puct(node, rule)
+        node.visits[plan] += 1
+        plans[simulation], actions[simulation] = plan, node.action[plan]
+
+
+@jit
+def back_up(tree: Array, nodes: IntArray, plans: IntArray, values: FloatArray) -> None:
+    """Add each simulation's value to the plan that it chose in its node."""
+    for simulation in range(len(nodes)):
+        node = tree[nodes[simulation]]
+        node.results[plans[simulation]] += 1
+        node.total[plans[simulation]] += values[simulation]
+
+
+@jit
+def number_visits(plans: IntArray, counts: IntArray, numbers: IntArray) -> None:
+    """Write, for each simulation, how many came before it with the same plan, and advance `counts` past them."""
+    for simulation in range(len(plans)):
+        numbers[simulation] = counts[plans[simulation]]
+        counts[plans[simulation]] += 1
+
+
+@jit
+def subtract_baselines(numbers: IntArray, values: FloatArray, baselines: FloatArray, differences: FloatArray) -> None:
+    """Write each value minus the first that was seen in its determinization. A new one has NaN in `baselines`."""
+    for simulation in range(len(numbers)):
+        if math.isnan(baselines[numbers[simulation]]):
+            baselines[numbers[simulation]] = values[simulation]
+        differences[simulation] = values[simulation] - baselines[numbers[simulation]]

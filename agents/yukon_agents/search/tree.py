@@ -1,0 +1,141 @@
+"""`Tree`: the search tree that `mcts` and `gumbel` share.
+
+A node is a position as a player sees it, so transpositions share one node. Each of its plans is a chance node, which a
+simulation passes by turning the card that its determinization holds. Two things suit the tree to a game in which luck
+is large and the differences between plans are small:
+
+- The k-th simulation of every plan at the root meets the same determinization. At the root, the first value seen in
+  that determinization is subtracted as a baseline.
+- Simulations descend in batches, so that the evaluator is asked about many leaves at once. Those under way count as
+  visits, but not yet as results (Liu et al., 2020).
+"""
+
+from collections import Counter
+from itertools import repeat
+
+import numpy as np
+
+from yukon_agents.agent import Estimate, softmax
+from yukon_agents.search.evaluators import SearchEvaluator
+from yukon_agents.search.root import Root
+from yukon_agents.search.selection import NODE, Selection, back_up, number_visits, select, subtract_baselines
+from yukon_env.arrays import FloatArray, IntArray
+from yukon_env.constants import MAX_MOVES
+from yukon_env.simulator.states import States
+
+MAX_NODES = 200_000  # about 130 MB; a full tree stops growing, and the search goes on
+_MAX_COUNTED = 1_000_000  # leaves whose visits are counted; about 100 MB
+_MAX_DETERMINIZATIONS = 2**15  # after this many, they are used again
+_NO_NODE = -1
+
+
+class Tree:
+    """A search tree below a root, whose node 0 is the root itself.
+
+    Args:
+        root: The position and its plans.
+        evaluator: Gives the priors of new nodes and the values of leaves.
+        rule: How a simulation chooses its plan in each node.
+        visits_to_expand: The visit on which a leaf becomes a node.
+        temperature: Flattens the prior where it steers exploration.
+    """
+
+    def __init__(
+        self, root: Root, evaluator: SearchEvaluator, rule: Selection, visits_to_expand: int, temperature: float = 1.0
+    ) -> None:
+        self.root, self.evaluator, self.rule = root, evaluator, rule
+        self.visits_to_expand, self.temperature = visits_to_expand, temperature
+        self.nodes, self.size = np.zeros(64, NODE), 0
+        self._index: dict[int, int] = {}  # by the key of a position, its node
+        self._leaf_visits = Counter[int]()
+        self._scratch = np.empty(MAX_MOVES)
+        plans = len(root.plans)
+        self._started = np.zeros(plans, np.int64)  # simulations, by plan at the root
+        self._value_sums = np.zeros(plans)  # their values, without the baseline
+        self._baselines = np.empty(0)
+        self._after = np.empty((plans, 0), root.sample(0).dtype)  # by plan and determinization
+        logits = np.full((1, MAX_MOVES), -np.inf)
+        logits[0, :plans] = root.logits
+        self._add_nodes(np.zeros((1, MAX_MOVES), np.int64), logits, np.zeros(1))
+
+    def select_at_root(self, count: int) -> IntArray:
+        """Return the index of the root's plan that the tree's own rule chooses, for each of a batch of simulations."""
+        return self._select(np.zeros(count, np.int64))[0]
+
+    def simulate(self, root_plans: IntArray) -> None:
+        """Run one simulation for each entry, which starts with the root's plan of that index."""
+        simulator, numbers = self.root.simulator, np.empty(len(root_plans), np.int64)
+        number_visits(root_plans, self._started, numbers)
+        self._sample_up_to(int(self._started.max()))
+        states = self._after[root_plans, numbers % _MAX_DETERMINIZATIONS]
+        path, descending = [], np.arange(len(states))
+        while self._index:
+            keys = simulator.keys(states[descending]).tolist()
+            nodes = np.fromiter(map(self._index.get, keys, repeat(_NO_NODE)), np.int64, len(keys))
+            descending, nodes = descending[nodes != _NO_NODE], nodes[nodes != _NO_NODE]
+            if not len(nodes):
+                break
+            plans, actions = self._select(nodes)
+            path.append((descending, nodes, plans))
+            states[descending] = simulator.step(states[descending], actions, self.root.deck)
+        values, differences = self.evaluator.value(simulator, states, self.root.rng), np.empty(len(states))
+        for simulations, nodes, plans in path:
+            back_up(self.nodes, nodes, plans, values[simulations])
+        subtract_baselines(numbers, values, self._baselines, differences)
+        back_up(self.nodes, np.zeros_like(root_plans), root_plans, differences)
+        self._value_sums += np.bincount(root_plans, values, len(self._value_sums))
+        self._expand(states, values)
+
+    def results(self) -> IntArray:
+        """Return the number of finished simulations of each of the root's plans."""
+        return self.nodes["results"][0, : len(self.root.plans)]
+
+    def gains(self) -> FloatArray:
+        """Return the mean value of each of the root's plans, relative to the baselines."""
+        return self.nodes["total"][0, : len(self.root.plans)] / np.maximum(self.results(), 1)
+
+    def estimates(self) -> list[Estimate]:
+        """Return the mean value and the number of simulations of each of the root's plans."""
+        pairs = zip(self._value_sums.tolist(), self.results().tolist(), strict=True)
+        return [Estimate(total / count if count else None, None, count) for total, count in pairs]
+
+    def _select(self, nodes: IntArray) -> tuple[IntArray, IntArray]:
+        plans, actions = np.empty((2, len(nodes)), np.int64)
+        select(self.nodes, nodes, self.rule, self._scratch, plans, actions)
+        return plans, actions
+
+    def _sample_up_to(self, count: int) -> None:
+        """Make sure that this many determinizations exist, each with every plan of the root played in it."""
+        if count > len(self._baselines):
+            self._baselines = np.append(self._baselines, np.full(2 * count, np.nan))
+            missing = min(len(self._baselines), _MAX_DETERMINIZATIONS) - self._after.shape[1]
+            sample = self.root.sample(missing)
+            self._after = np.hstack([self._after, [self.root.after(plan, sample) for plan in self.root.plans]])
+
+    def _expand(self, leaves: States, values: FloatArray) -> None:
+        """Turn the leaves that have been visited often enough into nodes, unless their game is over."""
+        simulator, visits = self.root.simulator, self._leaf_visits
+        if len(visits) > _MAX_COUNTED:
+            visits.clear()
+        keys = simulator.keys(leaves).tolist()
+        visits.update(keys)
+        ready = {key: leaf for leaf, key in enumerate(keys) if visits[key] >= self.visits_to_expand}
+        new = np.fromiter(ready.values(), np.int64)[: MAX_NODES - self.size]
+        if len(new):
+            new = new[(simulator.bad_links(leaves[new]) > 0) & ~simulator.done(leaves[new])]
+        if not len(new):
+            return
+        actions, prior = simulator.plans(leaves[new]).actions, self.evaluator.prior(simulator, leaves[new])
+        logits = np.log(np.maximum(prior[np.arange(len(new))[:, None], actions], 1e-30))
+        self._index.update((keys[leaf], node) for node, leaf in enumerate(new.tolist(), self.size))
+        self._add_nodes(actions, np.where(actions >= 0, logits, -np.inf), values[new])
+
+    def _add_nodes(self, actions: IntArray, logits: FloatArray, values: FloatArray) -> None:
+        """Add nodes, given `(n, 20)` actions and logits, which are -inf after each node's last plan."""
+        first, self.size = self.size, self.size + len(actions)
+        if self.size > len(self.nodes):
+            old, self.nodes = self.nodes, np.zeros(min(4 * self.size, MAX_NODES), NODE)
+            self.nodes.view(np.uint8)[: old.nbytes] = old.view(np.uint8)  # far faster than copying field by field
+        nodes = self.nodes[first : self.size]
+        nodes["count"], nodes["value"], nodes["action"] = np.isfinite(logits).sum(1), values, actions
+        nodes["logit"], nodes["policy"] = logits - logits.max(1, keepdims=True), softmax(logits / self.temperature)
