@@ -9,7 +9,7 @@ import pytest
 
 from helpers import PROJECT
 from yukon_agents import load
-from yukon_env import Game, YukonError
+from yukon_env import Game, Rules, YukonError
 from yukon_experiments import export_minari, recorded_games
 from yukon_experiments.games.playing import play_game
 
@@ -51,6 +51,12 @@ def assert_replays(dataset):
             np.testing.assert_equal([observation, info], stored(step + 1))
             assert (reward, terminated) == (episode.rewards[step], episode.terminations[step])
         assert (episode.terminations | episode.truncations).nonzero()[0].tolist() == [len(episode) - 1]
+
+
+def test_a_recording_of_mini_yukon_replays_by_its_rules(yukon, no_sandbox):
+    yukon("record --agent greedy --ranks 4 --no-return --games 3 --out mini --minari yukon/mini-v0")
+    assert_replays(dataset := minari.load_dataset("yukon/mini-v0"))
+    assert dataset.recover_environment().unwrapped.rules == Rules(foundation_return=False, ranks=4)
 
 
 @pytest.mark.parametrize("observation", ["board", "cards"])
@@ -103,8 +109,8 @@ def test_the_command_exports_and_refuses_before_it_plays(yukon, monkeypatch):
     yukon(f"{command} yukon/greedy-v0 --out first --no-return")
     assert_replays(dataset := minari.load_dataset("yukon/greedy-v0"))
     assert len(dataset) == 2 and dataset.env_spec.kwargs["foundation_return"] is False
-    assert "exists already" in yukon(f"{command} yukon/greedy-v0 --out second", fails=True)
-    assert "is no id" in yukon(f"{command} greedy --out second", fails=True)
+    assert "already exists" in yukon(f"{command} yukon/greedy-v0 --out second", fails=True)
+    assert "not a valid Minari dataset id" in yukon(f"{command} greedy --out second", fails=True)
     monkeypatch.setitem(sys.modules, "minari.storage", None)
     assert "pip install" in yukon(f"{command} yukon/greedy-v1 --out second", fails=True)
     assert not Path("second").exists()

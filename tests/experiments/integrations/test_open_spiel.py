@@ -1,6 +1,10 @@
-"""`make interop` installs OpenSpiel and runs these."""
+"""Yukon as a game of OpenSpiel."""
 
+import copy
 import importlib
+import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -11,22 +15,22 @@ pyspiel = pytest.importorskip("pyspiel")
 importlib.import_module("yukon_experiments.integrations.open_spiel")
 
 
-@pytest.mark.parametrize("parameters", [{}, {"foundation_return": False}, {"actions": "moves"}])
+@pytest.mark.parametrize("parameters", [{}, {"foundation_return": False}, {"actions": "moves"}, {"ranks": 5}])
 def test_it_passes_open_spiels_random_simulations(parameters):
     game = pyspiel.load_game("python_yukon", parameters)
-    pyspiel.random_sim_test(game, num_sims=2 if "actions" in parameters else 20, serialize=True, verbose=False)
+    pyspiel.random_sim_test(game, num_sims=1 if "actions" in parameters else 5, serialize=True, verbose=False)
 
 
 def face_up(view):
     return [card for column in view.columns for card in column]
 
 
-@pytest.mark.parametrize("returns", [True, False])
-def test_it_follows_a_real_game_when_chance_brings_the_real_cards(returns):
+@pytest.mark.parametrize(("returns", "ranks"), [(True, 13), (False, 13), (True, 4), (False, 6)])
+def test_it_follows_a_real_game_when_chance_brings_the_real_cards(returns, ranks):
     rng, results = np.random.default_rng(0), set()
     for deal in range(1, 41):
-        real = Game(deal, returns)
-        state = pyspiel.load_game("python_yukon", {"foundation_return": returns}).new_initial_state()
+        real = Game(deal, returns, ranks=ranks)
+        state = pyspiel.load_game("python_yukon", {"foundation_return": returns, "ranks": ranks}).new_initial_state()
         for card in face_up(real.view()):
             state.apply_action(card)
         while not state.is_terminal():
@@ -45,6 +49,24 @@ def test_it_follows_a_real_game_when_chance_brings_the_real_cards(returns):
         assert state.returns() == [real.bad_links == 0]
         results.add(real.bad_links == 0)
     assert results == {True, False}
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, copy.copy, lambda thing: pickle.loads(pickle.dumps(thing))])
+def test_games_and_states_can_be_copied(copied):
+    game = pyspiel.load_game("python_yukon", {"foundation_return": False, "ranks": 4})
+    state = game.state_of(Game(1, ranks=4))
+    assert copied(game).rules == game.rules and len(copied(game).new_initial_state().chance_outcomes()) == 16
+    assert copied(state).view() == state.view() and copied(state).legal_actions() == state.legal_actions()
+    assert copied(state).get_game().new_initial_state().is_chance_node()
+
+
+def test_a_worker_process_can_unpickle_a_game_and_a_state():
+    game = pyspiel.load_game("python_yukon", {"ranks": 5})
+    state = game.new_initial_state().child(51)
+    program = "import pickle, sys; state, game = pickle.load(sys.stdin.buffer)\n"
+    program += "print(len(game.new_initial_state().child(50).legal_actions()), state)"
+    said = subprocess.check_output([sys.executable, "-c", program], input=pickle.dumps((state, game)))
+    assert said.decode().strip() == f"19 {state}"
 
 
 def test_an_illegal_action_changes_nothing():

@@ -1,5 +1,6 @@
 """Stable-Baselines3 on top of both forms of the environment."""
 
+import copy
 import warnings
 
 import gymnasium as gym
@@ -53,6 +54,18 @@ def test_its_infos_are_those_of_make_vec_env(numeric_info):
         for info in (*infos[1], *theirs.reset_infos):  # the single form gives its numbers as arrays
             info.update({key: value.item() for key, value in info.items() if getattr(value, "ndim", None) == 0})
         assert_same((infos[0], ours.reset_infos), (infos[1], theirs.reset_infos))
+
+
+@pytest.mark.parametrize("observation", ["board", "cards", "moves"])
+def test_later_steps_do_not_overwrite_what_the_learner_holds(observation):
+    env, held = adapted(observation=observation, copy=False, max_episode_steps=3), []
+    result = env.reset()
+    for _ in range(5):
+        results = result, env.reset_infos[:], env.action_masks()
+        held.append((results, copy.deepcopy(results)))
+        result = env.step(env.action_masks().argmax(1))
+    for arrays, copies in held:
+        assert_same(arrays, copies)
 
 
 def test_it_renders_in_a_window_and_counts_as_monitored(monkeypatch):
