@@ -1,13 +1,13 @@
-"""The board as card-net sees it: plain facts about each card, and the cards that it hears from.
+"""The board as a graph for card-net: the features of each card (FACTS), and its edges to other cards (RELATIONS).
 
-Nothing here plays a move, and no fact names a suit or a column, so boards that differ only in those look alike.
+No feature looks ahead, and none names a suit or a column, so boards that differ only by those look the same.
 """
 
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
-from yukon_env.arrays import Array
+from yukon_env.arrays import Array, FloatArray, IntArray
 from yukon_env.constants import CARDS, COLUMNS, FIRST_KING
 from yukon_env.core.cards import children_of, parents_of, twins_of
 from yukon_env.errors import YukonError
@@ -28,12 +28,12 @@ RELATIONS = (
     *("parents", "children", "over_parents", "children_of_under"),  # two cards each
 )
 UNDER, OVER, COLUMN_TOP, COLUMN_BOTTOM = range(4)
-NOBODY = CARDS  # in place of a card
+NOBODY = CARDS  # the link to a card that does not exist
 _IN_COLUMN, _SUIT = FACTS.index("face_up"), 0x1111111111111
 
 
 @inline
-def _note(row: Array, first: int, facts: Any) -> None:
+def _write(row: Array, first: int, facts: tuple[float, ...]) -> None:
     for fact in range(len(facts)):
         row[first + fact] = facts[fact]
 
@@ -45,14 +45,16 @@ def _is_card(code: int) -> bool:
 
 @jit
 def _describe_column(codes: Array, facts: Array, links: Array) -> tuple[int, int, int]:
-    """Gives the set of its face-up cards, the set of its exposed card, and how many lie face down."""
+    """Describe one column's cards. Return bitmasks of its face-up and exposed cards, and its face-down count."""
     down = size = cards = bad = 0
     while size < CARDS and codes[size] == FACE_DOWN:
         down = size = size + 1
     while size < CARDS and _is_card(codes[size]):
         card = codes[size] - 1
-        settled = has(parents_of(1 << card), codes[size - 1] - 1) if size > down else size == 0 and card >= FIRST_KING
-        cards, bad, size = cards | 1 << card, bad if settled else bad | 1 << card, size + 1
+        is_good_link = (
+            has(parents_of(1 << card), codes[size - 1] - 1) if size > down else size == 0 and card >= FIRST_KING
+        )
+        cards, bad, size = cards | 1 << card, bad if is_good_link else bad | 1 << card, size + 1
     below = 0
     for depth in range(down, size):
         card = codes[depth] - 1
@@ -63,8 +65,8 @@ def _describe_column(codes: Array, facts: Array, links: Array) -> tuple[int, int
         by_rank = (count(above & parents), count(below & parents), count(above & children), count(below & children))
         twins = (count(above & twin), count(below & twin))
         by_suit = (min(count(below & suit & (bit - 1)), 1), min(count(above & suit & -bit), 1))
-        _note(facts[card], _IN_COLUMN, place + pile)
-        _note(facts[card], _IN_COLUMN + len(place + pile), by_rank + twins + by_suit)
+        _write(facts[card], _IN_COLUMN, place + pile)
+        _write(facts[card], _IN_COLUMN + len(place + pile), by_rank + twins + by_suit)
         links[card, UNDER, 0] = codes[depth - 1] - 1 if below else NOBODY
         links[card, OVER, 0] = codes[depth + 1] - 1 if above and depth + 1 < size else NOBODY
         links[card, COLUMN_TOP, 0], links[card, COLUMN_BOTTOM, 0] = codes[size - 1] - 1, codes[down] - 1
@@ -73,8 +75,8 @@ def _describe_column(codes: Array, facts: Array, links: Array) -> tuple[int, int
 
 
 @inline
-def _pair(card: Any, ranks_up: int) -> tuple[int, int]:
-    """The two cards of the other colour, one rank up or down."""
+def _pair(card: int, ranks_up: int) -> tuple[int, int]:
+    """Return the two cards of the other colour that are one rank up (1) or down (-1)."""
     other = card + 4 * ranks_up
     return (other ^ 1, other ^ 2) if card != NOBODY and 0 <= other < CARDS else (NOBODY, NOBODY)
 
@@ -88,7 +90,7 @@ def _link_by_rank(card: int, links: Array) -> None:
     pairs = ((first, second), _pair(card, -1), over, _pair(np.int64(links[card, UNDER, 0]), -1))
     rest = single + pairs
     for relation in range(len(rest)):
-        _note(links[card, COLUMN_BOTTOM + 1 + relation], 0, rest[relation])
+        _write(links[card, COLUMN_BOTTOM + 1 + relation], 0, rest[relation])
 
 
 @jit_free
@@ -106,14 +108,23 @@ def _describe(tableaus: Array, foundations: Array, facts: Array, links: Array) -
             homeward = (max(steps, 0) / 8, 1.0 * (steps == 0), 1.0 * (steps == -1))
             room = empty > 0 if rank == 12 else parents_of(1 << card) & exposed != 0
             table = (1.0 * room, empty / 2, face_down / 21)
-            _note(facts[game, card], 0, own + by_rank + homeward + table)
+            _write(facts[game, card], 0, own + by_rank + homeward + table)
             _link_by_rank(card, links[game])
 
 
-def describe(boards: Any, width: int = len(FACTS)) -> tuple[Array, Array]:
-    """For a batch of `board` observations: FACTS by card, and by card and relation two cards or NOBODY.
+def describe(boards: Mapping[str, Array], width: int = len(FACTS)) -> tuple[FloatArray, IntArray]:
+    """Return the graphs of a batch of boards.
 
-    Zeros pad the facts to `width`.
+    Args:
+        boards: A batch of n "board" observations.
+        width: The number of features for each card. Those beyond FACTS are zeros.
+
+    Returns:
+        The features, of shape (n, 52, width), and the links, of shape (n, 52, relations, 2). A link is the number of a
+        card, or NOBODY.
+
+    Raises:
+        YukonError: If the arrays do not have the shapes of a batch of boards.
     """
     tableaus, foundations = (np.array(boards[name], np.int64) for name in ("tableau", "foundations"))
     if tableaus.shape[1:] != (COLUMNS, CARDS) or foundations.shape != (len(tableaus), 4):

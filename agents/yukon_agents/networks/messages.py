@@ -1,7 +1,8 @@
-"""card-net's messages: gathering what each card hears, and the transpose of that for its gradient.
+"""Message passing for card-net: `gather` collects each card's input to a layer, and `scatter` is its transpose.
 
-A card hears its own state, and then MESSAGE numbers for each relation. The relations take the blocks of a state in
-turn. Every array is contiguous, and by game and card.
+A card's input is its own state, followed by one message of MESSAGE numbers for each relation. A state is divided into
+blocks of that size, and the relations use those blocks in rotation. If a relation links to two cards, their messages
+are added. All arrays must be contiguous, and are indexed by game and card.
 """
 
 from typing import Any
@@ -16,15 +17,15 @@ from yukon_env.constants import CARDS
 from yukon_env.native.jit import inline, jit
 
 MESSAGE = 16
-HEARD = len(RELATIONS) * MESSAGE  # besides its own state
+HEARD = len(RELATIONS) * MESSAGE  # the length of a card's input, not counting its own state
 _FIRST_PAIR = RELATIONS.index("parents")
 
 
 @intrinsic
 def _send(_: Any, source: Any, start: Any, target: Any, to: Any, real: Any, add: Any) -> Any:
-    """Copy or add a message between flat float32 arrays; zeros, unless it is `real`.
+    """Copy or add one message between flat float32 arrays, as one vector. Unless it is `real`, the message is zeros.
 
-    As a loop, Numba would move the numbers one by one. And a branch on `real` could not be predicted.
+    In a loop, Numba would move the numbers one at a time, and the processor could not predict a branch on `real`.
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -67,10 +68,11 @@ def _pass_messages(states: Array, links: Array, heard: Array, backward: bool) ->
 
 @jit
 def gather(states: Array, links: Array, heard: Array) -> None:
+    """Fill `heard`, of shape (n, 52, width + HEARD), from the cards' `states` and the `links` of `describe`."""
     _pass_messages(states, links, heard, False)
 
 
 @jit
 def scatter(by_heard: Array, links: Array, by_states: Array) -> None:
-    """Add the gradient by what was heard to the gradient by the states."""
+    """Backpropagate through `gather`: add the gradient with respect to `heard` to the one with respect to `states`."""
     _pass_messages(by_states, links, by_heard, True)

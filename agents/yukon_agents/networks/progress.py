@@ -1,4 +1,4 @@
-"""How far a training run has come. Its checkpoint holds this, and `result.json` marks a run that is finished."""
+"""Reading how far a training run has come. Its checkpoint holds this, and `result.json` marks a finished run."""
 
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +15,7 @@ LOG_COLUMNS = (
     *("learning_rate", "entropy", "approx_kl", "value_loss", "explained_variance"),
 )
 Seconds = Annotated[FiniteFloat, Field(ge=0)]
-Row = dict[str, int | float]
+Row = dict[str, int | float]  # of the log, by column
 
 
 def _checked_row(row: Row) -> Row:
@@ -25,28 +25,47 @@ def _checked_row(row: Row) -> Row:
 
 
 class Trained(BaseModel):
-    """What a run has cost: itself, without its teacher or a run that it started from."""
+    """The cost of some training.
+
+    Attributes:
+        steps: The number of environment steps or, in imitation, of examples.
+        seconds: The wall-clock time.
+        cpu_seconds: The CPU time of all threads. It is unknown for a run that began before format 3.
+        finished: Whether the run has reached the end of its budget.
+    """
 
     steps: NonNegativeInt = 0
-    seconds: Seconds = 0.0  # by the clock
-    cpu_seconds: Seconds | None = None  # of all threads; a run that began before format 3 does not know
+    seconds: Seconds = 0.0
+    cpu_seconds: Seconds | None = None
     finished: bool = False
 
 
 class Progress(Trained):
-    """All that the training loop needs to go on, besides the weights and the optimiser."""
+    """Everything that the training loop needs to resume, apart from the weights and the optimizer.
 
-    # The first start, and each resume.
+    Attributes:
+        starts: How often the run was started or resumed.
+        evaluations: How many of its scheduled evaluations are done.
+        best_wins: The wins of the best evaluation, or -1 before the first.
+        callbacks: The names of its callbacks.
+        curriculum: Whether a callback has changed the training games.
+        log: The rows of `progress.csv`.
+    """
+
     starts: NonNegativeInt = Field(default=0, validation_alias=AliasChoices("starts", "sittings"))
     evaluations: NonNegativeInt = 0
     best_wins: int = -1
-    callbacks: list[str] = []  # their names
-    curriculum: bool = False  # whether they have changed the training games
+    callbacks: list[str] = []
+    curriculum: bool = False
     log: list[Annotated[Row, AfterValidator(_checked_row)]] = []
 
 
-def _note(file: Path, name: str) -> str | None:
-    """From the header of a safetensors file."""
+def read_note(file: Path, name: str) -> str | None:
+    """Return the metadata entry `name` from the header of a safetensors file, or None if it has no such entry.
+
+    Raises:
+        YukonError: If the file is missing or damaged.
+    """
     if not file.is_file():
         raise YukonError(f"{file} is missing")
     try:
@@ -57,11 +76,16 @@ def _note(file: Path, name: str) -> str | None:
 
 
 def read_progress(folder: Path) -> Progress:
-    """From the checkpoint of the run in this folder."""
-    if not (file := folder / CHECKPOINT_FILE).exists() and not (folder / "latest.safetensors").exists():
-        return Progress(cpu_seconds=0)  # stopped before its first checkpoint
+    """Return the progress in the checkpoint of a run. Without a checkpoint, the run has not begun.
+
+    Raises:
+        YukonError: If the checkpoint is damaged.
+    """
+    file = folder / CHECKPOINT_FILE
+    if not file.exists():
+        return Progress(cpu_seconds=0)
     try:
-        progress = Progress.model_validate_json(_note(file, "progress") or "")
+        progress = Progress.model_validate_json(read_note(file, "progress") or "")
     except ValidationError as error:
         raise damaged(file, error) from None
     if any(row["steps"] > progress.steps for row in progress.log):  # with no steps, a resume would start afresh
@@ -70,8 +94,13 @@ def read_progress(folder: Path) -> Progress:
 
 
 def read_training(folder: Path) -> Trained | None:
-    """None if the folder holds weights alone, as a shipped agent's does."""
-    if not (file := folder / RESULT_FILE).exists():
+    """Return what the run in a folder has cost by itself, or None if the folder holds only weights.
+
+    Raises:
+        YukonError: If its result or checkpoint is damaged.
+    """
+    file = folder / RESULT_FILE
+    if not file.exists():
         return Trained(**read_progress(folder).model_dump()) if (folder / CHECKPOINT_FILE).exists() else None
     try:
         return Trained.model_validate_json(file.read_bytes()).model_copy(update={"finished": True})
@@ -80,16 +109,17 @@ def read_training(folder: Path) -> Trained | None:
 
 
 def unfinished(weights: Path) -> str | None:
-    """For a file of weights from a run that is not finished: a sentence that says so, and how old they are."""
+    """Return a warning that says from which step a file of weights is, if its run is unfinished, and otherwise None."""
     if (weights.parent / RESULT_FILE).exists() or not (weights.parent / CHECKPOINT_FILE).exists():
         return None
     try:
         progress = read_progress(weights.parent)
-    except YukonError as error:  # the weights play without it
+    except YukonError as error:  # the weights can play without the checkpoint
         return f"{weights.parent} is unfinished, and {error}"
-    # Before format 3, only the log tells the step.
+    # Before format 3, the weights did not store their step, so it must be taken from the log.
     rates = [(row["evaluation_win_rate"], row["steps"]) for row in progress.log if "evaluation_win_rate" in row]
-    by_log, noted = max(rates)[1] if rates and weights.stem == "best" else progress.steps, _note(weights, "steps")
+    by_log = max(rates)[1] if rates and weights.stem == "best" else progress.steps
+    noted = read_note(weights, "steps")
     step = int(noted if noted and noted.isdecimal() else by_log)
     return (
         f"{weights.parent} is unfinished: it has trained for {max(progress.steps, step):,} steps, "

@@ -1,3 +1,5 @@
+"""`yukon sweep`: train and compare settings over several seeds."""
+
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -8,17 +10,21 @@ from yukon_experiments.support.typed import parse_vary, user_path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    text = "a flag of train, and its values; with several, every combination is run"
+    """Add the command's arguments to its parser."""
+    text = "a setting of train and the values to try; with several settings, every combination is run"
     parser.add_argument("--vary", nargs="+", action="extend", default=[], metavar="NAME=A,B", help=text)
-    parser.add_argument("--seeds", type=whole, default=3, metavar="N", help="from --seed on (default: %(default)s)")
-    parser.add_argument("--deals", default="1-1000", metavar="FIRST-LAST", help="for each run (default: %(default)s)")
-    add_luck_argument(parser, "as the folder has it, else quick")
+    text = "the number of runs for each combination, with seeds counting up from --seed (default: %(default)s)"
+    parser.add_argument("--seeds", type=whole, default=3, metavar="N", help=text)
+    text = "the deals that every trained agent plays (default: %(default)s)"
+    parser.add_argument("--deals", default="1-1000", metavar="FIRST-LAST", help=text)
+    add_luck_argument(parser, "the folder's setting, or else quick")
     add_worker_arguments(parser)
-    parser.add_argument("--resume", action="store_true", help="changes nothing: a sweep always resumes")
+    parser.add_argument("--resume", action="store_true", help="has no effect, because a sweep always resumes")
     add_settings(parser)
 
 
 def run(arguments: Namespace) -> None:
+    """Run the sweep and print its comparison. Raise `YukonError` afterwards if any run failed."""
     from yukon_experiments.support.pages import REPORT_FILE
     from yukon_experiments.sweeps.run import sweep
 
@@ -27,7 +33,7 @@ def run(arguments: Namespace) -> None:
         raise YukonError("out is required: give --out")
     own = {name: getattr(arguments, name) for name in ("deals", "seeds", "luck", "workers", "scheduler")}
     if clash := own.keys() & settings.keys():
-        raise YukonError(f"{clash.pop()} is no setting of a recipe: give it as a flag")
+        raise YukonError(f"{clash.pop()} cannot be set in a recipe: give it as a flag")
     print(summary := sweep(parse_vary(arguments.vary), **own, **settings))
     print(f"Report: {user_path(settings['out']) / REPORT_FILE}", file=sys.stderr)
     if summary.failures:

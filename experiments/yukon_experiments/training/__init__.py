@@ -1,1 +1,1 @@
-"""Training: PPO, and imitation."""
+"""Training networks, by PPO or by imitation."""

@@ -1,13 +1,14 @@
-"""card-net's layers on a CPU, with their gradient: compiled, so that one game's cards stay in the cache throughout.
+"""The forward and backward pass of card-net's layers, compiled for a CPU.
 
-`CardNet.plain_states` says the same in torch, for other devices.
+`CardNet.plain_states` computes the same in torch, and serves other devices. On a CPU, training is about five times as
+fast with these kernels, because they take one game through all layers while its cards are in the cache.
 """
 
 import functools
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -23,11 +24,14 @@ from yukon_env.constants import CARDS
 from yukon_env.native.jit import jit, jit_free
 from yukon_env.native.lanes import LANES
 
-_ROWS = 4  # of a tile, whose sums stay in the processor's registers
-_SHARE = 64  # games for a thread at a time. It is fixed, so that no sum depends on the number of threads
+_Result = TypeVar("_Result")
+_ROWS = 4  # in a tile of a matrix product, whose sums stay in the processor's registers
+_SHARE = 64  # games in one task for a thread; it is fixed, so that rounding does not depend on the number of threads
 
 
-def _tile_of(columns: int) -> Any:
+def _tile_of(columns: int) -> Callable[..., None]:
+    """Return an intrinsic that computes one tile of `left @ right`, with _ROWS rows and this many columns."""
+
     @intrinsic
     def tile(_: Any, left: Any, right: Any, out: Any, row: Any, column: Any, add: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -62,7 +66,7 @@ _wide_tile, _narrow_tile = _tile_of(LANES), _tile_of(MESSAGE)
 
 @jit
 def _multiply(left: Array, right: Array, out: Array, add: bool) -> None:
-    """Set `out` to `left @ right`, or add that. It has a multiple of _ROWS rows, and of MESSAGE columns."""
+    """Set `out` to `left @ right`, or add that to it. Its shape must be a multiple of (_ROWS, MESSAGE)."""
     wide = out.shape[1] - out.shape[1] % LANES
     for row in range(0, len(out), _ROWS):
         for column in range(0, wide, LANES):
@@ -75,7 +79,7 @@ def _multiply(left: Array, right: Array, out: Array, add: bool) -> None:
 def _forward(
     games: tuple[int, int], facts: Array, links: Array, trail: Array, weights: tuple[Array, ...], heard: Array
 ) -> None:
-    """`trail` gets the states, by layer, game and card. The weights are transposed, and the biases given by card."""
+    """Write all states into `trail`, by layer, game and card. Weights come transposed, and biases repeated by card."""
     embedding, layers, biases = weights
     for game in range(*games):
         _multiply(facts[game], embedding, trail[0, game], False)
@@ -101,7 +105,7 @@ def _backward(
     totals: tuple[Array, ...],
     scratch: tuple[Array, ...],
 ) -> None:
-    """Add to `totals` the gradients by the embedding, the layers and the biases. `by_states` is used up."""
+    """Add the gradients of the embedding, the layers and the biases to `totals`. This overwrites `by_states`."""
     (by_embedding, by_layers, by_biases), (heard, inner) = totals, scratch
     for game in range(*games):
         for layer in range(len(layers), -1, -1):
@@ -119,26 +123,30 @@ def _backward(
 
 
 def _zeros(*shape: int) -> Array:
-    return torch.zeros(shape).numpy()  # torch starts them on a cache line
+    return torch.zeros(shape).numpy()  # unlike NumPy, torch aligns its arrays with a cache line
 
 
 @functools.cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """Threads do not survive a fork, so each process gets its own."""
+    """Return a pool of threads. Threads do not survive a fork, so the id of the process is part of the cache key."""
     return ThreadPoolExecutor(threads)
 
 
-def _shared(work: Callable[[tuple[int, int]], Any], games: int, threads: int) -> list[Any]:
+def _shared(work: Callable[[tuple[int, int]], _Result], games: int, threads: int) -> list[_Result]:
+    """Divide the games into ranges, and return the result of `work` for each range."""
     shares = [(first, min(first + _SHARE, games)) for first in range(0, games, _SHARE)]
     return list((_pool(threads, os.getpid()).map if min(threads, len(shares)) > 1 else map)(work, shares))
 
 
 class CompiledLayers(torch.autograd.Function):
-    """Messages are seven times the size of the states, so they are gathered again for the gradient, and not kept."""
+    """The embedding and the layers as one differentiable operation.
+
+    The messages are seven times the size of the states, so they are not stored, but gathered again when needed.
+    """
 
     @staticmethod
     def forward(context: Any, facts: Array, links: Array, threads: int, *tensors: Tensor) -> Tensor:
-        """The tensors are the weights of the embedding, those of the layers in a stack, and all biases in a stack."""
+        """Return the final states. `tensors` are the embedding's weights, the stacked layer weights, and all biases."""
         embedding, layers, biases = (tensor.detach() for tensor in tensors)
         trail = torch.empty(len(biases), len(facts), CARDS, len(embedding))
         arranged = embedding.mT, layers.mT, biases[:, None].expand(-1, CARDS, -1)
@@ -148,7 +156,8 @@ class CompiledLayers(torch.autograd.Function):
         return trail[-1]
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Any:
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+        """Return the gradient for each argument of `forward`."""
         facts, links, trail, layers = context.known
         by_states, (depth, width, inputs) = gradient.clone(memory_format=torch.contiguous_format).numpy(), layers.shape
 

@@ -1,4 +1,4 @@
-"""A run's learning curve, as a picture."""
+"""Drawing the learning curve of a run."""
 
 import io
 
@@ -9,7 +9,7 @@ from yukon_agents.networks.progress import Row
 
 
 def curve_png(log: list[Row]) -> bytes:
-    """From the rows of a run's log."""
+    """Return a PNG picture of the win rates in a run's log, against its steps."""
     figure, minutes = Figure((6.4, 3.4), dpi=110, layout="constrained"), log[-1]["seconds"] / 60 if log else 0
     axes = figure.subplots()
     for column, label, style in (

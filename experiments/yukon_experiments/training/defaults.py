@@ -1,6 +1,6 @@
-"""Defaults that depend on other settings. Those of `TrainConfig` itself suit PPO on the scorer."""
+"""Defaults that depend on the network or the algorithm. The defaults of `TrainConfig` suit PPO on the scorer."""
 
-from typing import Any
+from collections.abc import Mapping
 
 from yukon_agents.networks.cards import CARD_NET
 from yukon_env.observations.registry import OBSERVATIONS
@@ -18,7 +18,7 @@ FOR_CARD_NET = {
     "entropy": 0.03,
     "evaluations": 2,
 }
-# Cautious ones, for the MLP and for users' networks.
+# Cautious defaults, for the MLP and for users' networks.
 FOR_OTHER_NETWORKS = {
     "games": 512,
     "rollout": 32,
@@ -30,13 +30,13 @@ FOR_OTHER_NETWORKS = {
 FOR_IMITATION = {"reward": "win", "batch_size": 256, "learning_rate": 4e-3, "evaluations": 2}
 
 
-def _has_rows(observation: Any) -> bool:
+def _has_rows(observation: object) -> bool:
     return any(kind.rows and observation in (name, name.removesuffix("-v1")) for name, kind in OBSERVATIONS.items())
 
 
-def suited(given: dict[str, Any]) -> dict[str, Any]:
-    """From settings that are not checked yet."""
-    policy, actions, defaults = given.get("policy", "auto"), given.get("actions", "auto"), dict[str, Any]()
+def network_defaults(given: Mapping[str, object]) -> dict[str, object]:
+    """Return the defaults that replace those of `TrainConfig`, for the given settings, which are not checked yet."""
+    policy, actions, defaults = given.get("policy", "auto"), given.get("actions", "auto"), dict[str, object]()
     if actions in ("moves", "plans", "plans-v2"):
         defaults["observation"] = actions if policy in ("auto", "scorer") else "board"
     if policy == CARD_NET:

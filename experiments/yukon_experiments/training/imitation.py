@@ -1,4 +1,4 @@
-"""Supervised learning from a recording: the teacher's preferences for the policy, its chances for the critic."""
+"""Supervised learning from a recording: the policy learns the teacher's preferences, and the critic its values."""
 
 from itertools import chain
 from pathlib import Path
@@ -7,43 +7,52 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yukon_env.arrays import Array
-from yukon_env.observations.registry import encode
+from yukon_env import Simulator
+from yukon_experiments.games.recordings import read_header
 from yukon_experiments.training.config import TrainConfig
-from yukon_experiments.training.dataset import example_batches, offered
+from yukon_experiments.training.dataset import Examples, example_batches
 from yukon_experiments.training.learner import Learner
 from yukon_experiments.training.policy import Inputs, entropy
 
 
 class Imitation(Learner):
-    """`recording` is a folder of `yukon record`."""
+    """Learns from recorded games, by cross-entropy for the policy and squared error for the critic.
+
+    Args:
+        config: The run's settings.
+        starts: How often the run was started before.
+        recording: A folder that `yukon record` wrote.
+    """
 
     def __init__(self, config: TrainConfig, starts: int, recording: Path) -> None:
         super().__init__(config, starts)
-        batches = example_batches(recording, config.actions, config.batch_size, self.rng)
-        self._batches = chain([next(batches)], batches)  # a wrong folder is named before the run's own is made
+        self._simulator = Simulator(config.actions, rules=read_header(recording).rules)
+        batches = example_batches(recording, self._simulator, config.batch_size, self.rng)
+        self._batches = chain([next(batches)], batches)  # so that damage is reported before the run's folder is made
 
-    def _inputs(self, examples: Array) -> Inputs:
-        config, positions = self.config, np.ascontiguousarray(examples["position"])
-        plans, info = offered(positions, config.actions)
-        return self.policy.inputs(encode(config.observation, positions, None, plans, config.guesses), info)
+    def _inputs(self, examples: Examples) -> Inputs:
+        plans = self._simulator.plans(examples.states)
+        observations = self._simulator.observe(examples.states, self.config.observation, self.config.guesses, plans)
+        return self.policy.inputs(observations, {"action_mask": plans.mask(), "row_actions": plans.actions})
 
-    def _learn_minibatch(self, inputs: Inputs, examples: Array, learning_rate: float) -> Tensor:
-        """Gives the policy's entropy, and the critic's loss."""
-        # What the teacher liked among choices that the student lacks teaches it nothing.
-        preferences = self.policy.tensor(inputs.by_choice(examples["preferences"]).astype(np.float32) * inputs.offered)
+    def _learn_minibatch(self, inputs: Inputs, examples: Examples, learning_rate: float) -> Tensor:
+        """Take one gradient step. Return the policy's entropy and the value loss."""
+        # A preference for a choice that the student does not have is dropped.
+        preferences = self.policy.tensor(inputs.by_choice(examples.preferences).astype(np.float32) * inputs.offered)
         log_probabilities, values = self.policy(inputs)
         policy_loss = -(preferences * log_probabilities).sum(1).mean()
-        value_loss = (values - self.policy.tensor(examples["value"].copy())).square().mean()
+        value_loss = (values - self.policy.tensor(examples.values)).square().mean()
         self.optimizer.descend(policy_loss + self.config.value_weight * value_loss, learning_rate)
         return torch.stack([entropy(log_probabilities.detach()), value_loss.detach()])
 
     def update(self, remaining: float) -> tuple[int, dict[str, float]]:
+        """Learn from as many examples as a rollout of PPO has steps. See `Learner.update`."""
         config, steps, losses = self.config, 0, []
         self.policy.network.train()
         while steps < config.games * config.rollout:
-            inputs = self._inputs(examples := next(self._batches))
+            examples = next(self._batches)
+            inputs = self._inputs(examples)
             losses.append(self._learn_minibatch(inputs, examples, config.learning_rate * remaining))
-            steps += len(examples)
+            steps += len(examples.states)
         self.end_update(inputs)
         return steps, dict(zip(("entropy", "value_loss"), torch.stack(losses).mean(0).tolist(), strict=True))

@@ -1,4 +1,4 @@
-"""`train`: the loop around a learner's updates, with evaluation, logs and checkpoints."""
+"""`train`: the loop around a learner's updates, with evaluations, logs and checkpoints."""
 
 import base64
 import html
@@ -9,37 +9,46 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import torch
 from tqdm import tqdm
 
-from yukon_agents.networks.progress import LOG_COLUMNS, RESULT_FILE, Row, read_progress
-from yukon_agents.networks.runs import CONFIG_FILE, RunConfig, read_config
+from yukon_agents.networks.progress import LOG_COLUMNS, RESULT_FILE, Progress, Row, read_progress
+from yukon_agents.networks.runs import CONFIG_FILE, read_config
 from yukon_env import YukonError
+from yukon_env.envs.vector import YukonVectorEnv
 from yukon_env.errors import excerpt
-from yukon_experiments.support.folders import check_folder, claimed
+from yukon_experiments.support.differences import require_same
+from yukon_experiments.support.folders import claimed
 from yukon_experiments.support.intervals import rate_text, wilson
-from yukon_experiments.support.sameness import require_same
 from yukon_experiments.support.storage import write_json
 from yukon_experiments.training import folder
 from yukon_experiments.training.config import TrainConfig
 from yukon_experiments.training.curve import curve_png
-from yukon_experiments.training.games import EVALUATION_SEED, TEST_SEED, count_wins
+from yukon_experiments.training.files import BEST_FILE, RUN_FOLDER, check_run_folder
+from yukon_experiments.training.games import EVALUATION_SEED, TEST_SEED, EnvironmentOptions, count_wins
 from yukon_experiments.training.imitation import Imitation
 from yukon_experiments.training.learner import Learner, torch_threads
 from yukon_experiments.training.ppo import PPO
-from yukon_experiments.training.settling import settle
+from yukon_experiments.training.settling import NEW_RUN_ADVICE, settle
 
 CHECKPOINT_SECONDS = 20
-LOG_ROWS = 500  # at most, over a whole run
+MAX_LOG_ROWS = 500  # over a whole budget
 
 
 @dataclass(frozen=True)
 class TrainResult:
-    """The best weights on shuffles that neither training nor the choice of those weights has seen.
+    """The result of `train`. A notebook shows it with the learning curve.
 
-    A notebook shows it with its learning curve.
+    The wins are those of the best weights, on shuffles that were used neither to train nor to choose those weights.
+
+    Attributes:
+        out: The run's folder.
+        steps: The number of steps trained.
+        seconds: The wall-clock time of training.
+        wins: The number of test games won.
+        games: The number of test games.
+        log: The rows of `progress.csv`.
     """
 
     out: Path
@@ -47,10 +56,11 @@ class TrainResult:
     seconds: float
     wins: int
     games: int
-    log: list[Row] = field(repr=False)  # the rows of progress.csv
+    log: list[Row] = field(repr=False)
 
     @property
     def win_rate(self) -> float:
+        """The share of the test games that were won."""
         return self.wins / self.games
 
     def __str__(self) -> str:
@@ -69,86 +79,102 @@ class TrainResult:
 
 @dataclass(frozen=True)
 class Training:
-    """What a callback is told: before the first update, and after each."""
+    """The state of a run that a callback receives, before the first update and after each one.
+
+    Attributes:
+        steps: The number of steps trained so far.
+        share_done: The share of the run's budget that is used, from 0 to 1.
+        figures: The last update's row of the log, by column. It is empty before the first update.
+        network: The network that is being trained.
+        env: The training games, whose `face_down` and `starts` a callback may set. It is None in imitation.
+    """
 
     steps: int
-    share_done: float  # from 0 to 1, over the whole run
-    figures: dict[str, float]  # the last update's row of the log; empty before the first
+    share_done: float
+    figures: dict[str, float]
     network: torch.nn.Module
-    env: Any  # the training games, whose `face_down` and `starts` may be set; None in imitation
+    env: YukonVectorEnv | None
 
 
 Callback = Callable[[Training], object]
 
 
-def _learner(config: TrainConfig, starts: int, environment: dict[str, Any]) -> Learner:
+def _make_learner(config: TrainConfig, starts: int, environment: EnvironmentOptions) -> Learner:
     if not config.imitate:
         return PPO(config, starts, environment)
     if environment:
-        raise YukonError("imitation plays no games, so it takes no environment")
+        raise YukonError("imitation plays no training games, so leave out the argument environment")
     return Imitation(config, starts, config.imitate)
 
 
 class _TrainingLoop:
-    """A run from its start or a resume, to its end or an interruption. Making one writes nothing."""
+    """A run from its start or a resume, to its end or an interruption. The constructor writes nothing."""
 
-    def __init__(self, config: TrainConfig, callbacks: list[Callback], environment: dict[str, Any]) -> None:
-        self.config, self._callbacks, self.progress = config, callbacks, read_progress(config.out)
-        # A run that has learned nothing starts afresh, as its network may have been mended since.
-        self.learner = _learner(config, self.progress.starts if self.progress.steps else 0, environment)
-        self.network = self.learner.policy.network
-        if self.progress.steps:
-            folder.restore(config.out, self.learner)
+    def __init__(
+        self, config: TrainConfig, progress: Progress, callbacks: list[Callback], environment: EnvironmentOptions
+    ) -> None:
+        self.config, self.progress, self._callbacks = config, progress, callbacks
+        # A run that has learned nothing starts afresh, because the user may have fixed its network since.
+        self.learner = _make_learner(config, progress.starts if progress.steps else 0, environment)
+        self.network, self.parent_training = self.learner.policy.network, None
+        if progress.steps:
+            folder.restore(self.learner)
+            self.parent_training = read_config(config.out).parent_training
         elif config.start_from:
-            folder.load_best(config.start_from, config, self.network)
-        self.progress.starts += 1
-        # Under a longer budget, some of the evaluations lie ahead again.
-        self.progress.evaluations = min(self.progress.evaluations, int(self.share_done() * config.evaluations))
-        self._rows_saved, self._saved_at = len(self.progress.log), time.monotonic()
+            self.parent_training = folder.load_best(config.start_from, config, self.network).training
+        progress.starts += 1
+        # Under a larger budget, some of the evaluations lie ahead again.
+        progress.evaluations = min(progress.evaluations, self._evaluations_due())
+        if not (config.out / BEST_FILE).exists():  # so that the next evaluation writes it
+            progress.best_wins, progress.evaluations = -1, min(progress.evaluations, config.evaluations - 1)
+        self._rows_saved, self._saved_at = len(progress.log), time.monotonic()
 
     def share_done(self) -> float:
         if self.config.steps:
             return min(1.0, self.progress.steps / self.config.steps)
         return min(1.0, self.progress.seconds / 60 / (self.config.minutes or math.inf))
 
+    def _evaluations_due(self) -> int:
+        return int(self.share_done() * self.config.evaluations)
+
     def has_ended(self) -> bool:
         return self.progress.evaluations >= self.config.evaluations
 
     def check_callbacks(self) -> None:
-        """They cannot be stored, so a resume may lack them."""
+        """Warn or raise if a resumed run lacks its callbacks, which cannot be stored."""
         progress, out = self.progress, self.config.out
         if progress.callbacks and not self._callbacks:
             had = f"it had the callbacks {', '.join(progress.callbacks)}"
             if progress.curriculum:
-                advice = "Give them to train() again, or start a new run with --start-from"
+                advice = "Pass them to train() again, or start a new run with --start-from"
                 raise YukonError(f"cannot resume {out}: {had}, which changed its games. {advice}")
-            warnings.warn(f"{out} goes on without callbacks, but {had}", stacklevel=1)
+            warnings.warn(f"{out} continues without callbacks, but {had}", stacklevel=1)
         progress.callbacks = [getattr(each, "__name__", type(each).__name__) for each in self._callbacks]
 
     def save(self) -> None:
         if not all(weight.isfinite().all() for weight in self.network.parameters()):
-            return  # interrupted while it diverged
-        folder.write_checkpoint(self.config.out, self.learner, self.progress, self._rows_saved)
+            return  # it was interrupted while it diverged
+        folder.write_checkpoint(self.learner, self.progress, self._rows_saved)
         self._rows_saved, self._saved_at = len(self.progress.log), time.monotonic()
 
     @contextmanager
-    def _timed(self, most_seconds: float = math.inf) -> Iterator[None]:
+    def _timed(self, max_seconds: float = math.inf) -> Iterator[None]:
         started, cpu_started = time.monotonic(), time.process_time()
         yield
-        self.progress.seconds += min(time.monotonic() - started, most_seconds)
+        self.progress.seconds += min(time.monotonic() - started, max_seconds)
         if self.progress.cpu_seconds is not None:
             self.progress.cpu_seconds += time.process_time() - cpu_started
 
     def _learn(self) -> Row:
-        """One update. Gives the row for the log."""
+        """Run one update, unless a resume has lowered the budget to what is already used. Return the log's row."""
         remaining = 1 - self.share_done()
         try:
             with self._timed():
-                steps, figures = self.learner.update(remaining)
+                steps, figures = self.learner.update(remaining) if remaining else (0, {})
         except FloatingPointError:
             raise YukonError(
                 f"training diverged after {self.progress.steps:,} steps. The last good weights stay in "
-                f"{self.config.out}; go on from them with --start-from and a lower --learning-rate"
+                f"{self.config.out}; continue from them with --start-from and a lower --learning-rate"
             ) from None
         self.progress.steps += steps
         figures |= {"seconds": self.progress.seconds, "learning_rate": self.config.learning_rate * remaining}
@@ -156,14 +182,14 @@ class _TrainingLoop:
         return {"steps": self.progress.steps} | {name: float(f"{figures[name]:.6g}") for name in known}
 
     def _evaluate(self) -> float:
-        config, progress, share = self.config, self.progress, self.share_done()
-        # Evaluation is part of the minutes allowed, but an update must follow it to end the run.
-        with self._timed((1 - share) * 30 * config.minutes if config.minutes else math.inf):
+        config, progress, due = self.config, self.progress, self._evaluations_due()
+        # An evaluation counts towards the minutes, but for at most half of what is left: an update must end the run.
+        with self._timed((1 - self.share_done()) * 60 * config.minutes / 2 if config.minutes else math.inf):
             wins = count_wins(self.learner.policy.best_actions, config, config.evaluation_games, EVALUATION_SEED)
         if wins >= progress.best_wins:
-            folder.write_weights(config.out, "best", self.network, progress.steps)
+            folder.write_best(self.learner, progress.steps)
             progress.best_wins = wins
-        progress.evaluations = int(share * config.evaluations)
+        progress.evaluations = due
         return wins / config.evaluation_games
 
     def _call_back(self, row: Row) -> None:
@@ -174,9 +200,12 @@ class _TrainingLoop:
             self.progress.curriculum |= getattr(env, "options", None) is not options
 
     def _status(self, row: Row) -> str:
-        best = self.progress.best_wins / self.config.evaluation_games
-        winning = f", winning {row['train_win_rate']:.1%}" if "train_win_rate" in row else ""
-        return f"{self.progress.steps:,} steps{winning}" + f", best evaluation {best:.1%}" * (best >= 0)
+        parts = [f"{self.progress.steps:,} steps"]
+        if "train_win_rate" in row:
+            parts.append(f"winning {row['train_win_rate']:.1%}")
+        if self.progress.best_wins >= 0:
+            parts.append(f"best evaluation {self.progress.best_wins / self.config.evaluation_games:.1%}")
+        return ", ".join(parts)
 
     def learn_to_end(self) -> None:
         config, progress = self.config, self.progress
@@ -185,19 +214,21 @@ class _TrainingLoop:
         with tqdm(total=1.0, initial=self.share_done(), bar_format=layout, mininterval=1, smoothing=0) as bar:
             while not self.has_ended():
                 before, row = self.share_done(), self._learn()
-                if evaluated := int(self.share_done() * config.evaluations) > progress.evaluations:
+                evaluates = self._evaluations_due() > progress.evaluations
+                if evaluates:
                     row["evaluation_win_rate"] = self._evaluate()
-                if evaluated or int(before * LOG_ROWS) < int(self.share_done() * LOG_ROWS):
+                if evaluates or int(before * MAX_LOG_ROWS) < int(self.share_done() * MAX_LOG_ROWS):
                     progress.log.append(row)
-                if evaluated or time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
+                if evaluates or time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
                     self.save()
-                if evaluated and not self.has_ended():
+                if evaluates and not self.has_ended():
                     folder.write_curve(config.out, progress)
                 bar.set_postfix_str(self._status(row), False)
                 bar.update(min(self.share_done(), 1 - 1e-9) - bar.n)
                 self._call_back(row)
 
     def test(self) -> TrainResult:
+        """Play the test games with the best weights, and write the result, which marks the run as finished."""
         config, progress, games = self.config, self.progress, 2 * self.config.evaluation_games
         folder.write_curve(config.out, progress)
         folder.load_best(config.out, config, self.network)
@@ -207,52 +238,62 @@ class _TrainingLoop:
         return TrainResult(config.out, progress.steps, progress.seconds, wins, games, progress.log)
 
 
-def _require_same_experiment(out: Path, earlier: RunConfig, now: dict[str, Any]) -> None:
-    """`settle` has compared the settings."""
-    stored = earlier.model_dump(include={"environment_options", "code"})
-    stored = {name: part for name, part in stored.items() if part is not None}
-    require_same(str(out), stored, now, "To train on like this, start a new run with --start-from")
-
-
 def train(
     config: TrainConfig,
     resume: bool = False,
     callbacks: Iterable[Callback] = (),
-    environment: Mapping[str, Any] | None = None,
+    environment: Mapping[str, object] | None = None,
 ) -> TrainResult:
-    """Train into `config.out`, and give the final figure.
+    """Train a network by PPO or imitation, and write the run to the folder `config.out`.
 
-    `environment` has further options for the training games. Each callback gets a `Training` before the first update,
-    and after every one. With `resume`, the run in `config.out` goes on: what is left unsaid stays as it was, the
-    environment too, and any other setting, environment or code is refused. Only the callbacks must be given again.
+    Args:
+        config: The settings.
+        resume: Whether to continue the run in `config.out`. Settings that are not given stay as they were, and so
+            does `environment`. Only the budget, `evaluations`, `device` and `threads` may change.
+        callbacks: Functions that are called with a `Training`, before the first update and after each one. They are
+            not stored, so pass them again when you resume.
+        environment: Further options for the training games, such as `{"starts": [...]}`.
+
+    Returns:
+        The run's cost, its log, and the win rate of its best weights on fresh shuffles.
+
+    Raises:
+        YukonError: If a setting is invalid, if training would replace a file or change a resumed experiment, or if
+            it diverges.
+
+    Example:
+        `train(TrainConfig(out="runs/first", minutes=1)).win_rate`
     """
-    if not isinstance(callbacks, Iterable) or not all(map(callable, callbacks := list(callbacks))):
-        raise YukonError(f"callbacks must be a list of functions, not {excerpt(callbacks)}")
+    functions = list(callbacks) if isinstance(callbacks, Iterable) else None
+    if functions is None or not all(map(callable, functions)):
+        raise YukonError(f"callbacks must be a list of functions, got {excerpt(callbacks)}")
     if not isinstance(environment, Mapping | None):
-        raise YukonError(f"environment must be a dict of its options, not {excerpt(environment)}")
+        raise YukonError(f"environment must be a dict of options, got {excerpt(environment)}")
     config = settle(config.given(), resume)
-    out, earlier = config.out, read_config(config.out) if resume else None
-    if earlier:
-        check_folder(out, folder.RUN_FOLDER)
-    else:
-        folder.require_unused(out)
-    options = dict((earlier.environment_options or {}) if earlier and environment is None else environment or {})
+    out = config.out
+    check_run_folder(out, resume)
+    earlier, stored = read_config(out) if resume else None, read_progress(out)
+    options: EnvironmentOptions = dict(environment or {})
+    if earlier and environment is None:
+        options = dict(earlier.environment_options or {})
     with torch_threads(config):
-        loop = _TrainingLoop(config, list(callbacks), options)
-        if options.get("starts") is not None:
-            options["starts"] = loop.learner.env.starts  # as a list
-        described = folder.described(config, options, earlier)
-        if earlier and loop.progress.steps:
-            _require_same_experiment(out, earlier, described)
+        progress = stored.model_copy(deep=True) if resume else Progress(starts=stored.starts, cpu_seconds=0)
+        loop = _TrainingLoop(config, progress, functions, options)
+        if loop.learner.env and options.get("starts") is not None:
+            options["starts"] = loop.learner.env.starts  # a list, even if an iterator was given
+        description = folder.describe_run(config, options, loop.parent_training, earlier)
+        if earlier and earlier.environment_options is not None and stored.steps:
+            require_same(str(out), {"environment_options": earlier.environment_options}, description, NEW_RUN_ADVICE)
         if not loop.has_ended():
             loop.check_callbacks()
-        with claimed(out, folder.RUN_FOLDER) as exists:
-            if exists != resume or read_progress(out).starts + 1 != loop.progress.starts:
-                raise YukonError(f"another process has trained in {out} meanwhile: try again")
+        with claimed(out, RUN_FOLDER):
+            if read_progress(out) != stored:
+                raise YukonError(f"another process has trained in {out} in the meantime: try again")
             if not loop.has_ended():
                 (out / RESULT_FILE).unlink(missing_ok=True)
-                write_json(out / CONFIG_FILE, described)
-            loop.save()
+                write_json(out / CONFIG_FILE, description)
+            if not (out / RESULT_FILE).exists():
+                loop.save()
             try:
                 loop.learn_to_end()
             except KeyboardInterrupt:

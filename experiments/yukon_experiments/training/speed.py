@@ -1,4 +1,4 @@
-"""How fast training runs, for `yukon speed`."""
+"""Measuring the speed of training, for `yukon speed`."""
 
 import time
 
@@ -8,11 +8,17 @@ from yukon_experiments.training.settling import settle
 
 
 def steps_per_second(policy: str = "scorer", threads: int = 1, seconds: float = 3.0) -> float:
-    """Of PPO with this policy's defaults, by the clock, over about so many seconds. Nothing is written."""
+    """Return how many steps PPO trains in a second of wall-clock time. It writes no file.
+
+    Args:
+        policy: The network, which is trained with its default settings.
+        threads: The number of threads.
+        seconds: About how long to measure.
+    """
     config = settle({"out": "unused", "policy": policy, "threads": threads})
     with torch_threads(config):
         learner = PPO(config, 0, {})
-        learner.update(1)  # it plays two rollouts, and may compile
+        learner.update(1)  # not timed, because it may compile kernels
         started, steps = time.perf_counter(), 0
         while not steps or time.perf_counter() - started < seconds:
             steps += learner.update(1)[0]

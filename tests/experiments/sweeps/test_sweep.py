@@ -10,11 +10,10 @@ import pytest
 
 from helpers import PROJECT, YUKON, games_in, moves_in, wait_for
 from yukon_agents import load, solve
-from yukon_env import Game, YukonError
-from yukon_experiments import TrainConfig, bench, sweep
+from yukon_env import Game, Rules, YukonError
+from yukon_experiments import TrainConfig, bench, sweep, train
 from yukon_experiments.cli import main
 from yukon_experiments.support.provenance import versions
-from yukon_experiments.support.sameness import source_digests
 from yukon_experiments.support.typed import parse_vary
 from yukon_experiments.sweeps import run, trainer
 from yukon_experiments.sweeps.curves import band
@@ -41,6 +40,13 @@ def test_defaults_that_follow_a_varied_setting_are_named():
     assert {"observation", "hidden"} <= {*also_differing(trials({"policy": ["scorer", "card-net"]}, 1, {}, Path("s")))}
 
 
+def test_a_shared_setting_needs_an_effect_on_only_some_runs():
+    grid = trials({"observation": ["plans-v2", "board"]}, 1, {"guesses": 64}, Path("s"))
+    assert [trial.config.guesses for trial in grid] == [64, 32] and "guesses" not in also_differing(grid)
+    with pytest.raises(YukonError, match="guesses would have no effect"):
+        trials({"observation": ["cards", "board"]}, 1, {"guesses": 64}, Path("s"))
+
+
 def test_values_read_as_people_type_them():
     grid = trials(read_choices({"steps": "1e2, 2k", "entropy": "0,0.05"}), 1, {}, Path("s"))
     assert [(t.config.steps, t.config.entropy) for t in grid] == [(100, 0), (100, 0.05), (2000, 0), (2000, 0.05)]
@@ -61,7 +67,8 @@ def test_values_read_as_people_type_them():
         ("--vary entropy=0,05", "decimal comma"),
         ("--vary minutes=1,05", "decimal comma"),
         ("--vary hidden=16,32 --policy mine:Net --observation board", "hidden"),
-        ("--vary start-from=missing", "missing is no training run"),
+        ("--vary start-from=missing", "no such folder"),
+        ("--vary ranks=4,5", "a sweep for each"),
         ("--seeds 101", "limit"),
         ("--workers 0", "workers"),
     ],
@@ -144,19 +151,53 @@ def test_a_sweep_stays_one_experiment_whatever_values_are_asked_for(stored):
         stored({"hidden": ["4"]})
 
 
-def test_a_network_that_has_changed_since_a_run_trained_is_refused(stored, monkeypatch):
-    def as_the_users(config):
-        config["settings"].update(policy="net_here:Net", hidden=list(TrainConfig(out="s").hidden))
-        config["code"] = source_digests("net_here:Net")
+NETWORK = """
+import torch
 
-    monkeypatch.syspath_prepend(".")
-    Path("net_here.py").write_text("class Net: width = 1")
+class Net(torch.nn.Linear):
+    def __init__(self, space):
+        super().__init__(space.shape[1], 2)
+
+    def forward(self, observation, action_mask):
+        outputs = super().forward(observation)
+        return outputs[..., 0], outputs[:, 0, 1]
+"""
+
+
+def test_a_network_that_has_changed_since_a_run_trained_is_refused(stored, monkeypatch):
+    def rewrite(code):
+        Path("net_here.py").write_text(code)
+        sys.modules.pop("net_here", None)
+
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    rewrite(NETWORK)
+    shutil.rmtree("s/runs")
     edit("s/sweep.json", lambda header: header.update(varied=["gamma"]))
-    edit("s/runs/hidden-none/seed-0/config.json", as_the_users)
-    stored({"gamma": [0.9]}, policy="net_here:Net")
-    Path("net_here.py").write_text("class Net: width = 2")
-    with pytest.raises(YukonError, match=r"the code in net_here\.py has changed"):
-        stored({"gamma": [0.9]}, policy="net_here:Net")
+    settings = TINY | {"policy": "net_here:Net"}
+    train(TrainConfig(out="s/runs/gamma-1.0/seed-0", **settings))
+    rewrite(f'"""A docstring."""{NETWORK}')
+    stored({"gamma": [0.9]}, **settings)
+    rewrite(NETWORK.replace("return ", "return -"))
+    with pytest.raises(YukonError, match="net_here:Net has changed"):
+        stored({"gamma": [0.9]}, **settings)
+
+
+def test_the_order_of_the_varied_settings_does_not_matter(stored):
+    shutil.rmtree("s/runs")
+    edit("s/sweep.json", lambda header: header.update(varied=["gamma", "epochs"]))
+    assert stored({"epochs": [2], "gamma": [1]})[0].out.parent.name == "gamma-1.0_epochs-2"
+
+
+def test_a_sweep_on_mini_yukon_is_benchmarked_on_it_and_leaves_other_files_alone(no_sandbox, no_reports):
+    strays = [Path("s/.DS_Store"), Path("s/job.log"), Path("s/runs/default/seed-0/notes.txt")]
+    strays[-1].parent.mkdir(parents=True)
+    for file in strays:
+        file.write_text("mine")
+    summary = sweep({}, "1-3", out="s", seeds=1, rules=Rules(ranks=4), **TINY)
+    assert not summary.failures and [game["ranks"] for game in games_in("s/bench")] == [4] * 3
+    assert [file.read_text() for file in strays] == ["mine"] * 3
+    with pytest.raises(YukonError, match="ranks was 4, and is now 13"):
+        sweep({}, "1-3", out="s", seeds=1, ranks=13, **TINY)
 
 
 def test_what_the_benchmark_would_refuse_is_refused_before_training(stored):
@@ -169,13 +210,13 @@ def test_what_the_benchmark_would_refuse_is_refused_before_training(stored):
 def test_only_the_sweeps_own_files_are_replaced(stored, no_sandbox, no_reports, monkeypatch):
     Path("paper").mkdir()
     Path("paper/results.csv").write_text("mine")
-    with pytest.raises(YukonError, match="paper is no sweep"):
+    with pytest.raises(YukonError, match=r"results\.csv"):
         sweep({}, out="paper")
     monkeypatch.setattr(run, "train_all", lambda *_: {})
     page = sweep({"hidden": ["none"]}, "1-2", out="s", seeds=1, steps=64)._repr_html_()
     assert '<td class="name">hidden=none' in page and "data:image/png" in page and "<html" not in page
     Path("s/results.csv").write_text("mine")
-    with pytest.raises(YukonError, match=r"results\.csv has been edited"):
+    with pytest.raises(YukonError, match=r"modified.*results\.csv"):
         sweep({"hidden": ["none"]}, "1-2", out="s", seeds=1, steps=64)
     assert [file.name for file in Path("paper").iterdir()] == ["results.csv"]
 
@@ -218,9 +259,9 @@ def test_a_cluster_without_our_disk_benchmarks_past_a_killed_worker_solves_and_s
 
     fetched, unpack = [], trainer._unpack
     monkeypatch.setattr(trainer, "FETCH_SECONDS", 0)
-    monkeypatch.setattr(trainer, "_unpack", lambda files, folder: fetched.extend(files) or unpack(files, folder))
+    monkeypatch.setattr(trainer, "_unpack", lambda files, folder: fetched.append(set(files)) or unpack(files, folder))
     summary = sweep({}, "1-2", out="s", seeds=1, luck="off", scheduler=address, **TINY | {"steps": 6400})
-    assert "default/seed-0/checkpoint.safetensors" in fetched  # while it was still training
+    assert any("checkpoint.safetensors" in names and "result.json" not in names for names in fetched)  # in progress
     assert not summary.failures and summary.settings["default"]["wins"] and load("s/runs/default/seed-0")
 
 

@@ -13,13 +13,12 @@ from sb3_contrib import MaskablePPO
 from helpers import PROJECT, random_actions
 from yukon_agents import load, load_evaluator
 from yukon_agents.networks.card_graph import FACTS, NOBODY, RELATIONS, describe
-from yukon_agents.networks.runs import read_settings
+from yukon_agents.networks.runs import RUN_FORMAT, read_settings
 from yukon_env import Game, YukonError
 from yukon_env.text.notation import CARD_NAMES, CARD_NUMBERS
 from yukon_experiments import CardNet, CardNetPolicy, SB3VecEnv, TrainConfig, train
 from yukon_experiments.games.playing import play_game
 from yukon_experiments.training import folder
-from yukon_experiments.training.ppo import advantages
 
 SMALL = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
 
@@ -90,12 +89,6 @@ def test_suits_and_columns_make_no_difference():
     assert len(judged[0][0].unique()) > 1
 
 
-def test_advantages_stop_at_the_end_of_a_game():
-    rewards, values, ended = np.array([[0.0, 1, 0], [0.5, 0.8, 0.3], [0, 1, 0]])[..., None]
-    estimates = advantages(rewards, values, ended > 0, np.array([0.6]), gamma=0.5, decay=0.5)
-    assert estimates.ravel().tolist() == pytest.approx([0.4 - 0.5 + 0.25 * 0.2, 0.2, 0])
-
-
 def test_a_run_plays_without_torch_as_it_was_trained(here):
     train(TrainConfig(out="run", policy="card-net", reward="win", steps=128, **SMALL))
     settings = json.loads(Path("run/config.json").read_text())["settings"]
@@ -119,7 +112,7 @@ def test_a_run_of_format_2_plays_resumes_and_is_started_from(yukon):
     shutil.copytree(PROJECT / "tests/formats/run-2", "run")
     assert " ".join(play_game(load("run"), Game(1)).moves[:8]) == "2C>3D AC>2H 6H>7S 2H>3C JH>QS"
     assert "192 steps" in yukon("train --out run --resume --steps 192")
-    assert json.loads(Path("run/config.json").read_text())["format"] == 3
+    assert json.loads(Path("run/config.json").read_text())["format"] == RUN_FORMAT
     yukon("train --out next --start-from run --steps 1 --games 8 --evaluation-games 1")
     settings = read_settings(Path("next"))
     assert (settings.policy, settings.hidden, settings.reward) == ("card-net", [16], "win")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from yukon_agents import load, load_evaluator
+from yukon_agents.networks.progress import read_note
 from yukon_env import Game, YukonError, parse_action
 from yukon_env.observations import registry
 from yukon_env.text.board import Board
@@ -55,6 +56,7 @@ class Trap:
 @pytest.fixture(autouse=True)
 def mine(here, monkeypatch):
     Path("mine.py").write_text(NETWORKS)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # a quick edit of the same length would go unnoticed
     monkeypatch.syspath_prepend(here.absolute())
     yield __import__("mine")
     sys.modules.pop("mine", None)
@@ -84,9 +86,9 @@ def test_a_run_folder_cannot_name_other_code(yukon):
     config = Path("run/config.json").read_text()
     for name in ("mine:trap", "mine:Trap", "mine.__main__:Rows"):
         Path("run/config.json").write_text(config.replace("mine:Rows", name))
-        with pytest.raises(YukonError, match="is no network"):
+        with pytest.raises(YukonError, match="is not a valid network"):
             load("run")
-        assert "is no network" in yukon("train --out run --resume", fails=True)
+        assert "is not a valid network" in yukon("train --out run --resume", fails=True)
     assert not Path("sprung").exists()
 
 
@@ -99,10 +101,10 @@ def test_a_run_folder_cannot_name_other_code(yukon):
         ("mine:Rows --observation moves --actions plans", "needs actions moves"),
         ("mine:NoMask --observation board", "NoMask.forward(observation, action_mask) fails"),
         ("mine:NoCritic --observation board", "scores and values"),
-        ("mine:Flat@actions=20 --observation board", "scores of shape (3, 152), not (3, 20)"),
-        ("mine:Flat@tall=true --observation board", "values of shape (3,), not (3, 1)"),
-        ("mine:Rows --observation cards", "scores of shape (3, 152), not (3, 52)"),
-        ("mine:Rows --hidden 16", "hidden would do nothing: mine:Rows makes its own layers"),
+        ("mine:Flat@actions=20 --observation board", "scores of shape (3, 152), got (3, 20)"),
+        ("mine:Flat@tall=true --observation board", "values of shape (3,), got (3, 1)"),
+        ("mine:Rows --observation cards", "scores of shape (3, 152), got (3, 52)"),
+        ("mine:Rows --hidden 16", "hidden would have no effect, so leave it out: mine:Rows makes its own layers"),
         ("card-net --observation cards", "needs the observation board"),
         ("card-net --hidden 32,16", "one width"),
     ],
@@ -150,27 +152,47 @@ def test_a_training_game_that_wanders_is_lost():
     assert [step for step, ended in enumerate(endings) if ended] == [24, 49]
 
 
-def test_a_run_goes_on_only_with_the_code_that_it_had(yukon):
+def edit(old, new):
+    """Change the user's module, as a new process would see it."""
+    assert old in NETWORKS
+    Path("mine.py").write_text(NETWORKS.replace(old, new))
+    sys.modules.pop("mine", None)
+
+
+def test_a_run_plays_and_resumes_only_while_its_network_computes_the_same(yukon):
     yukon(f"train --out run --policy mine:Rows --steps 1 {FLAGS}")
-    Path("mine.py").write_text(NETWORKS.replace("nn.ReLU()", "nn.Tanh()"))
-    assert "the code in mine.py has changed" in yukon("train --out run --resume --steps 128", fails=True)
-    assert Path("run/result.json").exists()
-    Path("mine.py").write_text(f"# a comment\n{NETWORKS}")
-    assert "128 steps" in yukon("train --out run --resume --steps 128")
+    for harmful in ("nn.ReLU()", "nn.GELU()"), ("return scores,", "return -scores,"), ("[:, 0]", "[:, 0] + 0.01"):
+        edit(*harmful)
+        assert "mine:Rows has changed" in yukon("train --out run --resume --steps 128", fails=True)
+        for weights in "best", "latest":
+            with pytest.raises(YukonError, match=r"mine:Rows has changed.*--start-from"):
+                load("run", weights=weights)
+    assert Path("run/result.json").exists() and "64 steps" in yukon(
+        f"train --out new --start-from run --steps 1 {FLAGS}"
+    )
+    edit("return scores,", "import math\n        return (scores / math.pi * math.pi).where(observation.any(2), -1e9),")
+    assert load("run") and "128 steps" in yukon("train --out run --resume --steps 128")
 
 
-def test_a_network_that_failed_before_it_learned_may_be_mended(yukon):
-    Path("mine.py").write_text(NETWORKS.replace("return scores, values[:, 0]", "return scores, values[:3, 0]"))
-    del sys.modules["mine"]
+def test_a_run_without_a_fingerprint_plays_and_resumes(yukon):
+    """Earlier releases stored none, and a network that is random has none."""
+    edit("return scores,", "return scores + scores.clone().normal_(),")
+    yukon(f"train --out run --policy mine:Rows --steps 1 {FLAGS}")
+    assert read_note(Path("run/best.safetensors"), "fingerprint") is None
+    assert load("run") and "128 steps" in yukon("train --out run --resume --steps 128")
+
+
+def test_a_network_that_failed_before_it_learned_may_be_fixed(yukon):
+    edit("return scores, values[:, 0]", "return scores, values[:6, 0]")
     with pytest.raises(YukonError, match="values of shape"):
         train(TrainConfig(out="run", policy="mine:Rows", steps=1, **SMALL))
-    Path("mine.py").write_text(NETWORKS.replace("width=8", "width=128"))
-    del sys.modules["mine"]
+    edit("width=8", "width=128")
     assert "64 steps" in yukon("train --out run --resume")
 
 
 HEIGHTS = """
 import gymnasium as gym
+from yukon_agents.networks.progress import read_note
 from yukon_env import Observation, View, register_observation
 
 def count_cards(positions, observations):
@@ -181,7 +203,7 @@ register_observation(Observation("own-v1", gym.spaces.Box(0, 52, (7,)), count_ca
 """
 
 
-def test_a_run_imports_its_observation_or_names_it(yukon):
+def test_a_run_imports_and_checks_its_observation(yukon):
     def forget():
         """As in a new process."""
         sys.modules.pop("heights", None)
@@ -197,6 +219,10 @@ def test_a_run_imports_its_observation_or_names_it(yukon):
         assert play_game(load("run"), Game(1)).error is None
         forget()
         assert "128 steps" in yukon("train --out run --resume --steps 128")
+        forget()
+        Path("heights.py").write_text(HEIGHTS.replace("len(cards)", "min(len(cards), 6)"))
+        with pytest.raises(YukonError, match="the observation own-v1 has changed"):
+            load("run")
         forget()
         Path("heights.py").unlink()
         with pytest.raises(

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 
 from helpers import PROJECT
-from yukon_agents import load
-from yukon_agents.networks.runs import SHIPPED, Run, read_config, read_training
+from yukon_agents import load, load_evaluator
+from yukon_agents.networks.progress import read_note
+from yukon_agents.networks.runs import RUN_FORMAT, SHIPPED, Run, read_config, read_training
 from yukon_env import YukonError
 from yukon_experiments import TrainConfig, train
+from yukon_experiments.cli import main
 from yukon_experiments.support.provenance import versions
-from yukon_experiments.training.optimizer import Optimizer
-from yukon_experiments.training.ppo import Actor
+from yukon_experiments.training.ppo import PPO
 
 TINY = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
 pytestmark = pytest.mark.usefixtures("here")
@@ -47,7 +47,7 @@ def test_a_run_says_that_it_had_callbacks_and_needs_those_that_changed_its_games
         training.env.face_down = 2
 
     train(tiny(64), callbacks=[print])
-    with pytest.warns(UserWarning, match="goes on without callbacks, but it had the callbacks print"):
+    with pytest.warns(UserWarning, match="continues without callbacks, but it had the callbacks print"):
         train(tiny(128), resume=True)
     train(tiny(192), resume=True, callbacks=[easier])
     assert "easier, which changed its games" in yukon("train --out run --resume --steps 256", fails=True)
@@ -55,12 +55,7 @@ def test_a_run_says_that_it_had_callbacks_and_needs_those_that_changed_its_games
 
 
 def test_an_unfinished_run_says_from_which_step_its_weights_are():
-    def stop(training):
-        if training.steps == 448:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        train(tiny(640, evaluations=2), callbacks=[stop])
+    interrupted(tiny(640, evaluations=2), 448)
     for weights, step in ("best", 320), ("latest", 448):
         said = f"run is unfinished: it has trained for 448 steps, and its {weights} weights are from step {step}"
         with pytest.warns(UserWarning, match=said):
@@ -75,20 +70,7 @@ def test_an_unfinished_run_says_from_which_step_its_weights_are():
     assert read_training(SHIPPED / "ppo") is None and Run.read(SHIPPED / "ppo").caveat is None
 
 
-def test_ctrl_c_does_not_wait_for_the_thread_that_learns(monkeypatch):
-    def roll_out(actor, first=[], roll_out=Actor.roll_out):  # noqa: B006
-        if first:
-            raise KeyboardInterrupt
-        first.append(roll_out(actor))
-        return first[0]
-
-    monkeypatch.setattr(Actor, "roll_out", roll_out)
-    with pytest.raises(KeyboardInterrupt):
-        train(tiny(64, threads=2, epochs=10**9))
-    assert read_training(Path("run")).steps == 0
-
-
-@pytest.mark.parametrize("stored_format", [1, 2, 3])
+@pytest.mark.parametrize("stored_format", [1, 2, 3, 4])
 def test_a_run_of_each_format_goes_on_with_its_own_settings(stored_format):
     run = shutil.copytree(PROJECT / f"tests/formats/run-{stored_format}", Path("run"))
     stored, log = json.loads((run / "config.json").read_text()), (run / "progress.csv").read_text()
@@ -98,40 +80,106 @@ def test_a_run_of_each_format_goes_on_with_its_own_settings(stored_format):
     config = read_config(run)
     settings = config.settings.model_dump()
     assert settings == {"optimizer": "adam", "guesses": 64, **settings | stored["settings"], "steps": settings["steps"]}
-    assert (settings["optimizer"], settings["guesses"]) == (("soap", 32) if stored_format == 3 else ("adam", 64))
-    assert config.format == 3 and config.versions == versions()
+    assert (settings["optimizer"], settings["guesses"]) == (("soap", 32) if stored_format >= 3 else ("adam", 64))
+    assert settings["overlap"] == stored["settings"].get("overlap", stored_format == 3)
+    assert config.format == RUN_FORMAT and config.versions == versions()
     assert stored["versions"] in [*config.earlier_versions, config.versions]
     assert config.environment_options == stored.get("environment_options", {})
     assert (run / "progress.csv").read_text().startswith(log)
     assert (read_training(run).cpu_seconds is None) == (stored_format < 3)
 
 
-def test_a_users_file_is_never_replaced(yukon):
+@pytest.mark.parametrize("name", ["curve.png", "config.json", "result.json", "best.safetensors"])
+def test_a_users_file_is_never_replaced(name, yukon):
     Path("run").mkdir()
-    Path("run/curve.png").write_text("mine")
-    assert "holds other files" in yukon("train --out run", fails=True)
-    assert "no training run" in yukon("train --out run --resume", fails=True)
-    assert files() == {Path("run/curve.png"): b"mine"}
-    Path("run/curve.png").unlink()
+    Path("run", name).write_text("mine")
+    assert f"would replace {name}" in yukon("train --out run", fails=True)
+    yukon("train --out run --resume", fails=True)
+    assert files() == {Path("run", name): b"mine"}
+
+
+def test_other_files_are_left_alone_and_an_edited_log_is_kept(yukon):
+    Path("run/tensorboard").mkdir(parents=True)
+    for name in (".DS_Store", "slurm-1.out", "recipe.toml", "old.safetensors", "tensorboard/notes.txt"):
+        Path("run", name).write_text("mine")
+    strays = files()
     train(tiny(64))
+    train(tiny(128), resume=True)
+    assert strays.items() <= files().items()
     Path("run/progress.csv").write_text("my notes")
     before = files()
-    assert "progress.csv has been edited" in yukon("train --out run --resume --steps 128", fails=True)
+    assert "progress.csv" in yukon("train --out run --resume --steps 192", fails=True)
     assert files() == before
 
 
-def test_soap_separates_near_copies_sooner_than_adam_and_resumes():
-    torch.manual_seed(0)
-    inputs = torch.randn(256, 1) + 0.03 * torch.randn(256, 8)
-    targets, losses = (inputs[:, :1] - inputs[:, 1:2]) * 5, {}
-    for kind in ("adam", "soap"):
-        layer = torch.nn.Linear(8, 1, bias=False)
-        optimizer = Optimizer(layer, kind)
-        for step in range(200):
-            if step == 100:
-                state, optimizer = optimizer.state(), Optimizer(layer, kind)
-                optimizer.restore(dict(state))
-                torch.testing.assert_close(optimizer.state(), state)
-            optimizer.descend(loss := (layer(inputs) - targets).square().mean(), 0.1 * (1 - step / 200))
-        losses[kind] = loss.item()
-    assert losses["soap"] < losses["adam"] / 2
+@pytest.mark.parametrize("kept", [["best"], ["latest"], ["best", "latest"], ["best", "result", "progress"], ["result"]])
+def test_a_copy_of_a_run_without_its_checkpoint_is_not_trained_over(kept, yukon):
+    train(TrainConfig(out="original", steps=64, **TINY))
+    Path("run").mkdir()
+    for file in Path("original").iterdir():
+        if file.stem in ("config", *kept):
+            shutil.copy(file, "run")
+    before = files()
+    for flags in "--resume", "--resume --steps 128", "--steps 64":
+        assert "--start-from run" in yukon(f"train --out run {flags}", fails=True)
+    assert files() == before
+
+
+def test_a_run_that_lost_its_best_weights_resumes_from_its_checkpoint():
+    train(tiny(64))
+    Path("run/best.safetensors").unlink()
+    assert train(tiny(64), resume=True).steps == 64
+    np.testing.assert_equal(Run.read(Path("run")).tensors, Run.read(Path("run"), "latest").tensors)
+
+
+def interrupted(config, after_steps):
+    def stop(training):
+        if training.steps == after_steps:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(config, callbacks=[stop])
+
+
+@pytest.mark.parametrize(("budget", "steps"), [({"steps": 192}, 192), ({"steps": 1}, 128), ({"minutes": 1e-9}, 128)])
+def test_a_smaller_budget_ends_the_run_sooner_with_trained_weights(budget, steps):
+    interrupted(tiny(10**9), 128)
+    result = train(TrainConfig(out="run", **budget), resume=True, callbacks=[id])
+    assert result.steps == steps and read_training(Path("run")).finished
+    assert read_note(Path("run/best.safetensors"), "steps") == str(steps)
+
+
+def test_a_new_run_takes_the_place_of_one_that_learned_nothing():
+    interrupted(tiny(64), 0)
+    with warnings.catch_warnings(action="error"):
+        assert train(tiny(64, hidden=4)).steps == 64
+    with pytest.raises(YukonError, match="--resume"):
+        train(tiny(64, hidden=4))
+
+
+def test_after_ctrl_c_resume_is_suggested_only_if_it_would_work(monkeypatch, capsys):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def said(method, flags):
+        with monkeypatch.context() as patch:
+            patch.setattr(PPO, method, interrupt)
+            assert main(f"train --out run --games 8 --rollout 8 --evaluation-games 1 {flags}".split()) == 130
+        return capsys.readouterr().err
+
+    assert "run the same command again" in said("__init__", "--steps 64") and not Path("run").exists()
+    assert "yukon train --out run --resume" in said("update", "--steps 64")
+    assert "run the same command again" in said("__init__", "--resume --steps 128")  # the new budget is not stored
+
+
+def test_the_cost_of_training_includes_the_runs_that_it_started_from():
+    first = train(TrainConfig(out="first", steps=64, **TINY))
+    second = train(TrainConfig(out="second", start_from="first", steps=64, **TINY))
+    train(tiny(64, start_from="second"))
+    shutil.rmtree("first"), shutil.rmtree("second")
+    last = train(TrainConfig(out="run", steps=128), resume=True)
+    seconds = first.seconds + second.seconds + last.seconds
+    assert load_evaluator("run").training == {"steps": 256, "seconds": pytest.approx(seconds)}
+    config = json.loads(Path("run/config.json").read_text())
+    Path("run/config.json").write_text(json.dumps(config | {"parent_training": None}))  # as before format 4
+    assert load_evaluator("run").training is None

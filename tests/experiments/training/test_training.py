@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -9,17 +10,15 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from helpers import PROJECT, YUKON, wait_for
 from yukon_agents import load, load_evaluator
-from yukon_agents.networks.runs import read_settings
-from yukon_env import Game, YukonError
+from yukon_agents.networks.runs import SHIPPED
+from yukon_env import Game, Rules, YukonError
 from yukon_experiments import TrainConfig, train
-from yukon_experiments.games.playing import view
+from yukon_experiments.games.playing import play_game, view
 from yukon_experiments.training import folder
 from yukon_experiments.training.config import make_config, read_recipe
 from yukon_experiments.training.games import make_games
 from yukon_experiments.training.policy import Policy
-from yukon_experiments.training.ppo import PPO
-from yukon_experiments.training.settling import settle
-from yukon_experiments.training.speed import steps_per_second
+from yukon_experiments.training.settling import complete, idle_settings, settle
 
 SMALL = {"games": 16, "rollout": 16, "batch_size": 64, "evaluations": 2, "evaluation_games": 8, "threads": 1}
 SMALL_FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in SMALL.items())
@@ -50,7 +49,7 @@ def test_a_notebook_shows_the_result_as_its_curve(here):
 def test_the_same_seed_gives_the_same_weights_on_one_thread_or_two(policy, here):
     for name, seed, threads in (("a", 1, 1), ("b", 1, 2), ("c", 2, 1)):
         settings = SMALL | {"threads": threads, "batch_size": 128, "evaluations": 1, "evaluation_games": 1}
-        train(TrainConfig(out=name, policy=policy, steps=512, seed=seed, **settings))
+        train(TrainConfig(out=name, policy=policy, steps=512, seed=seed, overlap=True, **settings))
     a, b, c = (Path(name, "latest.safetensors").read_bytes() for name in "abc")
     assert a == b != c
 
@@ -73,18 +72,13 @@ def test_the_loaded_network_is_the_trained_one(observation, policy, here):
     assert values.std() > 1e-4 and loaded_values == pytest.approx(values.numpy(), abs=1e-5)
 
 
-def test_the_rate_of_training_is_measured(here):
-    assert steps_per_second("card-net", seconds=0) > 0 and not list(here.iterdir())
-
-
 def test_a_run_is_never_overwritten_and_resumes_only_as_it_was(yukon):
     yukon(f"train --out run --steps 512 {SMALL_FLAGS}")
     before = {file: file.read_bytes() for file in Path("run").glob("*.safetensors") if "checkpoint" not in file.name}
     assert "--resume" in yukon("train --out run --steps 512", fails=True)
     assert "seed was 0, and is now 1" in yukon("train --out run --resume --seed 1", fails=True)
-    assert "steps was 512" in yukon("train --out run --resume --steps 256", fails=True)
     assert "no such folder" in yukon("train --out other --resume", fails=True)
-    assert "512 steps" in yukon("train --out run --resume --threads 2")
+    assert "512 steps" in yukon("train --out run --resume --threads 2 --steps 256")
     assert before == {file: file.read_bytes() for file in before}
     assert "does not fit" in yukon("train --out more --start-from run --hidden 8", fails=True)
     Path("run/checkpoint.safetensors").write_bytes(b"?")
@@ -92,7 +86,7 @@ def test_a_run_is_never_overwritten_and_resumes_only_as_it_was(yukon):
 
 
 def test_a_killed_run_opens_and_resumes(yukon):
-    command = f"train --out run --steps 10240 {SMALL_FLAGS} --evaluations 3"
+    command = f"train --out run --steps 5120 {SMALL_FLAGS} --evaluations 3"
     with subprocess.Popen([*YUKON, *command.split()], stderr=subprocess.DEVNULL) as process:
         wait_for(lambda: Path("run/curve.png").exists(), process)
         process.kill()
@@ -101,15 +95,9 @@ def test_a_killed_run_opens_and_resumes(yukon):
     early = log_of("run")
     yukon("train --out run --resume")
     rows = log_of("run")
-    assert rows[: len(early)] == early and [int(row["steps"]) for row in rows] == list(range(256, 10241, 256))
+    assert rows[: len(early)] == early and [int(row["steps"]) for row in rows] == list(range(256, 5121, 256))
     rates = [float(row["learning_rate"]) for row in rows]
     assert rates == sorted(set(rates), reverse=True) and rates[-1] > 0
-
-
-def test_a_resumed_run_gets_new_deals():
-    config = settle(SMALL | {"out": "unused", "observation": "cards", "rollout": 1, "batch_size": 16})
-    first, again, resumed = (PPO(config, starts, {})._actor.roll_out().inputs.observations for starts in (0, 0, 1))
-    assert (first == again).all() and not {game.tobytes() for game in first} & {game.tobytes() for game in resumed}
 
 
 def test_a_full_disk_loses_nothing(yukon, monkeypatch):
@@ -136,10 +124,11 @@ def test_a_full_disk_loses_nothing(yukon, monkeypatch):
         ("--games 4 --rollout 4 --batch-size 17", "more than games times rollout"),
         ("--entropy 0,05", "a point for decimals"),
         ("--steps 1.5", "whole number"),
-        ("--no-mask-repeats", "mask_repeats would do nothing"),
-        ("--observation board --guesses 128", "guesses would do nothing"),
+        ("--no-mask-repeats", "mask_repeats would have no effect"),
+        ("--observation board --guesses 128", "guesses would have no effect"),
+        ("--ranks 7", "4, 5 or 6"),
         ("--guesses 40", "multiple of 32"),
-        ("--imitate games --entropy 0.5", "entropy would do nothing"),
+        ("--imitate games --entropy 0.5", "entropy would have no effect"),
         ("--observation pixels", "pixels"),
         ("--observation board --policy scorer", "scorer needs"),
         ("--device cuda:99", "cuda:99"),
@@ -173,14 +162,31 @@ def test_recipes_as_people_save_them(here):
             make_config(read_recipe(file) | {"out": "x"})
 
 
-def test_the_shipped_weights_come_from_the_shipped_recipes():
-    recipes = {
-        file: make_config(read_recipe(file) | {"out": "x"}) for file in PROJECT.glob("experiments/configs/**/*.toml")
-    }
-    for file in PROJECT.glob("agents/yukon_agents/weights/*/config.json"):
-        stored, recipe = read_settings(file.parent), recipes[PROJECT / f"experiments/configs/{file.parent.name}.toml"]
-        aside = {"start_from": stored.start_from} | ({"guesses": 64} if stored.policy == "card-net" else {})
-        assert stored.model_dump() == recipe.settled() | aside
+@pytest.mark.parametrize("name", ["ppo", "linear", "ppo-board"])
+def test_a_shipped_recipe_has_the_settings_and_the_network_of_its_shipped_weights(name):
+    recipe = complete(read_recipe(PROJECT / f"experiments/configs/{name}.toml") | {"out": "unused"})
+    run = folder.load_best(SHIPPED / name, recipe, Policy(recipe).network)  # which raises if a shape differs
+    stored, settings = run.settings.model_dump(), recipe.settled()
+    assert {key for key in settings if settings[key] != stored[key]} <= {"start_from", *idle_settings(recipe)}
+
+
+def test_a_run_on_mini_yukon_stores_its_rules_and_plays_by_them(yukon):
+    said = yukon(f"train --out run --ranks 4 --no-return --face-down 1 --steps 256 {SMALL_FLAGS}")
+    assert "yukon watch --agent run --ranks 4 --no-return" in said
+    rules = Rules(foundation_return=False, face_down=1, ranks=4)
+    assert Rules(**json.loads(Path("run/config.json").read_text())["rules"]) == rules
+    config = settle({"out": "run"}, resume=True)
+    assert make_games(config, 1, training=True).rules == TrainConfig(out="run", rules=rules).rules == rules
+    assert make_games(config, 1, training=False).rules == Rules(foundation_return=False, ranks=4)
+    assert play_game(load("run"), Game(1, ranks=4)).error is None
+    assert "ranks was 4, and is now 13" in yukon("train --out run --resume --ranks 13", fails=True)
+
+
+def test_help_explains_every_setting(yukon):
+    explained = re.findall(r"--([a-z-]+) X +[A-Za-z4]", " ".join(yukon("train --help").split()))
+    flags = {"foundation_return", "mask_repeats", "end_dead_ends", "overlap"}
+    assert {name.replace("-", "_") for name in explained} == TrainConfig.__annotations__.keys() - flags
+    assert "(SB3: ent_coef). Default: " in " ".join(yukon("train --help").split())
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")

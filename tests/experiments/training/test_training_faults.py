@@ -12,7 +12,6 @@ from safetensors.numpy import load_file, save_file
 from helpers import PROJECT
 from yukon_agents import load
 from yukon_env import YukonError
-from yukon_env.core.reach import is_dead_end
 from yukon_experiments import TrainConfig, train
 from yukon_experiments.training.config import make_config, read_recipe
 from yukon_experiments.training.games import make_games
@@ -99,6 +98,7 @@ def test_a_log_that_cannot_be_written_is_a_warning(here, monkeypatch):
         return replace(partial, target)
 
     monkeypatch.setattr(Path, "replace", replace)
+    monkeypatch.setattr("time.sleep", lambda _: None)  # between the attempts
     with pytest.warns(UserWarning, match="progress.csv is not up to date"):
         assert train(TrainConfig(out="run", steps=128, **TINY)).steps == 128
 
@@ -109,7 +109,6 @@ def test_a_resume_takes_a_longer_budget_in_either_unit(yukon):
     assert "256 steps" in yukon("train --out run --resume --steps 256") and Path(
         "run/progress.csv"
     ).read_text().startswith(log)
-    assert "may only grow" in yukon("train --out run --resume --minutes 0.000001", fails=True)
     minutes = (json.loads(Path("run/result.json").read_text())["seconds"] + 0.3) / 60
     yukon("train --out run --resume --minutes", minutes)
     result, settings = (
@@ -123,11 +122,24 @@ def test_a_resume_takes_a_longer_budget_in_either_unit(yukon):
     )
 
 
+def test_a_checkpoint_outlasts_a_reader_that_holds_its_file_open_as_on_windows(here, monkeypatch):
+    refused = set()
+
+    def replace(partial, target, replace=Path.replace):
+        if target.suffix == ".safetensors" and target.exists() and target.name not in refused:
+            refused.add(target.name)
+            raise PermissionError(13, "Access is denied")
+        return replace(partial, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    assert train(TrainConfig(out="run", steps=64, **TINY)).steps == 64 and len(refused) == 3
+
+
 def test_training_games_end_at_dead_ends_only_if_asked_to():
     seen = {}
     for ending in (False, True):
         env = make_games(settled(observation="board", end_dead_ends=ending), 200, training=True)
         terminated = env.step(env.reset(seed=0)[1]["action_mask"].argmax(1))[2]
-        seen[ending] = terminated, [is_dead_end(position) for position in env.positions]
+        seen[ending] = terminated, env.dead_ends()
     (terminated, dead), (cut_short, _) = seen.values()
     assert (cut_short == (terminated | dead)).all() and cut_short.sum() > terminated.sum()
