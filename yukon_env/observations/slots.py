@@ -65,3 +65,10 @@ def fill_slots(rows: FloatArray) -> tuple[FloatArray, IntArray]:
     position = (means[:, _MEAN_COLUMNS] - _TYPICAL) * _MEAN_SCALE
     observations = np.concatenate([differences.reshape(len(rows), SLOTS * len(_SCALES)), position], axis=1)
     return observations.clip(-SLOT_BOUND, SLOT_BOUND), chosen
+
+
+def could_be_slots(observation: FloatArray) -> bool:
+    """Return whether `fill_slots` could have made this `(22,)` observation, as opposed to a wrapper that rescales it."""
+    differences = observation[: SLOTS * len(_SCALES)].reshape(SLOTS, len(_SCALES))
+    clipped = (np.abs(differences) == SLOT_BOUND).any(0)
+    return bool((clipped | (np.abs(differences.sum(0)) < 1e-4)).all())
