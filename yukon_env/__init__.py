@@ -1,4 +1,4 @@
-"""Yukon solitaire: the rules, and the Gymnasium environment `Yukon-v1`, which importing this registers."""
+"""Yukon solitaire: the rules, the simulator and the Gymnasium environments, which importing this registers."""
 
 import os
 
@@ -13,6 +13,7 @@ from yukon_env.observations.cards import CARD_FEATURES
 from yukon_env.observations.moves import MOVE_FEATURES, PLANS_V2_FEATURES, row_actions
 from yukon_env.observations.registry import OBSERVATIONS, Observation, register_observation
 from yukon_env.observations.rollout import ROLLOUT_FEATURES
+from yukon_env.observations.slots import SLOT_FEATURES
 from yukon_env.rules import Rules
 from yukon_env.simulator.plans import Plans
 from yukon_env.simulator.simulator import Simulator
@@ -27,6 +28,7 @@ __all__ = [
     "OBSERVATIONS",
     "PLANS_V2_FEATURES",
     "ROLLOUT_FEATURES",
+    "SLOT_FEATURES",
     "Game",
     "IllegalMoveError",
     "MaskInObservation",
@@ -50,19 +52,22 @@ MAX_STEPS = 1000
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # pygame greets on standard output, where results go
 
-_OPTIONS_BY_ID: dict[str, dict[str, int]] = {
-    "Yukon-v0": {},
-    "Yukon-v1": {"numeric_info": True},
-    "YukonMini-v0": {"numeric_info": True, "ranks": MINI_RANKS},
+_BOARD_CLASSES = "yukon_env.envs.single:YukonEnv", "yukon_env.envs.vector:YukonVectorEnv"
+_SLOT_CLASSES = "yukon_env.envs.slots:YukonPlansEnv", "yukon_env.envs.slots:YukonPlansVectorEnv"
+_ENVIRONMENTS: dict[str, tuple[tuple[str, str], dict[str, int]]] = {
+    "Yukon-v0": (_BOARD_CLASSES, {}),
+    "Yukon-v1": (_BOARD_CLASSES, {"numeric_info": True}),
+    "YukonMini-v0": (_BOARD_CLASSES, {"numeric_info": True, "ranks": MINI_RANKS}),
+    "YukonPlans-v0": (_SLOT_CLASSES, {}),
 }
-for _name, _options in _OPTIONS_BY_ID.items():
+for _name, ((_single, _vector), _options) in _ENVIRONMENTS.items():
     gymnasium.register(
         _name,
-        entry_point="yukon_env.envs.single:YukonEnv",
-        vector_entry_point="yukon_env.envs.vector:YukonVectorEnv",
+        entry_point=_single,
+        vector_entry_point=_vector,
         max_episode_steps=MAX_STEPS,
         kwargs=_options,
-        # The environment makes these checks itself, and the wrappers would slow every step.
+        # The environments make these checks themselves, and the wrappers would slow down every step.
         order_enforce=False,
         disable_env_checker=True,
     )
