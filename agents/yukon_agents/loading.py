@@ -12,6 +12,7 @@ from yukon_agents.names import AMBIGUOUS_VERSION, IMPORT_PATH, imported, is_fold
 from yukon_agents.names import split_options as split_options
 from yukon_agents.networks.rollouts import DEFAULT_HORIZON
 from yukon_agents.networks.runs import Run
+from yukon_agents.networks.sb3_models import is_model, read_model
 from yukon_agents.players.policy import EvaluatorAgent
 from yukon_agents.players.registry import BUILT_IN, VERSIONS, Shipped, checked_version
 from yukon_agents.players.searching import SearchAgent
@@ -42,6 +43,17 @@ def from_run(
     return EvaluatorAgent(evaluator)
 
 
+def from_model(
+    path: str,
+    observation: str | None = None,
+    actions: str | None = None,
+    mask_repeats: bool = True,
+    statistics: str | PathLike[str] | None = None,
+) -> Agent:
+    """Return the agent of a model that Stable-Baselines3 saved. Loading it unpickles the file."""
+    return EvaluatorAgent(read_model(path, observation, actions, mask_repeats, statistics))
+
+
 def _shipped(name: str, version: object) -> Shipped:
     return VERSIONS[name][checked_version(name, version, VERSIONS[name])]
 
@@ -59,6 +71,8 @@ def find_maker(name: str, version: object = None) -> Callable[..., Any]:
         return _shipped(name, version).make
     if folder := run_folder(name):
         return functools.partial(from_run, folder)
+    if is_model(name):
+        return functools.partial(from_model, name)
     if IMPORT_PATH.fullmatch(name):
         found = imported(name, "agent")
         if not callable(found):

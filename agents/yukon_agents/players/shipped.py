@@ -24,22 +24,19 @@ from yukon_env.errors import YukonError, excerpt
 from yukon_env.observations.outlook.guesses import GUESSES, MAX_GUESSES
 from yukon_env.simulator.policies import RolloutPolicy
 
-# What the shipped weights cost to train on one core; docs/shipped-agent.md has the recipes.
-_TRAINING = {"ppo": (60_000_000, 90), "linear": (4_000_000, 5), "ppo-board": (4_300_000, 35)}  # steps, minutes
-_JOINED_MINUTES = 56
+_JOINED_SECONDS = 56 * 60  # that fitting the joined network took on one core, after the scorer was trained
 
 
 def shipped_network(name: str, guesses: int = MAX_GUESSES) -> Evaluator:
     """Return the network in one folder of the shipped weights."""
-    evaluator, (steps, minutes) = Run.read(SHIPPED / name).evaluator(guesses), _TRAINING[name]
-    evaluator.training = {"steps": steps, "seconds": 60 * minutes}
-    return evaluator
+    return Run.read(SHIPPED / name).evaluator(guesses)
 
 
 def joined_network(guesses: int = MAX_GUESSES) -> Joined:
     """Return the evaluator `ppo-joined`."""
-    evaluator, (steps, minutes) = Joined(shipped_network("ppo", guesses)), _TRAINING["ppo"]
-    evaluator.training = {"steps": steps, "seconds": 60 * (minutes + _JOINED_MINUTES)}
+    evaluator = Joined(shipped_network("ppo", guesses))
+    if training := evaluator.scorer.training:
+        evaluator.training = training | {"seconds": training["seconds"] + _JOINED_SECONDS}
     return evaluator
 
 
