@@ -48,7 +48,7 @@ def _label_without_budget(label: str) -> str:
 
 
 def _split(groups: dict[str, Members], suffix: Callable[[Tally], str], min_seeds: int) -> dict[str, Members]:
-    split = {}
+    split: dict[str, Members] = {}
     for name, members in groups.items():
         parts = defaultdict[str, Members](dict)
         for label, tally in members.items():

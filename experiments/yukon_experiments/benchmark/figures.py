@@ -9,9 +9,17 @@ import numpy as np
 
 from yukon_agents.loading import BUILT_IN
 from yukon_env import YukonError
+from yukon_env.arrays import BoolArray
 from yukon_env.rules import Rules
-from yukon_experiments.benchmark import ceiling, folder
+from yukon_experiments.benchmark import folder
 from yukon_experiments.benchmark.agent_figures import AgentFigures, agent_figures, cost_of
+from yukon_experiments.benchmark.ceiling import (
+    Ceiling,
+    ceiling_of_deals,
+    ceiling_of_shuffles,
+    find_verdicts,
+    optimum_of_deals,
+)
 from yukon_experiments.benchmark.common_judge import apply_common_judge
 from yukon_experiments.benchmark.comparisons import Pair, Sample, compare_all, compared_names
 from yukon_experiments.benchmark.curves import Leader, Members, find_curves, find_leaders, split_group
@@ -79,8 +87,8 @@ class Figures:
     agents: dict[str, AgentFigures]
     pairs: list[Pair]
     unpaired: list[tuple[str, str]]
-    ceiling: ceiling.Ceiling | None
-    adjusted_ceiling: ceiling.Ceiling | None
+    ceiling: Ceiling | None
+    adjusted_ceiling: Ceiling | None
     curves: dict[str, list[str]]
     leaders: list[Leader]
     differing: list[DifferingDeal]
@@ -106,12 +114,13 @@ class Figures:
         deals = list(dict.fromkeys(deal for setup in setups.values() for deal in setup.games()))
         unpooled = [tally for home, setup in setups.items() for tally in read_tallies(home, setup, deals).values()]
         ratios, tallies = speed_ratios(unpooled), pooled(unpooled, options.rename or {})
-        groups = _reported_groups(tallies, options)
+        selection = options.check(tallies)
+        groups = _reported_groups(selection, tallies, options)
         reported = {label: tally for members in groups.values() for label, tally in members.items()}
         solvers = {label: t for label, t in tallies.items() if t.player.name == SOLVER and t.played.any()}
         if not reported and not solvers:
             raise YukonError("no game has been played yet")
-        verdicts = ceiling.find_verdicts(deals, list(tallies.values()), rules)
+        verdicts = find_verdicts(deals, list(tallies.values()), rules)
         scales = time_scales([*reported.values()] or solvers.values(), ratios)
 
         judge = apply_common_judge(reported, deals) if luck else None
@@ -119,10 +128,9 @@ class Figures:
         samples = {name: Sample.of([*members.values()], adjusted) for name, members in groups.items()}
         if empty := [name for name, sample in samples.items() if not sample.played.any()]:
             raise YukonError(f"the agents of the group {empty[0]} share no deal; benchmark them on the same deals")
-        played = np.array([sample.played for sample in samples.values()] or [verdicts != UNPLAYED])
         # A judge removes the luck of the deal. Plain wins and the exact scores of Mini Yukon depend on the deals.
-        on_shared = (rules.is_mini or not adjusted) and (played != played[0]).any()
-        compared = played.all(0) if on_shared and played.all(0).any() else played.any(0)
+        played = [sample.played for sample in samples.values()] or [verdicts != UNPLAYED]
+        compared, shared_deals = _compared_deals(played, rules.is_mini or not adjusted)
 
         agents = {
             name: agent_figures(groups[name], sample, compared & sample.played, judge, verdicts, scales)
@@ -133,14 +141,14 @@ class Figures:
         costs = _costs(agents, options.x_axis)
         by_cost = sorted(groups, key=lambda name: costs.get(name, np.inf))
         curves = find_curves({name: groups[name] for name in by_cost}, options.x_axis == "training-steps")
-        shared_deals = int(played.all(0).sum()) if on_shared else None
         adjusted_ceiling = None
         if adjusted and rules.is_mini:
-            adjusted_ceiling = ceiling.optimum_of_deals(reported.values(), compared)
+            adjusted_ceiling = optimum_of_deals(reported.values(), compared)
         elif adjusted:
-            adjusted_ceiling = ceiling.ceiling_of_shuffles(rules)
+            adjusted_ceiling = ceiling_of_shuffles(rules)
         ranking = sorted(groups, key=lambda name: -agents[name]["score"]["mean"])
-        progress = {label: (int(t.played.sum()), int(t.planned.sum())) for label, t in tallies.items()}
+        selected = {label: tallies[label] for labels in selection.values() for label in labels}
+        progress = {label: (int(t.played.sum()), int(t.planned.sum())) for label, t in selected.items()}
         return cls(
             benchmarks={str(home): setup.model_dump(exclude={"format"}) for home, setup in setups.items()},
             rules=asdict(rules),
@@ -155,7 +163,7 @@ class Figures:
                 for a, b in compared_names(samples, options.baseline)
                 if not (samples[a].played & samples[b].played).any()
             ],
-            ceiling=ceiling.ceiling_of_deals(verdicts[compared], solvers),
+            ceiling=ceiling_of_deals(verdicts[compared], solvers),
             adjusted_ceiling=adjusted_ceiling,
             curves=curves,
             leaders=[] if shared_deals == 0 else find_leaders(costs, samples, curves, options.baseline),
@@ -179,10 +187,12 @@ def _shared_rules(setups: Mapping[Path, folder.Setup]) -> Rules:
     return first.rules
 
 
-def _reported_groups(tallies: Mapping[str, Tally], options: ReportOptions) -> dict[str, Members]:
+def _reported_groups(
+    selection: Mapping[str, list[str]], tallies: Mapping[str, Tally], options: ReportOptions
+) -> dict[str, Members]:
     """Return the members of each reported agent or group that has played, without the solvers."""
     groups: dict[str, Members] = {}
-    for name, labels in options.check(tallies).items():
+    for name, labels in selection.items():
         chosen = {label: tallies[label] for label in labels}
         members = {label: t for label, t in chosen.items() if t.player.name != SOLVER and t.played.any()}
         if members:
@@ -193,10 +203,18 @@ def _reported_groups(tallies: Mapping[str, Tally], options: ReportOptions) -> di
     return groups
 
 
+def _compared_deals(played: list[BoolArray], scores_depend_on_deals: bool) -> tuple[BoolArray, int | None]:
+    """Return the deals that scores are taken over, and the value of `Figures.shared_deals`."""
+    by_any, by_all = np.logical_or.reduce(played), np.logical_and.reduce(played)
+    if not scores_depend_on_deals or np.array_equal(by_any, by_all):
+        return by_any, None
+    return by_all if by_all.any() else by_any, int(by_all.sum())
+
+
 def _own_agents(groups: Mapping[str, Members]) -> list[str]:
     """Return the agents to highlight: those added to a frozen reference, or else those that are not built in."""
     firsts = {name: next(iter(members.values())) for name, members in groups.items()}
-    own = [name for name, tally in firsts.items() if not tally.sources[0].setup.frozen]
+    own = [name for name, tally in firsts.items() if not any(source.setup.frozen for source in tally.sources)]
     if len(own) == len(groups):
         own = [name for name, tally in firsts.items() if tally.player.name not in BUILT_IN]
     return own if len(own) < len(groups) else []

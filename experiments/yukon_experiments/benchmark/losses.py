@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from yukon_agents.analysis.chances import blind
-from yukon_agents.analysis.costs import Referee
+from yukon_agents.analysis.costs import MoveEvaluator
 from yukon_agents.analysis.fatal import find_fatal_move, positions_of
 from yukon_env import Game
 from yukon_env.arrays import IntArray
@@ -58,15 +58,15 @@ class Losses(TypedDict):
     worst: list[LostGame]
 
 
-def _review(game: Game, moves: list[str], referee: Referee) -> LostGame:
+def _review(game: Game, moves: list[str], evaluator: MoveEvaluator) -> LostGame:
     for move in moves:
         game.play(move)
     games = positions_of(game)
     verdict, fatal = find_fatal_move(games, _NODES, _MORE_NODES)[:2]
     if not fatal:
         return {"cause": _CAUSE_BY_VERDICT.get(verdict, "undecided")}
-    seen = blind(games[fatal - 1].view(), games[0].foundation_return)
-    judged = referee.cost(seen, referee.line(seen, parse_move(moves[fatal - 1])[:1]))
+    seen = blind(games[fatal - 1])
+    judged = evaluator.cost(seen, evaluator.continuation(seen, parse_move(moves[fatal - 1])[:1]))
     cause = "mistake" if judged.mistake else "bad_luck"
     return {"cause": cause, "fatal": fatal, "move": moves[fatal - 1], "cost": judged.cost}
 
@@ -121,10 +121,11 @@ def trace_losses(
         wanted += [(label, int(index)) for index in indices[chosen]]
     examined = {label: list[LostGame]() for label in lost}
     if wanted:
-        games, referee = stored_games([(agents[label], index) for label, index in wanted], deals), Referee(_ROLLOUTS)
+        games = stored_games([(agents[label], index) for label, index in wanted], deals)
+        evaluator = MoveEvaluator(_ROLLOUTS)
         for number, start, moves in tqdm(games, "losses", len(wanted), unit="game", mininterval=1):
             label, index = wanted[number]
             source = agents[label].source_of(index)
             origin = LostGame(deal=deals[index], folder=str(source.home.absolute()), stored_as=source.label)
-            examined[label].append(_review(start, moves, referee) | origin)
+            examined[label].append(_review(start, moves, evaluator) | origin)
     return {label: _extrapolate(verdicts[games], examined[label]) for label, games in lost.items()}

@@ -40,13 +40,13 @@ class _Series(NamedTuple):
 
 
 def _all_series(summary: Figures, max_length: int) -> list[_Series]:
-    curves = {}
+    curves: dict[str, list[str]] = {}
     for name, labels in summary.curves.items():
         placed = [label for label in labels if cost_of(summary.agents[label], summary.x_axis)]
         curves |= {name: placed} if len(placed) > 1 else {label: [label] for label in placed}
         curves |= {label: [label] for label in labels if label not in placed}
     highlighted = {name for name, labels in curves.items() if any(summary.agents[a]["highlighted"] for a in labels)}
-    series = []
+    series: list[_Series] = []
     # Adding one's own agent leaves the styles of the others unchanged. Curves get the most distinct styles.
     for number, name in enumerate(sorted(curves, key=lambda name: (name in highlighted, len(curves[name]) == 1))):
         agents = [summary.agents[label] for label in curves[name]]
@@ -186,8 +186,10 @@ def draw(summary: Figures, figure: Figure, narrow: bool) -> None:
     crowd = [] if listed else _crowd(every, upper - lower)
     count, height = 2 if listed or crowd else 1, max(4.0 if narrow else 5.2, 1 + 0.2 * len(listed))
     figure.set_size_inches((NARROW_INCHES, count * height) if narrow else (3.5 + 4 * count, height))
-    parts = figure.subfigures(count, 1, squeeze=False).flat if narrow else []
-    whole, *side = [part.subplots() for part in parts] or figure.subplots(1, count, squeeze=False).flat
+    if narrow:  # subfigures, so that a list's long labels do not narrow the plot above it
+        whole, *side = (part.subplots() for part in figure.subfigures(count, 1, squeeze=False).flat)
+    else:
+        whole, *side = figure.subplots(1, count, squeeze=False).flat
 
     _set_up_axes(whole, summary, np.hstack([np.nan, *(series.costs for series in every)]), lower, upper, narrow)
     whole.set_ylabel(measure_text(summary))

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 class SettingFigures(TypedDict):
     """The results of one setting. The estimates and the time are None if no run finished."""
 
-    values: dict[str, object]
+    values: dict[str, str]
     runs: list[str]
     wins: Estimate | None
     adjusted: Estimate | None
