@@ -14,8 +14,10 @@ from os import PathLike, fspath
 import numpy as np
 
 from yukon_agents import Agent, Solution
-from yukon_agents.loading import checked_agent, split_options
+from yukon_agents.loading import checked_agent
+from yukon_agents.names import split_options
 from yukon_env import Game, YukonError, action_name
+from yukon_env.text.numbers import read_number
 from yukon_experiments.benchmark.folder import MAX_AGENTS, Setup, replayed
 from yukon_experiments.games.agent_process import ANY_OPTION, UNTIMED_TIMEOUTS, AgentFailed, AgentSpec
 from yukon_experiments.games.fingerprint import Fingerprint, Start, fingerprint
@@ -23,7 +25,7 @@ from yukon_experiments.games.playing import FAULTS, Played, play_game, printable
 from yukon_experiments.games.records import Record, start_of
 from yukon_experiments.games.same_agent import AgentDescription, describe_named, describe_object, fingerprint_in
 from yukon_experiments.games.solving import SOLVER
-from yukon_experiments.support.typed import read_number, split_values
+from yukon_experiments.support.typed import split_values
 from yukon_experiments.support.worker_process import note
 from yukon_experiments.support.workers import Batches, WorkerPool, worker_process
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError, computed_field
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from yukon_agents.stored import damaged, read_versioned
 from yukon_env import MAX_STEPS, Game, YukonError
@@ -52,11 +52,6 @@ class Player(AgentDescription):
     games: str | list[str] = ""
     rules: Rules = Field(STANDARD_RULES, exclude=True)
 
-    @property
-    def face_down(self) -> int:
-        """The same as `rules.face_down`."""
-        return self.rules.face_down
-
     def planned(self) -> list[Deal]:
         """Return the deals or board names that the agent is to play."""
         return list(stored_deals(self.games) if isinstance(self.games, str) else self.games)
@@ -84,16 +79,6 @@ class Setup(HeaderWithRules):
     versions: dict[str, str]
     judge: str | None = None
     frozen: str | None = None
-
-    @computed_field
-    def foundation_return(self) -> bool:
-        """The same as `rules.foundation_return`."""
-        return self.rules.foundation_return
-
-    @computed_field
-    def face_down(self) -> int:
-        """The same as `rules.face_down`."""
-        return self.rules.face_down
 
     def games(self) -> list[Deal]:
         """Return the deals or board names of all agents together."""

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from yukon_env import YukonError
 from yukon_env.rules import DEALT_FACE_DOWN, FULL_RANKS, Rules
-from yukon_experiments.support.typed import read_number
+from yukon_env.text.numbers import read_number
 
 
 def number(text: str, whole: bool = False) -> float:

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from yukon_agents.loading import BUILT_IN
+from yukon_agents.players.registry import BUILT_IN
 from yukon_env.rules import DEALT_FACE_DOWN
 from yukon_experiments.commands import add_luck_argument, add_rule_arguments, add_worker_arguments, number, whole
 from yukon_experiments.commands.report import add_report_arguments

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from yukon_agents.loading import BUILT_IN
+from yukon_agents.players.registry import BUILT_IN
 from yukon_experiments.commands import add_rule_arguments, add_worker_arguments, whole
 from yukon_experiments.games.recordings import record
 from yukon_experiments.integrations.minari_export import dataset_path, export_minari

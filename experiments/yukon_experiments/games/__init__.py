@@ -1,1 +1,1 @@
-"""Single games: choosing, playing, solving and storing them."""
+"""Single games: choosing, playing, solving and storing them, and identifying the agents that play them."""

@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from yukon_agents import Agent, Analysis, Rules, load, solve
-from yukon_agents.loading import BUILT_IN, find_maker, run_folder, split_options
-from yukon_agents.names import is_folder
+from yukon_agents.loading import find_maker, run_folder
+from yukon_agents.names import is_folder, split_options
 from yukon_agents.networks.runs import CONFIG_FILE, Run
-from yukon_agents.players.registry import VERSIONS
+from yukon_agents.networks.sb3_models import model_files
+from yukon_agents.players.registry import BUILT_IN, VERSIONS
 from yukon_env import YukonError
 from yukon_env.arrays import Array
 from yukon_env.errors import excerpt
@@ -75,10 +76,6 @@ def _call_loaded(key: str, function: Callable[..., Result], *arguments: object) 
         raise AgentFailed(str(error) if isinstance(error, YukonError) else error_text(error)) from None
 
 
-def _model_files(name: str, options: dict[str, Any]) -> list[Path]:
-    return [Path(name).expanduser()] if name.lower().endswith(".zip") and os.path.isfile(name) else []  # noqa: PTH113
-
-
 @dataclass
 class AgentSpec:
     """Everything that another process needs to create an agent, even on a machine that shares no disk with this one.
@@ -110,7 +107,8 @@ class AgentSpec:
             if run.caveat:
                 warnings.warn(run.caveat, stacklevel=1)
         for option, (name, options) in spec.parts().items():
-            if files := _model_files(name, options):
+            files = model_files(name, options)
+            if files and files[0].is_file():  # otherwise, loading it gives the error
                 spec.snapshots[option] = Snapshot.of(*files)
         return spec
 

@@ -59,11 +59,6 @@ class Header(HeaderWithRules):
     versions: dict[str, str] = Field(default_factory=dict)
     teacher: AgentDescription | None = None
 
-    @property
-    def foundation_return(self) -> bool:
-        """The same as `rules.foundation_return`."""
-        return self.rules.foundation_return
-
 
 def read_header(folder: Path) -> Header:
     """Read a recording's header in any format, or raise `YukonError` if it is missing or damaged."""

@@ -13,8 +13,9 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, NonNegativeInt, ValidationError
 
 from yukon_agents import Agent
-from yukon_agents.loading import BUILT_IN, find_maker, run_folder, split_options
-from yukon_agents.networks.runs import CONFIG_FILE, Run, read_training
+from yukon_agents.loading import find_maker, run_folder
+from yukon_agents.networks.runs import CONFIG_FILE, Run
+from yukon_agents.players.registry import BUILT_IN
 from yukon_env import YukonError
 from yukon_env.rules import Rules
 from yukon_experiments.games.agent_process import ANY_OPTION, ITSELF, UNTIMED_TIMEOUTS, AgentFailed, AgentSpec
@@ -87,11 +88,6 @@ class AgentDescription(BaseModel):
     defaults: dict[str, Any] = Field(default={}, exclude=True)
     file_options: list[str] = Field(default=[], exclude=True)
 
-    @property
-    def fingerprint(self) -> str | None:
-        """The same as `weights`."""
-        return self.weights
-
 
 def _declared(agent: Agent) -> dict[str, Any]:
     """Return the optional attributes with which an agent describes itself.
@@ -162,9 +158,7 @@ def describe_named(
         **declared,
     )
     for run in runs.values():  # the agent was loaded from a copy, which lacks the run's log
-        with suppress(YukonError):  # the weights can play without a sound log
-            if trained := read_training(run.file.parent):
-                description.training = TrainingCost.model_validate(trained, from_attributes=True)
+        description.training = run.training and TrainingCost.model_validate(run.training, from_attributes=True)
     description.repeatable &= description.options.get("seconds") is None
     description.behaviour = fingerprint_in(process, spec, fixed_starts(rules), description.repeatable, timeout)
     return description
@@ -198,16 +192,16 @@ def spec_in_stored_version(text: str, stored: AgentDescription | None, work: str
     Raises:
         YukonError: If the stored version is retired. The message names a commit that has it.
     """
-    name, options = split_options(text)
+    spec = AgentSpec.of(text)
+    name = spec.name
     version = stored.options.get("version") if stored and stored.name == name else None
     if version and name in (SOLVER, *BUILT_IN):
         try:
             solver_options({"version": version}) if name == SOLVER else find_maker(name, version)
         except YukonError as error:
             raise YukonError(f"cannot resume {work}: {error}") from None
-        if "version" not in options:
-            text += f"@version={version}"
-    return AgentSpec.of(text)
+        spec.options.setdefault("version", version)
+    return spec
 
 
 def _identity(agent: AgentDescription, now: AgentDescription) -> dict[str, object]:
@@ -218,12 +212,20 @@ def _identity(agent: AgentDescription, now: AgentDescription) -> dict[str, objec
     fields = {"name": agent.name, "options": {name: options[name] for name in options if name not in now.file_options}}
     if ITSELF in now.file_options and agent.weights:
         del fields["name"]  # a run or a model may have moved
-    return fields | ({"settings": agent.settings} if agent.settings else {})
+    return fields
+
+
+def _also_in(settings: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:
+    """Return the nested settings that the others also have. If a new one matters, the fingerprint shows it."""
+    shared = {name: settings[name] for name in settings if name in others}
+    nested = (name for name in shared if isinstance(shared[name], dict) and isinstance(others[name], dict))
+    return shared | {name: _also_in(shared[name], others[name]) for name in nested}
 
 
 def agent_changes(stored: AgentDescription, now: AgentDescription) -> list[str]:
     """Describe in words how two agents differ. The list is empty if they are the same agent."""
     changes = differences(_identity(stored, now), _identity(now, now))
+    changes += differences(_also_in(stored.settings, now.settings), _also_in(now.settings, stored.settings))
     if None not in (stored.weights, now.weights) and stored.weights != now.weights:
         changes.append("its weights, or the files that its options name, have changed")
     if not changes and not agree(stored.behaviour or [], now.behaviour or []):

@@ -1,1 +1,1 @@
-"""What is not about Yukon: files, processes and statistics."""
+"""General utilities that know nothing about the rules: files, processes, statistics and charts."""

@@ -42,13 +42,7 @@ class FolderKind:
     read_header: Callable[[Path], object]
     outputs: tuple[str, ...] = ()
     unlisted: Callable[[Path], Collection[str]] | None = None
-    data: tuple[str, ...] = ("[!.]*",)
-
-
-def is_unused(folder: Path) -> bool:
-    """Return whether the folder is missing, or holds nothing but our own housekeeping."""
-    housekeeping = _LOCK, _CHECKSUMS.format("*"), _OLD_CHECKSUMS.format("*"), PARTIAL_FILES, ".partial"
-    return not folder.exists() or all(any(map(entry.match, housekeeping)) for entry in folder.iterdir())
+    data: tuple[str, ...] = ()
 
 
 def _existing_outputs(folder: Path, kind: FolderKind) -> list[Path]:
@@ -81,8 +75,7 @@ def check_folder(folder: Path, kind: FolderKind) -> bool:
     """
     if (folder / _LOCK).is_file() and (folder / _LOCK).stat().st_size:
         raise YukonError(f"{folder / _LOCK} already exists and was not created by yukon: choose another --out")
-    entries = (entry for pattern in kind.data for entry in folder.glob(pattern))
-    has_work = any(entry.name != _CHECKSUMS.format(kind.name) for entry in entries)
+    has_work = any(any(folder.glob(pattern)) for pattern in kind.data)
     if has_work:
         kind.read_header(folder)
     listed = _listed_checksums(folder, kind)

@@ -1,40 +1,14 @@
-"""Reading numbers, lists and paths as people type them."""
+"""Reading lists and paths as people type them."""
 
 import os
 import re
 import warnings
 from collections.abc import Iterable
-from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 
 from yukon_env.errors import YukonError, excerpt
-
-_NUMBER = re.compile(r"([+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?)([kKM]?)")
-_MULTIPLES = {"": 1, "k": 1000, "K": 1000, "M": 1_000_000}
-
-
-def read_number(text: str, whole: bool = False) -> int | float:
-    """Read a number such as `100`, `0.05`, `1e5`, `100_000`, `400k` or `2M`.
-
-    Args:
-        text: The number as it was typed.
-        whole: Whether it must be a whole number. If so, the result is an int, and otherwise a float.
-
-    Raises:
-        YukonError: If the text is not such a number, or is ambiguous. The caller should add the setting's name.
-    """
-    plain = text.strip().replace("−", "-")
-    separator = r"[,'\s.]" if whole else r"[,'\s]"
-    if re.fullmatch(rf"[1-9]\d{{0,2}}({separator}\d{{3}})+", plain):
-        raise YukonError(f"write a number without thousands separators, not {excerpt(text)}")
-    if re.fullmatch(r"[+-]?\d*,\d+([eE][+-]?\d+)?", plain):
-        raise YukonError(f"write one number, with a point for decimals, not {excerpt(text)}")
-    match = _NUMBER.fullmatch(plain)
-    number = Decimal(match[1]) * _MULTIPLES[match[2]] if match else None
-    if number is None or (whole and number != int(number)):
-        raise YukonError(f"write {'a whole number' if whole else 'a number'}, not {excerpt(text)}")
-    return int(number) if whole else float(number)
+from yukon_env.text.numbers import read_number as read_number
 
 
 def split_list(text: str, name: str, warn: bool = True) -> list[str]:

@@ -207,4 +207,4 @@ def worker_pool(workers: int = 1, scheduler: str | None = None, modules: Iterabl
         yield pool
 
 
-Spread, spread_over, sandbox = WorkerPool, worker_pool, worker_process
+spread_over = worker_pool

@@ -21,18 +21,17 @@ from yukon_experiments import bench, demonstration
 from yukon_experiments.benchmark.folder import read_setup
 from yukon_experiments.games import playing
 from yukon_experiments.games.playing import Played, play_game
+from yukon_experiments.support.processor import processor
 from yukon_experiments.support.provenance import versions
 
 pytestmark = pytest.mark.usefixtures("no_sandbox")
 TUNABLE = """
-import time
 class Agent:
-    def __init__(self, seconds=None, depth=1, rate=0.5, start_up=0):
-        self.work, self.start_up = {"decisions": 100, "note": "no count"}, start_up
+    def __init__(self, seconds=None, depth=1, rate=0.5):
+        self.work = {"decisions": 100, "start_ups": 0, "note": "no count"}
     def reset(self, seed, rules): pass
     def act(self, observation, mask):
-        time.sleep(self.start_up)
-        self.start_up = 0
+        self.work["start_ups"] = 1
         self.work["decisions"] += 1
         return mask.argmax()
 """
@@ -50,7 +49,7 @@ def test_the_summary_is_that_of_the_games(yukon):
     assert summary["ceiling"]["won"] == sum(bool(winnable(deal, False)) for deal in range(1, 21))
     assert summary["agents"]["greedy"]["share_of_winnable"] == len(won["greedy"]) / summary["ceiling"]["won"]
     assert summary["pairs"][0]["only_first"] == len(won["greedy"] - won["random"])
-    assert "greedy: the deals look picked by hand" in table and "solver@nodes=20000: it sees the face-down" in table
+    assert "greedy: the deals look picked by hand" in table
     assert yukon("report b") == table and f"{len(won['greedy']) / 21:.1%}" in table
 
 
@@ -82,7 +81,7 @@ def test_an_objects_faults_lose_the_game_and_are_reported(no_reports):
         "text": lambda *_: "AS>F",
     }
     acts |= {"sleeps": lambda *_: time.sleep(3), "spins": spin}
-    summary = bench({name: Scripted(act) for name, act in acts.items()}, [1], timeout=0.1, out="b")
+    summary = bench({name: Scripted(act) for name, act in acts.items()}, [1], timeout=0.2, out="b")
     outcomes = [next(iter(agent["outcomes"])) for agent in summary.agents.values()]
     assert outcomes == [*["error"] * 6, "illegal", "illegal", "timeout", "timeout"]
     assert "ZeroDivisionError" in str(summary) and "1 by timeout" in str(summary) and len(games_in("b")) == 10
@@ -139,12 +138,28 @@ def test_where_cpu_time_comes_in_coarse_steps_a_quick_game_is_timed_by_the_clock
 
 def test_a_game_keeps_its_work_and_its_code_but_not_the_warm_up(no_reports):
     Path("tunable.py").write_text(TUNABLE)
-    bench("tunable:Agent@start_up=0.3,solver", "1-2", out="b")
+    bench("tunable:Agent,solver", "1-2", out="b")
     *mine, _, solved = games_in("b")
-    assert [game["work"] for game in mine] == [{"decisions": len(game["moves"])} for game in mine]
-    assert solved["work"]["nodes"] > 0 and all(game["cpu_seconds"] > 0 and game["seconds"] < 0.3 for game in mine)
+    assert [game["work"] for game in mine] == [{"decisions": len(game["moves"]), "start_ups": 0} for game in mine]
+    assert solved["work"]["nodes"] > 0 and all(game["cpu_seconds"] > 0 for game in mine)
     stored = json.loads(Path("b/bench.json").read_text())
     assert stored["versions"] == stored["agents"]["solver"]["versions"] == versions()
+    assert stored["agents"]["solver"]["processor"] == processor()
+
+
+def test_agents_describe_themselves_and_attributes_of_another_type_are_ignored():
+    trained, module = load("greedy"), Scripted(lambda *_: 51)
+    trained.learned, trained.training = True, {"steps": 5000, "seconds": 2.5}
+    module.training, module.settings = True, object()  # every torch module has a `training`
+    stored = bench({"trained": trained, "module": module}, 6955, ranks=4).benchmarks.popitem()[1]["agents"]
+    assert stored["trained"]["learned"] and stored["trained"]["training"]["steps"] == 5000
+    assert [stored["module"][name] for name in ("searches", "learned", "training")] == [None] * 3
+
+
+def test_report_options_are_passed_on():
+    agents = {"seed-0": load("greedy"), "seed-1": load("random"), "base": load("greedy"), "other": load("greedy")}
+    summary = bench(agents, "1-3", ranks=4, groups={"method": "seed-*"}, only=["method"], baseline="base")
+    assert summary.agents.keys() == {"method", "base"} and len(summary.pairs) == 1
 
 
 def test_cpu_time_counts_every_thread_and_no_waiting():

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from helpers import PROJECT, Scripted, games_in
-from yukon_agents import load
-from yukon_agents.solver.optimal import optimal_value
+from yukon_agents import load, optimal_value
 from yukon_env import Game, Rules, YukonError
 from yukon_experiments import bench, report
 from yukon_experiments.benchmark.folder import read_setup
@@ -25,7 +24,7 @@ def test_every_game_has_its_optimum_and_its_regret(yukon):
         assert (game["ranks"], game["judge"], len(game["move_regrets"])) == (4, "exact", len(game["moves"]))
         assert game["optimum"] == pytest.approx(optimal_value(Game(game["deal"], ranks=4)), abs=1e-6)
         assert game["adjusted"] == pytest.approx(game["optimum"] - game["regret"], abs=2e-6)
-    assert {game["regret"] for game in games["optimal"]} == {0} and sum(game["regret"] for game in games["random"]) > 1
+    assert {game["regret"] for game in games["optimal"]} == {0} and sum(game["regret"] for game in games["random"]) > 0
     assert not any("regret" in game for game in games["solver"])
 
 

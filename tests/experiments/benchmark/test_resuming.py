@@ -1,22 +1,27 @@
 """A benchmark goes on, and grows, only with the agents that played it."""
 
+import functools
 import json
 import shutil
 import time
 from itertools import count
 from pathlib import Path
 
+import gymnasium as gym
+import numpy as np
 import pytest
 
 from helpers import PROJECT, Scripted, games_in, moves_in
-from yukon_agents import load
-from yukon_agents.loading import SHIPPED
+from yukon_agents import load, ranked
+from yukon_agents.networks.runs import SHIPPED
 from yukon_env import Game, YukonError
 from yukon_experiments import TrainConfig, bench, train
 from yukon_experiments.benchmark import run
 from yukon_experiments.benchmark.folder import read_setup
+from yukon_experiments.games.agent_process import AgentSpec
 from yukon_experiments.support.folders import locked
 from yukon_experiments.support.processor import processor
+from yukon_experiments.support.worker_process import WorkerProcess
 
 pytestmark = pytest.mark.usefixtures("no_sandbox", "no_reports")
 CHOOSER = "from yukon_agents import load\ndef make(x=1, seconds=None): return load(open('choice').read())\n"
@@ -40,6 +45,16 @@ class Net(torch.nn.Module):
         outputs = self.layer(observation["tableau"].flatten(1).float() / 53)
         return outputs[:, :152], outputs[:, 152]
 """
+EVALUATOR = """
+import numpy as np
+class Prior:
+    def __init__(self, path): self.weights = np.exp(float(open(path).read()) * np.arange(152) / 10)
+    def prior(self, simulator, states): return np.tile(self.weights / self.weights.sum(), (len(states), 1))
+"""
+
+
+def last_plan_first(root):
+    return ranked(root.plans, np.eye(len(root.plans))[-1])
 
 
 class Greedy:
@@ -142,6 +157,69 @@ def test_an_agent_that_plays_by_the_clock_keeps_to_its_options_and_its_processor
     for changed in {"named": "choosy:make@seconds=2"}, {"object": timed}:
         with pytest.raises(YukonError, match=r"seconds was 0\.5, and is now 2"):
             bench(changed, "1-4", out="b")
+
+
+@pytest.mark.filterwarnings("error")
+def test_timed_searches_are_told_apart_by_their_algorithm_their_time_and_their_play():
+    def timed(name="mc", seconds=0.0005, **options):
+        return {"mine": load(name, seconds=seconds, **options)}
+
+    for deals in 1, "1-2":
+        bench(timed(), deals, out="b", ranks=4)
+    disguised = timed()
+    disguised["mine"].search = functools.wraps(disguised["mine"].search)(lambda root, *_: last_plan_first(root))
+    for other, cause in [
+        (timed("mcts"), "search was|name was"),
+        (timed(policy="random"), "policy was"),
+        (timed(seconds=0.001), "seconds was"),
+        (disguised, "plays differently"),
+    ]:
+        with pytest.raises(YukonError, match=cause):
+            bench(other, "1-3", out="b", ranks=4)
+
+
+def test_a_users_evaluator_is_known_by_the_content_of_its_file_and_not_by_its_path(yukon):
+    Path("own.py").write_text(EVALUATOR)
+    for name, sign in {"a.txt": "1", "b.txt": "-1", "moved.txt": "1"}.items():
+        Path(name).write_text(sign)
+    command = "bench --agents mcts@budget=4,evaluator=own:Prior,greedy --deals 1-2 --ranks 4 --out b"
+    yukon(command, "--labels", "own,", "--vary", "evaluator.path=a.txt,b.txt")
+    stored = read_setup(Path("b")).agents
+    first, second = stored["own@evaluator.path=a.txt"], stored["own@evaluator.path=b.txt"]
+    assert first.weights != second.weights and first.behaviour != second.behaviour and first.searches
+    again = {"own@evaluator.path=a.txt": "mcts@budget=4,evaluator=own:Prior,evaluator.path=moved.txt"}
+    bench(again, "1-3", out="b", ranks=4)
+    Path("moved.txt").write_text("1.0")
+    with pytest.raises(YukonError, match="files that its options name"):
+        bench(again, "1-4", out="b", ranks=4)
+
+
+def test_a_cluster_is_sent_the_code_and_the_files_that_options_name():
+    for name, text in {"own.py": EVALUATOR, "rollout.py": "", "a.txt": "1"}.items():
+        Path(name).write_text(text)
+    assert AgentSpec.of("mc@policy=rollout:score").pack_for_cluster() == {Path("rollout.py").absolute()}
+    spec = AgentSpec.of("mcts@evaluator=own:Prior,evaluator.path=a.txt")
+    assert spec.pack_for_cluster() == {Path("own.py").absolute()}
+    Path("a.txt").unlink()
+    assert spec.call(WorkerProcess(), lambda agent: agent.evaluator.weights[10]) == pytest.approx(np.e)
+
+
+def test_a_saved_model_is_known_by_its_file_and_is_not_loaded_for_a_report(yukon):
+    from stable_baselines3 import PPO
+
+    def save(name, seed):
+        PPO("MlpPolicy", gym.make("YukonPlans-v0"), seed=seed, policy_kwargs={"net_arch": []}).save(name)
+
+    save("model.zip", 0)
+    yukon("bench --agents model.zip --labels m --deals 1 --ranks 4 --out b")
+    assert read_setup(Path("b")).agents["m"].learned and "error" not in games_in("b")[0]
+    Path("model.zip").rename("moved.zip")
+    yukon("bench --agents moved.zip --labels m --deals 1-2 --ranks 4 --out b")
+    save("model.zip", 1)
+    assert "weights" in yukon("bench --agents model.zip --labels m --deals 1-3 --ranks 4 --out b", fails=True)
+    for file in Path().glob("*.zip"):
+        file.write_text("not a model")
+    assert run.report("b").agents["m"]["games"] == 2
 
 
 def test_an_agent_that_never_finished_a_game_may_change_in_any_way():

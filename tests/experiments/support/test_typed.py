@@ -1,7 +1,8 @@
 import pytest
 
 from yukon_env import YukonError
-from yukon_experiments.support.typed import read_number, split_values
+from yukon_env.text.numbers import read_number
+from yukon_experiments.support.typed import split_values
 
 
 def test_numbers_read_as_people_type_them():
