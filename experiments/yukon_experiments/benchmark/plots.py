@@ -71,8 +71,8 @@ def _draw_series(axes: Axes, series: _Series) -> tuple[FloatArray, FloatArray]:
     if series.is_line:
         axes.axhspan(series.lower[0], series.upper[0], color=colour, alpha=0.08, lw=0)
         axes.axhline(series.rates[0], color=colour, lw=width, linestyle=series.style["linestyle"], zorder=2)
-        places = np.column_stack([np.geomspace(*axes.get_xlim(), 8)[1:-1], [series.rates[0]] * 6])
-        return places, places
+        line = np.column_stack([np.geomspace(*axes.get_xlim(), 8), [series.rates[0]] * 8])
+        return line[1:-1], line
     places = np.column_stack([series.costs, series.rates])
     if len(places) == 1:
         axes.vlines(series.costs, series.lower, series.upper, colour, lw=width, zorder=3)
