@@ -1,17 +1,17 @@
 """A review in sentences, for the terminal and for the page.
 
-They keep two judges apart. Chances, mistakes and luck rest on what a player could see. Only the solver, which looks
-at the face-down cards, can say when the game was lost.
+The sentences keep two sources apart. Chances, mistakes and luck rest on what a player could see. Only the solver, which
+looks at the face-down cards, can say when the game was lost.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from yukon_agents import Review, ReviewedMove
-from yukon_env import Game
 from yukon_experiments.support.tabulating import printable
 
 NOT_ASKED = "The solver was not asked"
+CARDS_UNKNOWN = "The solver needs every card, and some face-down ones are still unknown"
 _NOTABLE = 0.02  # a smaller change in the chance of winning is mostly noise
 _MAX_MOMENTS = 8
 _SOLVER = "The solver, which has looked at the face-down cards,"
@@ -23,18 +23,25 @@ _VERDICTS = {
 
 
 class Remark(NamedTuple):
-    kind: str  # which gives its colour on the page
+    """A sentence about a move. On the page, its `kind` sets its colour and its `plan` is drawn as arrows."""
+
+    kind: str
     text: str
-    plan: Sequence[str] = ()  # to be drawn as arrows
+    plan: Sequence[str] = ()
 
 
 def percent(chance: float) -> str:
-    """Rounding makes nothing certain, and nothing impossible."""
+    """Write a probability as a percentage, without rounding it to certain or to impossible."""
     return "<1%" if 0 < chance < 0.005 else ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def _points(change: float) -> str:
-    return f"{(size := round(100 * abs(change)))} point{'s' * (size != 1)}"
+    points = round(100 * abs(change))
+    return "less than a point" if change and not points else _counted(points, "point")
 
 
 def _chance(found: Review, played: int) -> float:
@@ -63,16 +70,23 @@ def _blame(found: Review, number: int) -> str:
 
 
 def remarks(found: Review, played: int, rescue: Sequence[str]) -> list[Remark]:
-    """On the position after `played` moves, and the next move. `rescue` is the solver's plan for the fatal one."""
+    """Return the remarks on a position and on the move that was played there.
+
+    Args:
+        found: The review.
+        played: The number of moves before the position.
+        rescue: The solver's plan in place of the move that lost the game.
+    """
     before = percent(_chance(found, played))
+    chance = "Exact chance" if found.game.rules.is_mini else "Chance"
     if played == len(found.moves):
         said = [Remark("played", f"After the last move, the chance of winning is {before}, on what can be seen.")]
     else:
         move = found.moves[played]
-        change = f"Chance on what could be seen: {before} to {percent(move.win_chance)}."
+        change = f"{chance} on what could be seen: {before} to {percent(move.win_chance)}."
         said = [Remark("played", f"Move {played + 1}: {move.move}. {change}", [move.move]), *_cost_and_luck(move)]
     if found.fatal == played + 1:
-        instead = f", beginning {' '.join(rescue)}" * bool(rescue)
+        instead = f", beginning {' '.join(rescue)}" if rescue else ""
         text = f"Seeing every card, the solver could win from here{instead}. After this move nothing wins."
         said.append(Remark("fatal", f"{text} {_blame(found, played + 1)}", rescue))
     elif _chance(found, played) > 0 and (found.verdict == "never winnable" or (found.fatal and found.fatal <= played)):
@@ -82,15 +96,17 @@ def remarks(found: Review, played: int, rescue: Sequence[str]) -> list[Remark]:
     return said
 
 
-def findings(game: Game, found: Review, without_solver: str = NOT_ASKED) -> list[str]:
-    """The game as a whole. `without_solver` says why a review has no verdict."""
+def findings(found: Review, without_solver: str = NOT_ASKED) -> list[str]:
+    """Return the sentences about the game as a whole. `without_solver` says why a review has no verdict."""
+    game = found.game
     ending = "Won" if game.won else "Lost" if game.hopeless() else "Unfinished"
+    chance = "exact chance of winning with optimal play" if game.rules.is_mini else "chance of winning"
     cost, luck = sum(move.cost for move in found.moves), sum(move.luck for move in found.moves)
     mistakes = sum(move.kind == "mistake" for move in found.moves)
     lines = [
-        f"{ending} after {len(found.moves):,} move{'s' * (len(found.moves) != 1)}, "
-        f"with {mistakes or 'no'} clear mistake{'s' * (mistakes != 1)}.",
-        f"On what could be seen, the chance of winning began at {percent(found.start_chance)}. The moves gave up "
+        f"{ending} after {_counted(len(found.moves), 'move')}, "
+        f"with {_counted(mistakes, 'clear mistake') if mistakes else 'no clear mistakes'}.",
+        f"On what could be seen, the {chance} began at {percent(found.start_chance)}. The moves gave up "
         f"{_points(cost)}, and the turned cards {'brought' if luck >= 0 else 'took'} {_points(luck)}.",
     ]
     if number := found.fatal:
@@ -102,7 +118,7 @@ def findings(game: Game, found: Review, without_solver: str = NOT_ASKED) -> list
 
 
 def key_moments(found: Review) -> dict[int, Remark]:
-    """By the move's number: the fatal move, the worst mistakes and the greatest strokes of luck."""
+    """Return remarks on the fatal move, the worst mistakes and the greatest strokes of luck, by move number."""
 
     def weight(number: int) -> tuple[bool, float]:
         move = found.moves[number - 1]
@@ -110,17 +126,18 @@ def key_moments(found: Review) -> dict[int, Remark]:
 
     def moment(number: int) -> Remark:
         move, fatal = found.moves[number - 1], number == found.fatal
-        words = [*["The solver can no longer win."] * fatal, *(remark.text for remark in _cost_and_luck(move))]
+        words = ["The solver can no longer win."] if fatal else []
+        words += [remark.text for remark in _cost_and_luck(move)]
         return Remark("fatal" if fatal else move.kind or "", " ".join(words))
 
     notable = [number for number, move in enumerate(found.moves, 1) if move.kind or number == found.fatal]
     return {number: moment(number) for number in sorted(sorted(notable, key=weight)[-_MAX_MOMENTS:])}
 
 
-def account(title: str, game: Game, found: Review) -> str:
-    """What `yukon review` prints."""
+def account(title: str, found: Review, without_solver: str = NOT_ASKED) -> str:
+    """Return the text that `yukon review` prints: the title, the `findings` and the `key_moments`."""
     rows = []
     for number, remark in key_moments(found).items():
         before, after = (percent(_chance(found, played)) for played in (number - 1, number))
         rows.append(f"{number:>4}. {found.moves[number - 1].move:<6}{before:>4} to {after:<5} {remark.text}".rstrip())
-    return "\n".join([printable(title), *findings(game, found), *[""] * bool(rows), *rows])
+    return "\n".join([printable(title), *findings(found, without_solver), "", *rows]).rstrip()

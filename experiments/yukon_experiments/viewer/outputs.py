@@ -1,6 +1,7 @@
-"""Single files under the rule of support/folders.py: only our own output, unedited, is ever replaced.
+"""Writing a single output file, which replaces an existing file only if that is our own unedited output.
 
-Such a file lies among the user's own, so instead of being listed it ends with a comment that holds its digest.
+Such a file lies among the user's own, where there is no list of our files. It therefore ends with a comment that holds
+its own digest.
 """
 
 import hashlib
@@ -30,16 +31,19 @@ def _sealed(body: bytes, ending: Ending) -> bytes:
 
 
 def check_output(file: Path, ending: Ending) -> None:
-    """Raises unless the file can be written without loss. Call it before the work, too."""
+    """Raise `YukonError` unless the file can be written without loss. Call it before the work starts, too."""
     if file.is_dir() or not file.parent.is_dir():
         raise YukonError(f"cannot write {file}: " + ("it is a folder" if file.is_dir() else "no such folder"))
     if file.exists() and not file.is_file():
-        raise YukonError(f"cannot write {file}: it is no ordinary file")
+        raise YukonError(f"cannot write {file}: it is not a regular file")
     found = file.read_bytes() if file.exists() else b""
     if found and found != _sealed(found[: -len(_sealed(b"", ending))], ending):
-        raise YukonError(f"{file} would be replaced, and is not as yukon wrote it: move it, or choose another name")
+        raise YukonError(
+            f"{file} already exists, and was modified or not created by yukon: move it, or choose another name"
+        )
 
 
 def write_output(file: Path, body: bytes, ending: Ending) -> None:
+    """Write a file with its digest, or raise `YukonError` if that would replace a file of the user's."""
     check_output(file, ending)
     write_atomically(file, _sealed(body, ending))

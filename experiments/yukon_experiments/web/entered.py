@@ -1,10 +1,14 @@
-"""A game from another program or a real table, whose face-down cards the player names as they are turned."""
+"""A game from another program or a real table, whose face-down cards the player names as they are turned.
+
+The unknown cards are dealt in an arbitrary order, and each named card is swapped into its place.
+"""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import takewhile, zip_longest
 
-from yukon_env import Game, View, YukonError
+from yukon_env import Game, View
 from yukon_env.errors import NotationError, excerpt
 from yukon_env.text.board import Board
 from yukon_env.text.board_text import format_board, parse_board
@@ -14,62 +18,106 @@ from yukon_experiments.web import table
 
 @dataclass(frozen=True)
 class Entered:
+    """An entered game after its moves.
+
+    Attributes:
+        game: The game, in which the cards that have no name yet are made up.
+        board: The starting position, as clean board text.
+        named: For each column, the names of its face-down cards from the top, as far as they are known.
+        turned: The named cards that the moves have turned, in order.
+        unknown: The cards that have no name yet. It is empty if there is only one, since that one is known too.
+        asks: The column, counted from 0, whose exposed card still needs its name; or None.
+    """
+
     game: Game
-    board: str  # the start, in its clean form
-    turned: Sequence[str] = ()  # the named cards that the moves have turned
-    made_up: int = 0  # how many cards of `game` lie where they do by chance
-    asks: int | None = None  # the column, counted from 0, whose exposed card is one of those
+    board: str
+    named: list[list[str]]
+    turned: list[str]
+    unknown: list[str]
+    asks: int | None
 
 
-def _swapped(board: Board, one: int, other: int) -> Board:
-    other_of = {one: other, other: one}
-    return replace(board, columns=tuple(tuple(other_of.get(card, card) for card in cards) for cards in board.columns))
+def _placed(view: View, named: list[list[str]]) -> Board:
+    """Return the starting board with the named cards in their places, and the other unseen ones in the rest."""
+    known = [[CARD_NUMBERS[name] for name in reversed(names)] for names in named]
+    others = [card for card in view.unseen if not any(card in cards for cards in known)]
+    piles = zip(view.columns, view.down, known, strict=True)
+    columns = tuple((*(others.pop() for _ in range(down - len(cards))), *cards, *up) for up, down, cards in piles)
+    return replace(view.filled(), columns=columns)
 
 
-def _face_down(board: Board) -> list[int]:
-    return [card for cards, down in zip(board.columns, board.down, strict=True) for card in cards[:down]]
+def _still_valid(view: View, named: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Return the names that fit the starting position, which may have been edited since they were given."""
+    free, valid = {CARD_NAMES[card] for card in view.unseen}, []
+    for down, names in zip_longest(view.down, named[: len(view.down)], fillvalue=()):
+        if len(names) > down:  # a card has left the column, and the others have closed up
+            names = [name for name in names if name in free]
+        valid.append(list(takewhile(free.__contains__, dict.fromkeys(names)))[:down])
+        free -= set(valid[-1])
+    return valid
 
 
-def _with_unknown_cards(view: View, moves: list[str], names: list[str], returns: bool) -> Entered:
-    start, turned, asks = view.filled(), list[str](), None
-    game = Game(start, returns)
+def replay(
+    text: str,
+    moves: list[str],
+    named: Sequence[Sequence[str]] = (),
+    turned: Sequence[str] = (),
+    foundation_return: bool = True,
+    ranks: int | None = None,
+) -> Entered:
+    """Play the moves of an entered game.
+
+    Args:
+        text: The starting position as board text. It may leave the face-down cards unknown.
+        moves: The moves.
+        named: For each column, the known face-down cards from the top. They are remembered through Undo.
+        turned: The names of further cards, in the order in which the moves turn them.
+        foundation_return: Whether cards may come back from the foundations.
+        ranks: The number of ranks in play, if the text does not state it.
+
+    Raises:
+        YukonError: If the text is not a valid position, a move is illegal, or a move follows an unnamed card.
+    """
+    view = View.of(text, ranks)
+    clean_text = view.text()
+    with suppress(NotationError):
+        board = parse_board(text, ranks)
+        piles = zip(board.columns, board.down, strict=True)
+        named = [[CARD_NAMES[card] for card in reversed(cards[:down])] for cards, down in piles]
+        clean_text = format_board(board)
+    known, coming = _still_valid(view, named), iter(turned)
+    unknown = [CARD_NAMES[card] for card in view.unseen if not any(CARD_NAMES[card] in names for names in known)]
+    game, shown, asks = Game(_placed(view, known), foundation_return), [], None
     for number, move in enumerate(moves, 1):
         if asks is not None:
-            raise YukonError(f"move {number - 1} turned a card, which must be named before the next")
-        down = game.position["down"].copy()
-        table.play(game, move, number)
-        if game.face_down in (down.sum(), 0):  # the last card needs no naming
+            raise table.BadMove(number, "the move before it turned a card, which must be named first")
+        before = game.view().down
+        down = table.play_all(game, [move], number).view().down
+        if down == before:
             continue
-        column, board = int((game.position["down"] != down).argmax()), Board.of(game.position)
-        if len(turned) == len(names):
-            asks = column
-            continue
-        turned.append(name := names[len(turned)])
-        stand_in = board.columns[column][-1]
-        if (card := CARD_NUMBERS.get(name, -1)) not in (stand_in, *_face_down(board)):
-            raise table.BadMove(number, YukonError(f"it cannot have turned {excerpt(name)}, which is not face down"))
-        start, game = _swapped(start, stand_in, card), Game(_swapped(board, stand_in, card), returns)
-    unnamed = game.face_down + (asks is not None)
-    game = table.play_all(Game(start, returns), moves)
-    return Entered(game, view.text(), turned, unnamed if unnamed > 1 else 0, asks)
+        column = next(column for column, count in enumerate(down) if count != before[column])
+        depth = view.down[column] - before[column]
+        if depth == len(known[column]) and len(unknown) > 1:
+            name = next(coming, None)
+            if name is None:
+                asks = column
+                continue
+            if name not in unknown:
+                raise table.BadMove(number, f"it cannot have turned {excerpt(name)}, which is not face down")
+            unknown.remove(name)
+            known[column].append(name)
+            game = table.play_all(Game(_placed(view, known), foundation_return), moves[:number])
+        shown += known[column][depth : depth + 1]
+    return Entered(game, clean_text, known, shown, unknown if len(unknown) > 1 else [], asks)
 
 
-def replay(text: str, moves: list[str], names: list[str], foundation_return: bool) -> Entered:
-    """`names` are the turned cards in order. Text that gives every face-down card needs none."""
-    try:
-        board = parse_board(text)
-    except NotationError:
-        return _with_unknown_cards(View.of(text), moves, names, foundation_return)
-    return Entered(table.play_all(Game(board, foundation_return), moves), format_board(board))
-
-
-def describe(entered: Entered) -> dict[str, Any]:
-    """While a turned card has no name, it lies face down, nothing can move, and `asks` says what it may be."""
-    named = {"board": entered.board, "turned": entered.turned}
-    if (column := entered.asks) is None:
-        return table.describe(entered.game) | named
-    cards, board = table.layout(entered.game.view()), Board.of(entered.game.position)
-    cards["columns"][column][-1] = None
-    unseen = [CARD_NAMES[card] for card in sorted([board.columns[column][-1], *_face_down(board)])]
-    asks = {"column": column + 1, "cards": unseen}
-    return cards | named | {"moves": [], "safe": [], "ending": None, "asks": asks}
+def describe(entered: Entered) -> table.Json:
+    """Describe the position for the page. A turned card without a name shows face down, and nothing can move."""
+    seen = entered.game.view()
+    start: table.Json = {"board": entered.board, "named": entered.named, "turned": entered.turned, "ranks": seen.ranks}
+    if entered.asks is None:
+        return table.describe(entered.game) | start
+    columns = table.column_names(seen)
+    columns[entered.asks][-1] = None
+    asks = {"column": entered.asks + 1, "cards": entered.unknown}
+    return table.layout(seen) | start | {"columns": columns, "moves": [], "safe": [], "ending": None, "asks": asks}

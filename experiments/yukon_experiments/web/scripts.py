@@ -1,4 +1,4 @@
-"""The page's modules as one script, which a file can hold, and which loads sooner than forty requests do."""
+"""Joins the page's modules into one script, which a file can hold and which loads faster than separate ones."""
 
 import re
 from pathlib import Path
@@ -9,8 +9,14 @@ _EXPORT = re.compile(r"^export ((?:async function|function|class|const) (\w+))",
 
 
 def joined(name: str, seen: set[str] | None = None) -> str:
-    """A module of the page after all that it imports, each in a scope of its own. Imports must not go in circles."""
-    if name in (seen := set() if seen is None else seen):
+    """Return a module of the page after all that it imports, each in a scope of its own.
+
+    Args:
+        name: The module's name, without ".js". Its imports must not form a cycle.
+        seen: The modules that are in the script already.
+    """
+    seen = set() if seen is None else seen
+    if name in seen:
         return ""
     seen.add(name)
     source = (PAGE / f"{name}.js").read_text("utf-8")

@@ -4,34 +4,41 @@ import functools
 import ipaddress
 import socket
 import threading
-from typing import Annotated, Any, TypeVar
-from urllib.parse import urlsplit
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple, TypeVar
+from urllib.parse import urlencode, urlsplit
 
 from flask import Flask, Response, abort, jsonify, render_template, request
 from pydantic import BaseModel, Field, NonNegativeInt, StrictInt, ValidationError
-from waitress.server import create_server
+from waitress.server import BaseWSGIServer, create_server
 from werkzeug.exceptions import HTTPException
 
-from yukon_agents.analysis.advice import ADVISER
 from yukon_agents.analysis.fatal import winnable_until
-from yukon_env import Game, YukonError
+from yukon_agents.cancelling import Cancelled
+from yukon_env import Game, Rules, YukonError
 from yukon_env.errors import one_of
+from yukon_env.rules import combined_rules
 from yukon_env.text.deals import checked_deal
 from yukon_experiments.games import grading
-from yukon_experiments.viewer.show import AgentFault
+from yukon_experiments.viewer.playback import AgentFault
 from yukon_experiments.web import analysis, entered, scripts, table
-from yukon_experiments.web.players import Players
+from yukon_experiments.web.players import MINI_RULES, Player, Players
 from yukon_experiments.web.playlist import Playlist
-from yukon_experiments.web.work import Places, Progress, WithProgress, holding, time_limit
+from yukon_experiments.web.table import Json
+from yukon_experiments.web.work import SlowWork, WithProgress, holding
 
-LONGEST_GAME = 5000  # moves
-REQUEST_LIMIT = 65_536  # bytes
+MAX_GAME_MOVES = 5000
+MAX_REQUEST_BYTES = 65_536
 _SECONDS = {"advice": 50, "deal": 60, "review": 120}  # after which the server gives up
-_NO_LIMIT = float("inf")  # an agent has its own, for each move
-_THREADS = 8
-# Idle connections are dropped within seconds, so that they cannot use up the places.
-_CONNECTIONS: dict[str, Any] = {"connection_limit": 200, "channel_timeout": 3, "cleanup_interval": 1}
-_CONNECTIONS["channel_request_lookahead"] = 1  # without it, nobody notices that a page has stopped waiting
+_SERVER_OPTIONS = {
+    "threads": 8,
+    "max_request_body_size": 16 * MAX_REQUEST_BYTES,
+    # Idle connections are dropped within seconds, so that they cannot use up the limit.
+    "connection_limit": 200,
+    "channel_timeout": 3,
+    "cleanup_interval": 1,
+    "channel_request_lookahead": 1,  # without it, the server does not notice that a page has stopped waiting
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -39,46 +46,67 @@ _HEADERS = {
 }
 
 
+class Home(NamedTuple):
+    """The command that started the server, and the view that the page shows when its address names none."""
+
+    command: str = "play"
+    view: Mapping[str, object] = {}
+
+
 class _Question(BaseModel, extra="forbid"):
+    """A game that the page asks about."""
+
     deal: str | StrictInt | None = None  # as text, since deal numbers outgrow JavaScript's
     board: str | None = None
+    named: list[list[str]] = []
     turned: list[str] = []
-    moves: Annotated[list[str], Field(max_length=LONGEST_GAME)] = []
+    moves: Annotated[list[str], Field(max_length=MAX_GAME_MOVES)] = []
     foundation_return: bool = True
+    ranks: StrictInt | None = None
 
-    def replayed(self, *more: str) -> Game | entered.Entered:
-        moves = [*self.moves, *more]
+    def replayed(self, moves: list[str]) -> Game | entered.Entered:
         if (self.deal is None) == (self.board is None):
             abort(400, "give either a deal or a board")
-        if self.board is None:
-            return table.replay(checked_deal(self.deal), moves, self.foundation_return)
-        return entered.replay(self.board, moves, self.turned, self.foundation_return)
+        if self.board is not None:
+            return entered.replay(self.board, moves, self.named, self.turned, self.foundation_return, self.ranks)
+        rules = combined_rules(None, foundation_return=self.foundation_return, ranks=self.ranks)
+        return table.replay(checked_deal(self.deal), moves, rules)
 
-    def game(self, real_cards: bool = False) -> tuple[Game, bool]:
-        """The game that is asked about, and whether its face-down cards are the real ones."""
-        if isinstance(found := self.replayed(), Game):
+    def game(self, needs_real_cards: bool = False) -> tuple[Game, bool]:
+        """Return the game, and whether its face-down cards are the real ones."""
+        found = self.replayed(self.moves)
+        if isinstance(found, Game):
             return found, True
         if found.asks is not None:
             abort(400, "Name the turned card first.")
-        if real_cards and found.made_up:
-            abort(400, f"The solver needs every card, and {found.made_up} are still unknown.")
-        return found.game, not found.made_up
+        if needs_real_cards and found.unknown:
+            abort(400, f"The solver needs every card, and {len(found.unknown)} are still unknown.")
+        return found.game, not found.unknown
 
-    def described(self, *more: str) -> dict[str, Any]:
-        return table.describe(found) if isinstance(found := self.replayed(*more), Game) else entered.describe(found)
+    def positions(self, moves: list[str], first: int = 0) -> list[Json]:
+        """Describe the positions of these moves, from that after `first` of them. The last may ask for a card."""
+        found = self.replayed(moves)
+        if isinstance(found, Game):
+            return table.positions(found, first)
+        positions = table.positions(found.game, first)
+        return positions if found.asks is None else [*positions[:-1], entered.describe(found)]
 
 
 class _QuestionToAgent(_Question):
-    agent: str | None = None  # by default the page's own
+    agent: str | None = None  # by default the one that gives the hints
     seed: NonNegativeInt = 0
-    script: list[str] = []  # the next moves of a stored game
+    script: list[str] = []  # the next moves, if they are known already
+
+    def player_and_game(self, players: Players) -> tuple[Player, Game]:
+        player = players.own(self.game()[0].rules) if self.agent is None else players[self.agent]
+        return player, self.game(player.sees_all)[0]
 
 
-class _Choice(BaseModel, extra="forbid"):
+class _ListIndex(BaseModel, extra="forbid"):
     index: Annotated[int, Field(ge=0, le=100_000)]
 
 
-class _Wish(BaseModel, extra="forbid"):
+class _Grade(BaseModel, extra="forbid"):
     grade: str
 
 
@@ -96,7 +124,7 @@ def _body(model: type[_Body]) -> _Body:
 
 
 def _is_ours(name: str | None, host: str) -> bool:
-    """DNS rebinding needs a name, so a server that others may reach takes any address, but only names of its own."""
+    """Return whether a request may name this host. DNS rebinding needs a name, so only our own names are accepted."""
     try:
         return ipaddress.ip_address(name or "").is_loopback or not _is_loopback(host)
     except ValueError:
@@ -111,10 +139,8 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def make_app(host: str = "127.0.0.1", players: Players | None = None, playlist: Playlist | None = None) -> Flask:
-    app = Flask(__name__, static_folder="page", static_url_path="")
-    app.config["MAX_CONTENT_LENGTH"] = REQUEST_LIMIT
-    players, places, advising = players or Players(), Places(), threading.Lock()
+def _add_guards(app: Flask, host: str) -> None:
+    """Refuse requests from other sites, and answer every error with its cause as JSON."""
 
     @app.before_request
     def refuse_strangers() -> None:
@@ -134,7 +160,7 @@ def make_app(host: str = "127.0.0.1", players: Players | None = None, playlist: 
 
     @app.errorhandler(HTTPException)
     def explain(error: HTTPException) -> tuple[Response, int]:
-        too_large = f"the request is too large: the limit is {REQUEST_LIMIT:,} bytes"
+        too_large = f"the request is too large: the limit is {MAX_REQUEST_BYTES:,} bytes"
         return jsonify(error=too_large if error.code == 413 else error.description), error.code or 500
 
     @app.errorhandler(YukonError)
@@ -142,11 +168,34 @@ def make_app(host: str = "127.0.0.1", players: Players | None = None, playlist: 
         where = {"move": error.number} if isinstance(error, table.BadMove) else {}
         return jsonify(error=str(error), **where), 502 if isinstance(error, AgentFault) else 400
 
+    @app.errorhandler(Cancelled)
+    def explain_cancelled(error: Cancelled) -> tuple[Response, int]:
+        return jsonify(error=str(error)), 503
+
+
+def make_app(
+    host: str = "127.0.0.1", players: Players | None = None, playlist: Playlist | None = None, home: Home | None = None
+) -> Flask:
+    """Return the application that serves the page and answers its questions.
+
+    Args:
+        host: The address on which the server listens. It decides which Host headers are accepted.
+        players: The agents that the page may ask.
+        playlist: The stored games or boards that the page may show.
+        home: What the page shows first.
+    """
+    app = Flask(__name__, static_folder="page", static_url_path="")
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    _add_guards(app, host)
+    players, home = players or Players(), home or Home()
+    slow, advising = SlowWork(), threading.Lock()
+
     @app.get("/")
     @app.get("/index.html")
     def page() -> str:
-        content = {"player": players.own, "chosen": players.chosen, "adviser": ADVISER}
-        return render_template("index.html", served=True, listed=playlist is not None, **content)
+        query = urlencode({name: value for name, value in home.view.items() if value})
+        agents = {"player": players.own(Rules()), "mini_player": players.own(MINI_RULES), "chosen": players.chosen}
+        return render_template("index.html", served=True, command=home.command, home=query, **agents)
 
     @app.get("/page.js")
     def script() -> Response:
@@ -155,86 +204,76 @@ def make_app(host: str = "127.0.0.1", players: Players | None = None, playlist: 
         return response.make_conditional(request)  # type: ignore[return-value]
 
     @app.get("/api/alive")
-    def alive() -> dict[str, Any]:
+    def alive() -> Json:
         return {}
 
     @app.post("/api/position")
-    def position() -> dict[str, Any]:
-        return _body(_Question).described()
+    def position() -> Json:
+        question = _body(_Question)
+        found = question.replayed(question.moves)
+        return table.describe(found) if isinstance(found, Game) else entered.describe(found)
 
     @app.post("/api/positions")
-    def positions() -> dict[str, Any]:
-        return {"positions": table.layouts_so_far(_body(_Question).game()[0])}
+    def positions() -> Json:
+        question = _body(_Question)
+        return {"positions": question.positions(question.moves)}
 
     @app.post("/api/hint")
-    def hint() -> dict[str, Any]:
-        with places.taken():
-            return players.own.hint(_body(_Question).game(players.own.looks)[0], time_limit(_NO_LIMIT))
+    def hint() -> Json:
+        player, game = _body(_QuestionToAgent).player_and_game(players)
+        with slow.admitted():  # an agent has a time limit of its own, for each move
+            return player.hint(game)
 
     @app.post("/api/thoughts")
-    def thoughts() -> dict[str, Any]:
-        player = players[(question := _body(_QuestionToAgent)).agent]
-        game, real_cards = question.game(player.looks)
-        with places.taken():
-            answer = player.think(game, time_limit(_NO_LIMIT), question.seed, question.script)
-        if not real_cards and answer["thoughts"]:  # the last move may have turned a card that only the player knows
-            last = answer["positions"][-1] = question.described(*game.moves[len(question.moves) :])
-            answer["ending"] = "A card must be named" if "asks" in last else answer["ending"]
-        return answer
+    def thoughts() -> Json:
+        question = _body(_QuestionToAgent)
+        player, game = question.player_and_game(players)
+        with slow.admitted():
+            found, ending, fault = player.think(game, question.seed, question.script)
+        later = question.positions(game.moves, len(question.moves))[1:]
+        if later and "asks" in later[-1]:  # the last move turned a card that only the player knows
+            ending = "A card must be named"
+        return {"thoughts": found, "positions": later, "ending": ending, "fault": fault}
 
     @app.post("/api/watched")
-    def watched() -> dict[str, Any]:
+    def watched() -> Json:
         if playlist is None:
-            abort(404, "There are no games to watch here: start yukon watch --browser.")
-        return playlist.describe(_body(_Choice).index)
+            abort(404, "This server has no stored games. Start it with --replay.")
+        return playlist[_body(_ListIndex).index]
 
     @app.post("/api/winnable")
-    def winnable() -> dict[str, Any]:
-        with places.taken():
-            return winnable_until(_body(_Question).game(real_cards=True)[0])
+    def winnable() -> Json:
+        with slow.admitted():
+            return winnable_until(_body(_Question).game(needs_real_cards=True)[0])
 
     @app.post("/api/advice")
-    def advice() -> dict[str, Any]:
+    def advice() -> Json:
         game = _body(_Question).game()[0]
-        with places.taken(), holding(advising, time_limit(_SECONDS["advice"])):
+        with slow.admitted(_SECONDS["advice"]), holding(advising):
             return analysis.advice(game)
 
     @app.post("/api/review")
     def review() -> Response:
-        game, real_cards = _body(_Question).game()
-        return WithProgress(functools.partial(analysis.reviewed, game, real_cards), places, _SECONDS["review"])
+        work = functools.partial(analysis.reviewed, *_body(_Question).game())
+        return WithProgress(work, slow.admitted(_SECONDS["review"]))
 
     @app.post("/api/deal")
     def deal() -> Response:
-        grade = one_of("the grade", _body(_Wish).grade, grading.GRADES)
-
-        def find(progress: Progress) -> dict[str, Any]:
-            return {"deal": str(grading.find_deal(grade, lambda: progress(0, 1)))}
-
-        return WithProgress(find, places, _SECONDS["deal"])
+        grade = one_of("the grade", _body(_Grade).grade, grading.GRADES)
+        return WithProgress(lambda _: {"deal": str(grading.find_deal(grade))}, slow.admitted(_SECONDS["deal"]))
 
     return app
 
 
-def _warm_up(players: Players) -> None:
-    """Compiling takes minutes and holds up every thread, so no request may be the first to need a kernel."""
-    game = table.replay(1, [])
-    table.describe(game)
-    players.own.load()
-    winnable_until(game)
-    analysis.warm_up()
-    grading.panel()
+def make_server(app: Flask, host: str, port: int) -> BaseWSGIServer:
+    """Return a server that is listening. It starts to answer when its method `run` is called.
 
-
-def make_server(host: str, port: int, players: Players | None = None, playlist: Playlist | None = None) -> Any:
-    """A server that is listening, with every kernel loaded; `run()` starts it answering."""
+    Raises:
+        YukonError: If the address cannot be used.
+    """
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", error)).split(" (while")[0].lower()
         raise YukonError(f"cannot listen on {host} port {port}: {cause}; choose another --port or --host") from None
-    _warm_up(players := players or Players())
-    app = make_app(host, players, playlist)
-    return create_server(
-        app, sockets=[listener], threads=_THREADS, max_request_body_size=16 * REQUEST_LIMIT, **_CONNECTIONS
-    )
+    return create_server(app, sockets=[listener], **_SERVER_OPTIONS)

@@ -1,91 +1,100 @@
-"""What the page asks about a game. The page holds the game, as a deal and its moves, so the server keeps none."""
+"""Positions in the form that the page draws. The page holds each game, so the server keeps none."""
 
 import functools
-from typing import Any
 
-from yukon_env import Game, View, YukonError
-from yukon_env.constants import CARDS, COLUMNS, SUITS
-from yukon_env.core.cards import safe_home
-from yukon_env.text.deals import deal as deal_board
+from yukon_env import Game, Rules, View, YukonError
+from yukon_env.constants import SUITS
 from yukon_env.text.notation import CARD_NAMES
 from yukon_experiments.games.playing import ending
+from yukon_experiments.web.exact import regret_of
 
-_board = functools.lru_cache(64)(deal_board)
+Json = dict[str, object]
 
 
 class BadMove(YukonError):
-    def __init__(self, number: int, cause: YukonError) -> None:
+    """A move of a game cannot be played.
+
+    Args:
+        number: The move's number, counted from 1.
+        cause: Why it cannot be played.
+    """
+
+    def __init__(self, number: int, cause: object) -> None:
         super().__init__(f"move {number}: {cause}")
         self.number = number
 
 
-def play(game: Game, move: str, number: int) -> None:
-    try:
-        game.play(move)
-    except YukonError as error:
-        raise BadMove(number, error) from None
-
-
-def play_all(game: Game, moves: list[str]) -> Game:
-    for number, move in enumerate(moves, 1):
-        play(game, move, number)
+def play_all(game: Game, moves: list[str], first_number: int = 1) -> Game:
+    """Play moves in a game and return it, or raise `BadMove` with the number of the first that is illegal."""
+    for number, move in enumerate(moves, first_number):
+        try:
+            game.play(move)
+        except YukonError as error:
+            raise BadMove(number, error) from None
     return game
 
 
-def replay(deal: int, moves: list[str], foundation_return: bool = True) -> Game:
-    return play_all(Game(_board(deal), foundation_return), moves)
+@functools.lru_cache(64)
+def _dealt(deal: int, rules: Rules) -> Game:
+    return Game(deal, rules=rules)
+
+
+def replay(deal: int, moves: list[str], rules: Rules) -> Game:
+    """Return a numbered deal after these moves."""
+    return play_all(_dealt(deal, rules).copy(), moves)
 
 
 def _safe_moves(game: Game) -> list[str]:
-    """The safe cards that can go home one after another. It stops at a turn, which would give the turned card away."""
-    game, hidden = game.copy(), game.face_down
-    played = len(game.moves)
-    while game.face_down == hidden:
-        safe = safe_home(int(game.position["home"]))
-        cards = [card for card in game.legal_actions() if card < CARDS and (safe >> card & 1 or not game.bad_links)]
-        if not cards:
+    """Return the moves that send safe cards home one after another, up to the first that turns a card."""
+    later = game.copy()
+    while later.face_down == game.face_down:
+        moves = later.safe_moves() if later.bad_links else [move for move in later.legal_moves() if move[-1] == "F"]
+        if not moves:
             break
-        game.play(cards[0])
-    return game.moves[played:]
+        later.play(moves[0])
+    return later.moves[len(game.moves) :]
 
 
-def layout(seen: View) -> dict[str, Any]:
-    """Where the cards lie. A face-down card is null."""
-    piles = zip(seen.columns, seen.down, strict=True)
-    return {
-        "columns": [[None] * down + [CARD_NAMES[card] for card in cards] for cards, down in piles],
-        "foundations": dict(zip(SUITS, seen.home, strict=True)),
-    }
+def column_names(seen: View) -> list[list[str | None]]:
+    """Return the names of the cards in each column that exists, deepest first, with None for a face-down card."""
+    piles = list(zip(seen.columns, seen.down, strict=True))[: seen.column_count]
+    return [[*[None] * down, *(CARD_NAMES[card] for card in cards)] for cards, down in piles]
 
 
-def layouts(start: Game, moves: list[str]) -> list[dict[str, Any]]:
-    """At the start, and after each move."""
-    game, found = start.copy(), [layout(start.view())]
-    for move in moves:
-        game.play(move)
-        found.append(layout(game.view()))
-    return found
+def layout(seen: View) -> Json:
+    """Return where the cards lie."""
+    return {"columns": column_names(seen), "foundations": dict(zip(SUITS, seen.home, strict=True))}
 
 
-def layouts_so_far(game: Game) -> list[dict[str, Any]]:
-    return layouts(Game(game.state.after(0)), game.moves)
-
-
-def describe(game: Game) -> dict[str, Any]:
-    """All that the page needs to play on."""
-    cards = layout(game.view())
-    moves = []
+def describe(game: Game) -> Json:
+    """Return all that the page needs to play on: the layout, the legal and safe moves, and any ending."""
+    seen, moves = game.view(), []
+    tops = [cards[-1] if cards else "E" for cards in column_names(seen)]
     for move in game.legal_moves():
         card, target = move.split(">")
         if target == "F":
             moves.append({"move": move, "card": card, "to": card[1]})
-        for column in range(COLUMNS):
-            if target == (cards["columns"][column] or ["E"])[-1]:
-                named = f"{move}{column + 1}" if target == "E" else move
-                moves.append({"move": named, "card": card, "to": str(column + 1)})
-    return cards | {
+        for column, top in enumerate(tops, 1):
+            if target == top:
+                moves.append({"move": f"{move}{column}" if target == "E" else move, "card": card, "to": str(column)})
+    outcome = ending(game)
+    return layout(seen) | {
         "moves": moves,
         "safe": _safe_moves(game),
-        "ending": {"hopeless": "stuck"}.get(outcome := ending(game) or "", outcome or None),
+        "ending": "stuck" if outcome == "hopeless" else outcome,
         "decided": not game.bad_links,  # sending the cards home wins
     }
+
+
+def positions(game: Game, first: int = 0) -> list[Json]:
+    """Describe the positions of a game, from that after `first` moves to the last.
+
+    In Mini Yukon, each also has its exact `value`, and the `cost` of the move that led to it if that is among these.
+    """
+    games = [game.after(played) for played in range(first, len(game.moves) + 1)]
+    described = [describe(each) for each in games]
+    if regret := regret_of(games[0], game.moves[first:]):
+        described[0]["value"] = regret.optimum
+        for position, move in zip(described[1:], regret.moves, strict=True):
+            position |= {"value": move.value, "cost": move.cost}
+    return described

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from helpers import CIRCLE, NEARLY_WON
+from helpers import CIRCLE, NEARLY_WON, PROJECT
 from yukon_env import Game, View
 
 BLUNDER = "7C>8D 3D>4S 9S>TH TC>JH"
@@ -47,6 +47,21 @@ def test_games_of_the_solver_and_of_a_recording_can_be_reviewed(yukon, here):
         json.dumps({"deal": "shuffle 3", "board": CIRCLE, "moves": ["2H>3S"]}) + "\n"
     )
     assert "shuffle 3, played by mine\nLost after 1 move," in yukon("review --replay . --deal 3")
+
+
+@pytest.mark.parametrize("number", [3, 4])
+def test_a_game_that_the_page_exported_can_be_reviewed(number, yukon, here):
+    export = json.loads((PROJECT / f"tests/formats/export-{number}.json").read_text())
+    (here / "saved.json").write_text("\ufeff" + json.dumps(export, indent=1, sort_keys=True), "utf-8", newline="\r\n")
+    found = json.loads(yukon("review --replay saved.json --deal 2 --no-solver --json"))
+    assert [move["move"] for move in found["moves"]] == ["AS>F", "7S>8D"]
+    assert "some face-down ones are still unknown" in yukon("review --replay saved.json --deal entered-1")
+    assert "holds no game on deal 3" in yukon("review --replay saved.json --deal 3", fails=True)
+
+
+def test_a_review_of_mini_yukon_is_exact(yukon):
+    text = yukon("review --ranks 4 --deal 4 --moves", Game(4, ranks=4).legal_moves()[0])
+    assert text.startswith("Deal 4, 4 ranks") and "exact chance of winning with optimal play began at 84%" in text
 
 
 @pytest.mark.parametrize(

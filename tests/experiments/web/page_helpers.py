@@ -2,6 +2,7 @@
 
 import functools
 import json
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -58,10 +59,62 @@ def stored(page, key):
     return json.loads(page.evaluate(f"localStorage['yukon.{key}']"))
 
 
+def view(page):
+    """The parameters of the page's address."""
+    settle(page)
+    return dict(parse_qsl(page.evaluate("location.search")[1:]))
+
+
+def record(page):
+    """The stored record of the game on the table."""
+    return stored(page, f"game/{view(page)['game']}")
+
+
+def records(page):
+    """All stored games, by id."""
+    settle(page)
+    items = page.evaluate("Object.entries(localStorage).filter(([key]) => key.startsWith('yukon.game/'))")
+    return {key.removeprefix("yukon.game/"): json.loads(text) for key, text in items}
+
+
+def figures(page, selector="#statistics dd"):
+    """The texts of the statistics, as the dialog shows them."""
+    settle(page)
+    script = """(selector) => {
+        const dialog = document.getElementById("statistics-dialog"), wasOpen = dialog.open;
+        document.getElementById("open-statistics").click();
+        if (!wasOpen) document.activeElement.blur();
+        if (!wasOpen) dialog.close();
+        return [...document.querySelectorAll(selector)].map((cell) => cell.textContent);
+    }"""
+    return page.evaluate(script, selector)
+
+
 def tally(page):
     """Games played, games won and the streak."""
-    figures = stored(page, "statistics")
-    return figures["played"], figures["won"], figures["streak"]
+    played, won, _, _, streak, *_ = figures(page)
+    return int(played), int(won.split()[0]), int(streak)
+
+
+def export(page):
+    """The text of an exported file."""
+    with page.expect_download() as download:
+        page.dispatch_event("#save-file", "click")
+    return download.value.path().read_text()
+
+
+def import_file(page, text):
+    """Imports a file, and returns what the page says about it."""
+    page.evaluate("document.getElementById('transfer-result').textContent = ''")
+    page.set_input_files("#saved-file", {"name": "<i>.json", "mimeType": "text/plain", "buffer": text.encode()})
+    page.wait_for_function("() => document.getElementById('transfer-result').textContent")
+    settle(page)
+    return page.text_content("#transfer-result")
+
+
+def reload(page):
+    page.reload()
+    page.wait_for_function("() => document.body.ariaBusy == 'false'")
 
 
 def expect_moves(page, count):
@@ -86,8 +139,24 @@ def press(page, *keys):
 
 
 def click(page, selector):
-    """Quicker than Playwright's click, which first watches the element stand still."""
+    """A single click, however soon it follows another. Unlike Playwright's, it does not wait for stillness."""
     page.mouse.click(*point(page, selector))
+    settle(page)
+
+
+def double_tap(page, selector):
+    """The second tap comes after the first has had its whole effect. It needs a page whose clock stands still."""
+    spot = point(page, selector)
+    for _ in range(2):
+        page.touchscreen.tap(*spot)
+        settle(page)
+
+
+def step_on(page, count=1):
+    """Steps through so many moves of a watched game, waiting for the agent at each."""
+    for _ in range(count):
+        page.wait_for_function("() => !opinions.textContent.includes('is thinking')")
+        page.keyboard.press("ArrowRight")
     settle(page)
 
 
@@ -116,8 +185,8 @@ def assert_inside(inner_boxes, outer):
 
 def skip_to(page, moves):
     """Puts the stored game where these moves lead, as if they had been played."""
-    script = "moves => localStorage['yukon.game'] = JSON.stringify({...JSON.parse(localStorage['yukon.game']), moves})"
-    page.evaluate(script, moves)
+    game = record(page) | {"moves": moves}
+    page.evaluate("game => localStorage[`yukon.game/${game.id}`] = JSON.stringify(game)", game)
     page.reload()
     expect_moves(page, len(moves))
 
@@ -132,6 +201,7 @@ def boxes(page, selector):
     """Where the next frame draws them: when the notice comes or goes, the cards make way only then."""
     # A new ResizeObserver is called after the table's own, and unlike requestAnimationFrame, under a still clock too.
     script = """async (selector) => {
+        document.body.dispatchEvent(new PointerEvent("pointerdown", { clientX: -99 })); // ends any double tap
         await new Promise((laid) => new ResizeObserver((_, self) => laid(self.disconnect())).observe(document.body));
         return [...document.querySelectorAll(selector)].map((one) => one.getBoundingClientRect().toJSON());
     }"""

@@ -19,7 +19,7 @@ def serving(command, *more):
         done.wait()
 
     with ThreadPoolExecutor(1) as thread:
-        with patch("yukon_experiments.commands.play._run", run):
+        with patch("yukon_experiments.commands.serving._run", run):
             ended = thread.submit(main, [*command.split(), *map(str, more), "--port", "0"])
             wait([listening, ended], return_when=FIRST_COMPLETED)
         assert listening.done(), ended.result()

@@ -22,9 +22,9 @@ def test_only_our_own_unedited_output_is_replaced(yukon, here):
         ours = Path(name).read_bytes()
         for theirs in b"my own", ours[:20] + b"!" + ours[20:]:
             Path(name).write_bytes(theirs)
-            assert f"{name} would be replaced" in yukon(command, name, fails=True)
+            assert f"{name} already exists" in yukon(command, name, fails=True)
             assert Path(name).read_bytes() == theirs
-    with pytest.raises(YukonError, match="would be replaced"):
+    with pytest.raises(YukonError, match="already exists"):
         watch("greedy", NEARLY_WON, gif="a.gif")
     watch("greedy", NEARLY_WON, gif="b.gif")
     with Image.open("b.gif") as gif:

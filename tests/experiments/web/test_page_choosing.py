@@ -1,4 +1,4 @@
-"""Choosing a winnable deal by its grade."""
+"""Choosing a kind of game: a winnable deal by its grade, or Mini Yukon."""
 
 from page_helpers import (
     PHONE,
@@ -7,16 +7,20 @@ from page_helpers import (
     expect,
     expect_moves,
     expect_notice,
+    figures,
     from_menu,
     nearly_won,
     play,
     press,
+    record,
+    saved,
     skip_to,
     solution,
-    stored,
     tally,
 )
 
+from yukon_agents.solver.optimal import optimal_value
+from yukon_env import Game
 from yukon_experiments.games import grading
 
 
@@ -37,20 +41,38 @@ def test_a_winnable_deal_is_counted_apart(visit, monkeypatch):
     assert_in_view(page, "#graded-statistics th")
     press(page, "Escape", "n")
     expect_moves(page, 0)
-    assert stored(page, "game")["grade"] == "easy"
+    assert record(page)["grade"] == "easy"
 
 
 def test_a_hard_deal_without_a_move_can_be_had_back(visit, monkeypatch):
-    deals = iter([61, 62, 63])
-    monkeypatch.setattr(grading, "find_deal", lambda grade, tick: next(deals))
+    deals = iter([17, 62, 63])
+    monkeypatch.setattr(grading, "find_deal", lambda grade: next(deals))
     page = visit()
     from_menu(page, "#new-hard")
-    for deal in 61, 62:
-        expect(page.locator("#deal")).to_have_text(str(deal))
+    expect(page.locator("#deal")).to_have_text("17")
+    play(page, "AD>F")
+    for deal in "62", "63":
         press(page, "n")
-        expect_notice(page, f"Your hard deal {deal} is kept")
-    click(page, "#open-deal")
-    page.get_by_text("Deal 61 · hard").click()
-    expect(page.locator("#title")).to_contain_text("hard")
-    expect(page.locator("#deal")).to_have_text("61")
-    assert page.evaluate("localStorage['yukon.statistics.hard']") is None
+        expect(page.locator("#deal")).to_have_text(deal)
+    expect_notice(page, "Your hard deal 62 is kept")
+    press(page, "u")  # to the game just left, and not to the earlier one that is at stake
+    assert record(page)["deal"] == "62" and record(page)["grade"] == "hard"
+    assert figures(page, "#graded-statistics td:last-child")[0] == "1"
+
+
+def test_mini_yukon_has_three_columns_exact_values_and_its_own_statistics(visit):
+    page = visit("?deal=2&ranks=4", saved(2, ["AS>F"], streak=0), **PHONE)
+    expect(page.locator("#title")).to_contain_text("4 ranks")
+    assert page.locator(".place").count() == 3 + 4 and record(page)["moves"] == []
+    press(page, "h")
+    expect_notice(page, "Hint from optimal")
+    from_menu(page, "#open-advice")
+    expect(page.locator("#advice-title")).to_contain_text("exact")
+    click(page, "#plans button")
+    assert figures(page, "#mini-statistics tr:nth-child(2) td") == ["1", "0", "0"] and tally(page) == (1, 0, 0)
+    press(page, "n")
+    assert record(page)["ranks"] == 4
+
+    page = visit("?deal=2&ranks=4&mode=watch", still=True, **PHONE)
+    expect(page.locator("#opinions")).to_contain_text(f"Optimal play wins {optimal_value(Game(2, ranks=4)):.0%}")
+    expect(page.locator("#opinions th").last).to_have_text("Exact")

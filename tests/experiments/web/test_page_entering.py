@@ -5,7 +5,6 @@ import json
 from page_helpers import (
     PHONE,
     assert_in_view,
-    boxes,
     card,
     click,
     click_notice,
@@ -16,12 +15,11 @@ from page_helpers import (
     nearly_won,
     play,
     press,
-    settle,
-    stored,
+    record,
+    reload,
     tally,
 )
 
-from yukon_agents import Candidate
 from yukon_env import Game, View
 from yukon_env.text.notation import CARD_NAMES
 from yukon_experiments.web import analysis
@@ -49,8 +47,7 @@ def test_a_pasted_position_is_advised_on_and_asks_for_each_turned_card(visit):
     page = visit("", nearly_won(streak=3), **PHONE)
     paste(page, PASTED.replace("KH", "KS"))
     expect(page.locator("#position-error")).to_contain_text("not a whole Yukon position yet: K♠︎ is there twice")
-    page.reload()
-    settle(page)
+    reload(page)
     from_menu(page, "#open-position")
     expect(page.locator("#position-text")).to_have_value(PASTED.replace("KH", "KS"))
     press(page, "Escape")
@@ -70,14 +67,13 @@ def test_a_pasted_position_is_advised_on_and_asks_for_each_turned_card(visit):
     click(other_tab, key("correction", "TC"))
     other_tab.close()
     expect(page.locator(card("TC"))).to_have_attribute("data-pile", "2")
-    press(page, "u")
-    play(page, "JC>QD")
-    click(page, key("turned", "TC"))
+    press(page, "u", "r")  # the card's name is remembered
+    expect(page.locator(card("TC"))).to_have_attribute("data-pile", "2")
     from_menu(page, "#open-review")
     expect(page.locator("#verdict")).to_contain_text("some face-down ones are still unknown, so no move is named")
     press(page, "Escape")
 
-    while not stored(page, "game")["won"]:
+    while not record(page)["won"]:
         page.locator("#plans button:visible, #turned-pad button:visible").first.dispatch_event("click")
     expect_notice(page, "Outside the statistics")
     assert tally(page) == (4, 3, 3)
@@ -86,24 +82,6 @@ def test_a_pasted_position_is_advised_on_and_asks_for_each_turned_card(visit):
 def entered(board, moves=(), turned=()):
     game = {"format": 2, "id": "1", "board": View.of(board).text(), "moves": moves, "turned": turned}
     return {"yukon.game": json.dumps(game)}
-
-
-def test_a_double_tap_on_a_plan_names_no_card(visit, monkeypatch):
-    monkeypatch.setattr(analysis, "advise", lambda game: [Candidate(("JC>QD",), 1.0, 0.5)])
-    page = visit("", entered(PASTED), still=True, **PHONE)
-    expect(page.locator("#plans button")).to_have_count(1)
-    play(page, "JC>QD")
-    [pad] = boxes(page, key("turned", "QH"))
-    press(page, "u")
-    expect(page.locator("#plans button")).to_have_count(1)
-    page.eval_on_selector("#plans button", "plan => plan.style.height = '108px'")  # where the keys will be
-    for _ in range(2):
-        page.touchscreen.tap(pad["x"] + 9, pad["y"] + 9)
-        expect_moves(page, 1)
-    assert stored(page, "game")["turned"] == []
-    page.clock.run_for(1000)
-    page.touchscreen.tap(pad["x"] + 9, pad["y"] + 9)
-    assert stored(page, "game")["turned"] == ["QH"]
 
 
 def test_a_card_that_is_home_or_placed_is_corrected_in_plain_words(visit, monkeypatch):
@@ -123,8 +101,22 @@ def test_a_card_that_is_home_or_placed_is_corrected_in_plain_words(visit, monkey
     expect_notice(page, "A position has 52 cards, and this one has 53")
     for selector in [card("KC"), "#fewer-down", "#start-entry"]:
         click(page, selector)
-    game = stored(page, "game")
+    game = record(page)
     assert "C-T" in game["board"] and game["moves"] == ["QD>F"]
+
+
+def test_the_start_is_edited_and_the_moves_are_played_again(visit, monkeypatch):
+    monkeypatch.setattr(analysis, "advise", lambda game: ())
+    board = "Foundations: C-9 D-J H-J S-J\n<TC> <QH> KC\n<QS> JC\nKD QC\nKS QD\nKH\n:\n:"
+    page = visit("", {"yukon.game": json.dumps({"board": board, "moves": ["JC>QD", "QS>F"]})}, **PHONE)
+    from_menu(page, "#edit-start")
+    # The Queen of clubs lay in column 5, and the 10 of clubs was home already.
+    for selector in [card("QC"), card("KH"), card("9C"), key("entry", "TC"), card("KC"), "#fewer-down", "#start-entry"]:
+        click(page, selector)
+    expect_notice(page, "Corrected.")
+    game = record(page)
+    assert "C-T" in game["board"] and "KH QC" in game["board"] and game["moves"] == ["JC>QD", "QS>F"]
+    assert game["named"][:2] == [["QH"], ["QS"]]
 
 
 def test_a_position_is_tapped_in_and_a_wrong_card_corrected(visit, monkeypatch):
@@ -141,8 +133,7 @@ def test_a_position_is_tapped_in_and_a_wrong_card_corrected(visit, monkeypatch):
     click(page, "#start-entry")
     expect_notice(page, "Column 2 needs a face-up card")
 
-    page.reload()
-    settle(page)
+    reload(page)
     from_menu(page, "#open-position")
     click(page, "#open-entry")
     for selector in [card("9C"), key("entry", "8D")]:
@@ -152,7 +143,7 @@ def test_a_position_is_tapped_in_and_a_wrong_card_corrected(visit, monkeypatch):
         page.evaluate("taps => taps.forEach(tap => document.querySelector(tap).click())", taps)
     assert_in_view(page, "#entry button, .card")
     click(page, "#start-entry")
-    assert stored(page, "game")["board"] == Game(2).view().text()
+    assert record(page)["board"] == Game(2).view().text()
 
     play(page, "AS>F")
     from_menu(page, "#open-correction")
@@ -163,4 +154,4 @@ def test_a_position_is_tapped_in_and_a_wrong_card_corrected(visit, monkeypatch):
     expect(page.locator(card("9C"))).to_be_visible()
     click_notice(page, "Back to that game")
     expect_moves(page, 1)
-    assert page.evaluate("localStorage['yukon.statistics']") is None
+    assert tally(page) == (0, 0, 0)

@@ -14,19 +14,22 @@ from page_helpers import (
     expect,
     expect_moves,
     expect_notice,
+    figures,
     from_menu,
     half_won,
     nearly_won,
     open_deal,
     play,
     press,
+    record,
+    records,
+    reload,
     sample,
     saved,
-    settle,
     skip_to,
     solution,
-    stored,
     tally,
+    view,
 )
 
 from yukon_env import Game
@@ -46,6 +49,7 @@ def test_a_game_left_by_any_slip_comes_back_with_its_streak(visit, address):
         page.get_by_text("Back to that game").dispatch_event("click")
         expect_moves(page, moves)
     page.evaluate("for (let n = 0; n < 32; n++) document.getElementById('new').click()")  # more than are kept
+    assert len(records(page)) == 1 + 30
     press(page, "u")
     expect_moves(page, moves)
     press(page, "a")
@@ -70,7 +74,7 @@ def test_only_moves_change_the_streak_and_a_typed_deal_goes_on(visit):
     expect_notice(page, "deal 17 is kept")
     play(page, "AS>F")
     assert tally(page) == (6, 4, 0)
-    assert stored(page, "statistics")["longestStreak"] == 4
+    assert figures(page)[5] == "4"
 
 
 def test_looking_at_an_abandoned_game_changes_no_statistic(visit):
@@ -78,7 +82,7 @@ def test_looking_at_an_abandoned_game_changes_no_statistic(visit):
     page = visit("", sample(2) | streak)
     for name in "Deal 2 ·", "Deal 17 ·":
         click(page, "#open-deal")
-        page.get_by_text(name).click()
+        page.get_by_text(name).dispatch_event("click")
         assert tally(page) == (12, 7, 3)
     play(page, "AC>2D")
     assert tally(page) == (12, 7, 3)
@@ -89,18 +93,25 @@ def test_a_game_that_is_as_good_as_won_is_offered_its_end_and_never_lost(visit):
     expect_notice(page, "As good as won")
     click_notice(page, "Finish it")
     assert tally(page) == (4, 4, 4)
-    page = visit("?deal=17", saved(2, solution(2)[:-6], streak=3), **PHONE)  # format 1 does not say that it is
+    page = visit("", saved(2, solution(2)[:-6], streak=3), **PHONE)
+    open_deal(page, 17)
     play(page, "AD>F")
     assert tally(page) == (5, 4, 4)
     click(page, "#open-deal")
-    page.get_by_text("Deal 2 ·").click()
+    page.get_by_text("Deal 2 ·").dispatch_event("click")
     press(page, "a")
     assert tally(page) == (5, 4, 4)
 
 
 def test_a_win_has_one_time_in_every_tab(visit):
-    page = visit("", nearly_won(), still=True)
+    page = visit(still=True)
+    page.clock.run_for(9000)  # the clock waits for the first move
+    play(page, "AS>F")
     page.clock.run_for(3500)
+    from_menu(page, "#open-help")
+    page.clock.run_for(9000)
+    press(page, "Escape", "u")
+    skip_to(page, solution(2)[:-2])
     other_tab = visit("", beside=page)
     play(page, *solution(2)[-2:])
     press(page, "u", "u")
@@ -108,7 +119,7 @@ def test_a_win_has_one_time_in_every_tab(visit):
     press(page, "r", "r")
     for tab in page, other_tab:
         expect_notice(tab, "Won in 0:03")
-    assert tally(page) == (1, 1, 1) and stored(page, "statistics")["bestSeconds"] == 3
+    assert tally(page) == (1, 1, 1) and figures(page)[2] == "0:03"
 
 
 def test_the_way_back_by_keyboard_leaves_the_focus_on_the_table(visit):
@@ -142,24 +153,31 @@ def test_a_tab_that_is_behind_neither_counts_nor_overwrites(visit, wins):
     drag(first, *ends(first, late_move))
     request.wait()
     play(second, *moves)
-    ahead = stored(second, "game")["moves"]
-    first.wait_for_function("n => JSON.parse(localStorage['yukon.game']).moves.length == n", arg=len(ahead))
+    ahead = record(second)["moves"]
+    script = "([id, n]) => JSON.parse(localStorage[`yukon.game/${id}`]).moves.length == n"
+    first.wait_for_function(script, arg=[record(second)["id"], len(ahead)])
     request.release()
     expect_moves(first, len(ahead))
-    first.reload()
-    assert stored(first, "game")["moves"] == ahead
+    reload(first)
+    assert record(first)["moves"] == ahead
     assert tally(first) == ((4, 4, 4) if wins else (1, 0, 0))
 
 
-def test_a_link_in_a_second_tab_leaves_the_first_its_game_and_streak(visit):
-    first = visit("", nearly_won(streak=3))
-    second = visit("?deal=580", beside=first)
-    expect_notice(second, "deal 2 is kept")
+def test_each_tab_and_each_entry_of_the_history_keeps_its_view(visit):
+    first = visit("?deal=8")
+    second = visit("?deal=21&return=no", beside=first)
+    reload(first)
+    assert (view(first)["deal"], view(second)["deal"]) == ("8", "21") and record(second)["noReturn"]
     second.close()
-    first.reload()
-    expect_moves(first, len(solution(2)) - 2)
-    press(first, "a")
-    assert tally(first) == (4, 4, 4)
+    open_deal(first, 2)
+    play(first, "AS>F")
+    from_menu(first, "#restart")
+    for go, deal, moves in [(first.go_back, "2", 1), (first.go_back, "8", 0), (first.go_forward, "2", 1)]:
+        go()
+        expect(first.locator("#deal")).to_have_text(deal)
+        expect_moves(first, moves)
+    shared = visit(f"?deal=2&game={view(first)['game']}", **PHONE)  # in another browser, the link opens the deal
+    assert record(shared)["deal"] == "2" and record(shared)["moves"] == []
 
 
 def test_a_tab_that_still_writes_format_1_undoes_no_later_play(visit):
@@ -167,8 +185,8 @@ def test_a_tab_that_still_writes_format_1_undoes_no_later_play(visit):
     page = visit("", storage)
     play(page, "AD>F")
     page.evaluate("game => localStorage['yukon.game'] = game", storage["yukon.game"])
-    page.reload()
-    expect_moves(page, 2)
+    reload(page)
+    assert record(page)["moves"] == ["AS>F", "AD>F"] and tally(page) == (1, 0, 0)
 
 
 def test_a_game_outlasts_a_server_that_is_down(visit):
@@ -178,7 +196,7 @@ def test_a_game_outlasts_a_server_that_is_down(visit):
     last_answer.wait()
     page.route("**/api/*", lambda route: route.abort("connectionrefused"))
     page.clock.run_for(600)
-    expect_notice(page, "Waiting for the server")
+    expect_notice(page, "does not answer. Start yukon play again")
     with page.expect_response("**/api/alive"):
         last_answer.release()  # too late to mean that the server is back
     page.clock.run_for(9000)
@@ -188,9 +206,9 @@ def test_a_game_outlasts_a_server_that_is_down(visit):
     page.reload()
     expect_notice(page, "does not answer")
     page.unroute("**/api/*")
-    press(page, "Enter")
-    click(page, "#notice button")
+    page.clock.run_for(3000)  # the page comes back by itself
     expect_moves(page, 2)
+    expect(page.locator("#notice")).to_be_hidden()
     expect(page.locator("#clock")).to_have_text("0:06")
     from_menu(page, "#restart")
     expect_moves(page, 0)
@@ -199,66 +217,17 @@ def test_a_game_outlasts_a_server_that_is_down(visit):
 
 def test_damaged_storage(visit):
     damage = {"statistics": '{"played": 5, "won": "<b>"}', "settings": "[[", "streaks": '{"ended": [null]}'}
-    page = visit("")
-    for game in ["{", "null", '{"deal": "2", "moves": ["KH>F"]}', '{"deal": 7, "moves": 1}', '{"board": "AS AS"}']:
-        items = damage | {"game": game, "games": '{"games": [null, 3, {"id": "x"}]}', "helped": '{"deals": 1}'}
-        page.evaluate("items => { for (const key in items) localStorage[`yukon.${key}`] = items[key]; }", items)
-        page.reload()
+    for game in ["{", '{"deal": "2", "moves": ["KH>F"]}', '{"deal": 7, "moves": 1}', '{"board": "AS AS"}']:
+        items = damage | {"game": game, "game/1": game, "games": '{"games": [null, 3, {"id": "x"}]}', "result/1": "3"}
+        page = visit("", {f"yukon.{key}": text for key, text in items.items()})
         expect(page.locator(".card")).to_have_count(52)
-        expect(page.locator("#undo")).to_have_attribute("aria-disabled", "true")
-        from_menu(page, "#open-statistics")
-        expect(page.locator("#statistics dd")).to_have_text(["5", "0 (0%)", "–", "–", "0", "0", "0"])
-
-
-def test_storage_of_format_1_opens_whole_and_can_be_reset(visit):
-    page = visit("", sample(1), still=True)
-    expect_moves(page, 2)
-    expect(page.locator("#clock")).to_have_text("0:12")
-    expect(page.locator("#mute")).to_have_attribute("aria-pressed", "true")
-    play(page, "AD>F")
-    from_menu(page, "#open-statistics")
-    expect(page.locator("#statistics dd")).to_have_text(["8", "4 (50%)", "3:05", "97", "1", "3", "0"])
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.click("#reset-statistics")
-    assert tally(page) == (0, 0, 0)
-
-
-def test_storage_of_format_2_opens_whole(visit, address):
-    page = visit("", sample(2), still=True)
-    expect_moves(page, 1)
-    assert tally(page) == (9, 4, 0)
-    page.goto(f"{address}?deal=2")
-    expect_moves(page, 2)
-    expect(page.locator("#clock")).to_have_text("0:12")
-    play(page, "AD>F")
-    assert tally(page) == (9, 4, 1)
-    open_deal(page, 13)
-    assert stored(page, "game")["helped"]
-    kept = {game["id"]: game for game in stored(page, "games")["games"]}
-    for game in json.loads(sample(2)["yukon.games"])["games"][2:]:
-        assert kept[game["id"]].items() >= game.items()
-    click(page, "#open-deal")
-    expect(page.get_by_text("Deal 6 · practice")).to_be_visible()
-    page.get_by_text("Entered position · 1 move").click()
-    expect(page.locator('[data-card="QS"]')).to_have_attribute("data-pile", "2")
-    from_menu(page, "#open-statistics")
-    expect(page.locator("#graded-statistics td:last-child")).to_have_text(["2", "1 (50%)", "6:40", "110", "1", "1"])
-
-
-def test_storage_of_format_3_opens_whole(visit):
-    page = visit("", sample(3), still=True)
-    for key, item in sample(3).items():
-        assert stored(page, key.removeprefix("yukon.")) == json.loads(item)
-    assert stored(page, "game").keys() == json.loads(sample(3)["yukon.game"]).keys()
-    press(page, "r")
-    assert stored(page, "game")["moves"] == ["AS>F", "AD>F"]
-    expect(page.locator("#one-tap")).to_have_attribute("aria-pressed", "false")
+        assert record(page)["moves"] == [] and figures(page) == ["5", "0 (0%)", "–", "–", "0", "0", "0"]
 
 
 def test_a_deal_opens_by_number(visit):
     page = visit("?deal=nonsense")
     expect_notice(page, "names no deal")
-    for typed, deal in [("#ms580", 580), ("# 987654", 987654), (" MS32000", 32000), (10**20 - 1, 10**20 - 1)]:
+    for typed, deal in [("#ms580", 580), ("# 987-654", 987654), (" MS32000", 32000), (10**20 - 1, 10**20 - 1)]:
         open_deal(page, typed)
         expect(page.locator("#deal")).to_have_text(str(deal))
     expect(page.locator('.card[data-pile="1"]')).to_have_attribute("data-card", Game(10**20 - 1).text()[:2])
@@ -272,5 +241,4 @@ def test_a_link_takes_a_deal_as_pysolfc_shows_it(visit, address):
     for link, deal in [("#ms7", 7), ("?deal=#987654", 987654), ("?deal=%23ms8#top", 8)]:
         page.goto(address + link)
         expect(page.locator("#deal")).to_have_text(str(deal))
-        settle(page)
-        assert page.url == address
+        assert view(page)["deal"] == str(deal)

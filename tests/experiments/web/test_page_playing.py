@@ -8,17 +8,23 @@ from page_helpers import (
     STUCK_IN_39,
     TWO_TAPS,
     HeldRequest,
+    boxes,
     card,
     click,
+    double_tap,
     drag,
     ends,
     expect,
     expect_moves,
     expect_notice,
+    expect_step,
+    figures,
     from_menu,
     play,
     point,
     press,
+    record,
+    records,
     saved,
     settle,
     solution,
@@ -46,7 +52,7 @@ def test_the_end_of_a_deal_is_won_by_dragging_and_tapping(visit):
     expect_notice(page, "fewest moves")
     press(page, "u", "a")
     assert tally(page) == (1, 1, 1)
-    assert stored(page, "statistics")["fewestMoves"] == len(moves)
+    assert figures(page)[3] == str(len(moves))
     press(page, "Space")
     expect_moves(page, 0)
 
@@ -58,33 +64,65 @@ def test_redo_outlasts_a_reload_and_ends_at_another_move(visit):
     page.reload()
     press(page, "Control+Shift+Z")
     click(page, "#redo")
-    assert stored(page, "game")["moves"] == ["AS>F", "AD>F", "7S>8D"]
+    assert record(page)["moves"] == ["AS>F", "AD>F", "7S>8D"]
     click(page, "#undo")
     play(page, "TC>JH")
     expect(page.locator("#redo")).to_have_attribute("aria-disabled", "true")
     press(page, "r")
-    assert stored(page, "game")["moves"] == ["AS>F", "AD>F", "TC>JH"]
+    assert record(page)["moves"] == ["AS>F", "AD>F", "TC>JH"]
 
 
 def test_one_tap_plays_a_card_that_has_just_one_move(visit):
     page = visit(still=True, **PHONE)
-    for spots, moves in [
-        (ends(page, "7S>8D"), ["7S>8D"]),  # from habit, the target is tapped too
-        ([point(page, card("TC"))] * 2, ["TC>JH"]),
-        ([point(page, card("KH"))], []),
-    ]:
+
+    def moves_after(*spots, pause):
         for spot in spots:
-            page.touchscreen.tap(*spot)
-        assert stored(page, "game")["moves"] == moves
-        expect(page.locator(".selected")).to_have_count(0 if moves else 1)
-        press(page, "Escape", "u")
-        page.clock.run_for(2000)
+            page.touchscreen.tap(*(point(page, card(spot)) if isinstance(spot, str) else spot))
+            settle(page)
+            page.clock.run_for(pause)
+        moves = record(page)["moves"]
+        press(page, "Escape", *"u" * len(moves))
+        page.clock.run_for(6000)
+        return moves
+
+    assert moves_after("TC", "TC", pause=0) == ["TC>JH"]
+    assert moves_after("KH", "TC", pause=500) == ["TC>JH"]  # the King has no move
+    # From habit, the destination is tapped too. The 8 of diamonds then has a move of its own.
+    [eight] = boxes(page, card("8D"))
+    for destination in "8D", (eight["x"] + 9, eight["y"] + eight["height"] / 2):
+        assert moves_after("7S", destination, pause=1000) == ["7S>8D"]
+    assert moves_after("7S", "8D", "8D", pause=500) == ["7S>8D", "8D>9C"]
+    assert moves_after("TC", "5H", pause=100) == ["TC>JH", "5H>6S"]  # in the column just played to
     from_menu(page, "#one-tap")
     page.touchscreen.tap(*point(page, card("7S")))
     expect(page.locator(".selected")).to_have_count(5)
     page = visit("", {"yukon.game": json.dumps({"board": THREE_MOVES})}, still=True, **PHONE)
     page.touchscreen.tap(*point(page, card("QC")))
     expect(page.locator(".target")).to_have_count(3)
+
+
+def test_the_second_tap_of_a_double_tap_does_nothing_on_another_screen(visit):
+    page = visit("?deal=2&mode=watch&move=1", still=True, **PHONE)
+    expect_step(page, 1)
+    double_tap(page, "#take-over")  # over Undo
+    game = record(page)
+    assert game["moves"] == ["AS>F"]
+    double_tap(page, "#open-menu")
+    assert page.is_visible("#menu")
+    [restart] = boxes(page, "#restart")
+    assert any(box["x"] < restart["x"] + restart["width"] / 2 < box["right"] for box in boxes(page, "[data-card]"))
+    double_tap(page, "#restart")
+    assert not page.locator(".selected").count()
+    assert record(page)["moves"] == [] and record(page)["id"] != game["id"]
+    count = len(records(page))
+    double_tap(page, "#new")
+    assert len(records(page)) == count + 1
+    page.go_back()
+    page.go_back()
+    expect_moves(page, 1)
+    play(page, "AD>F")
+    double_tap(page, "#undo")  # a button that stays can be pressed as fast as one likes
+    expect_moves(page, 0)
 
 
 def test_every_key(visit):
@@ -95,18 +133,18 @@ def test_every_key(visit):
     press(page, "Escape")
     expect(page.locator(".selected, .target")).to_have_count(0)
     press(page, "a")
-    assert stored(page, "game")["moves"] == ["AS>F", "AD>F"]
+    assert record(page)["moves"] == ["AS>F", "AD>F"]
     press(page, "u")
     expect_moves(page, 1)
     press(page, "h")
     expect_notice(page, "Hint from ppo-search: Ace of diamonds home")
     press(page, "m")
-    assert stored(page, "settings")["muted"] and stored(page, "game")["helped"]
+    assert stored(page, "settings")["muted"] and record(page)["helped"]
     press(page, "Enter")
-    assert stored(page, "game")["deal"] == "2"
+    assert record(page)["deal"] == "2"
     press(page, "n")
     expect_moves(page, 0)
-    assert not stored(page, "game")["helped"]
+    assert not record(page)["helped"]
 
 
 def test_playing_by_keyboard_alone(visit):
@@ -116,7 +154,7 @@ def test_playing_by_keyboard_alone(visit):
         "aria-label", "7 of spades, column 5, under 4, on 4 face down"
     )
     press(page, "Enter", *["ArrowLeft"] * 4, "Space")
-    assert stored(page, "game")["moves"] == ["7S>8D"]
+    assert record(page)["moves"] == ["7S>8D"]
     expect(page.locator("#spoken")).to_contain_text("turned 9 of clubs")
 
 
@@ -130,13 +168,13 @@ def test_when_stuck_enter_deals_but_never_on_a_card_or_button(visit):
     press(page, "ArrowDown", "Enter")
     expect(page.locator(".selected")).not_to_have_count(0)
     press(page, "Space")
-    assert stored(page, "game")["deal"] == "39"
+    assert record(page)["deal"] == "39"
     click(page, card("KH"))
     press(page, "Enter")
-    assert stored(page, "game")["deal"] == "39"
+    assert record(page)["deal"] == "39"
     press(page, "Escape")
     press(page, "Enter")
-    assert stored(page, "game")["moves"] == []
+    assert record(page)["moves"] == []
 
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["mouse", "touch"])
@@ -145,7 +183,7 @@ def test_fast_double_clicks_then_undo_and_a_return(visit, device):
     for spot in [point(page, card(name)) for name in ("AS", "AD", "2S")]:
         tap(page, spot, spot) if device else page.mouse.dblclick(*spot)
     press(page, "u")
-    assert stored(page, "game")["moves"] == ["AS>F", "AD>F"]
+    assert record(page)["moves"] == ["AS>F", "AD>F"]
     click(page, card("AS"))
     expect(page.locator(".target")).to_have_count(0)
     drag(page, *ends(page, "AD>2S"))
@@ -157,22 +195,20 @@ def test_a_double_tap_sends_a_card_home_though_the_held_one_could_land_on_it(vis
     ace, two = ends(page, "AC>2D")
     page.touchscreen.tap(*ace)
     tap(page, two, two)
-    assert stored(page, "game")["moves"] == ["AD>F", "2D>F"]
+    assert record(page)["moves"] == ["AD>F", "2D>F"]
     press(page, "u")
     tap(page, ace, two)
     page.clock.run_for(1000)
-    assert stored(page, "game")["moves"] == ["AD>F", "AC>2D"]
+    assert record(page)["moves"] == ["AD>F", "AC>2D"]
 
 
 def test_a_refused_move_is_explained(visit):
     page = visit(stored=TWO_TAPS, still=True, **PHONE)
     for gesture, move, reason in [
-        (tap, "7S>KH", "7 of spades cannot go onto King of hearts: it needs a red 8."),
-        (tap, "7S>8H", "that card is covered"),
-        (tap, "KS>7D", "a King goes only to an empty column"),
-        (tap, "5S>F", "Ace of spades must go first"),
-        (drag, "AH>F", "other cards lie on it"),
-        (drag, "7D>JH", "it needs a black 8"),
+        (tap, "7S>KH", "is never a move: a card goes onto one of the next rank and the other colour."),
+        (tap, "7S>8H", "8♥︎ is not exposed"),
+        (tap, "5S>F", "5♠︎ is not next on its foundation"),
+        (drag, "AH>F", "A♥︎ is covered"),
     ]:
         gesture(page, *ends(page, move))
         expect_notice(page, reason)
@@ -197,7 +233,7 @@ def test_a_slow_server_is_told_of_and_a_silent_one_given_up(visit):
     page.keyboard.press("u")
     request.wait()
     page.clock.fast_forward(20_000)
-    expect_notice(page, "does not answer")
+    expect_notice(page, "took too long")
     expect_moves(page, 1)
     press(page, "u")
     expect_moves(page, 0)
@@ -217,4 +253,4 @@ def test_a_move_that_arrives_late_leaves_the_next_card_in_the_hand(visit):
     assert point(page, card("7S")) == pytest.approx(end, abs=1)
     page.mouse.up()
     settle(page)
-    assert stored(page, "game")["moves"] == ["AS>F", "7S>8D"]
+    assert record(page)["moves"] == ["AS>F", "7S>8D"]

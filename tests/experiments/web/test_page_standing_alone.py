@@ -9,13 +9,14 @@ from helpers import NEARLY_WON
 from yukon_agents import review
 from yukon_env import Game
 from yukon_experiments import watch
+from yukon_experiments.web.standalone import review_frame
 
 MOVES = "7C>8D 3D>4S 9S>TH TC>JH 6S>7D 9H>TS 4S>5D"
 ODD = "</script></iframe><b id=odd>{{ 1 }}\"'&amp;"
 
 
-def in_a_notebook(visit, shown):
-    Path("notebook.html").write_text(f'<meta charset="utf-8">{shown._repr_html_()}', "utf-8")
+def in_a_notebook(visit, html):
+    Path("notebook.html").write_text(f'<meta charset="utf-8">{html}', "utf-8")
     page = visit("", at=Path("notebook.html").absolute().as_uri())
     return page.frame_locator("iframe")
 
@@ -48,7 +49,8 @@ def test_a_notebook_steps_through_a_game_up_to_the_agents_fault(visit, here):
 
     watched = watch(type(ODD, (), {"reset": lambda *_: None, "act": act})(), 2)
     assert watched.game.moves == ["AS>F", "AD>F"] and "failed at move 3" in watched.ending
-    frame = in_a_notebook(visit, watched)
+    assert "failed at move 3" in watched._repr_html_().partition("<iframe")[0]  # for an untrusted notebook
+    frame = in_a_notebook(visit, watched._repr_html_())
     expect(frame.locator(".deed")).to_contain_text(f"{ODD} plays A♠︎ home")
     frame.locator("#watch-on").click()
     expect(frame.locator('[data-card="AS"]')).to_have_attribute("data-pile", "S")
@@ -56,7 +58,7 @@ def test_a_notebook_steps_through_a_game_up_to_the_agents_fault(visit, here):
 
 
 def test_a_notebook_shows_two_agents_and_a_review(visit, here):
-    frame = in_a_notebook(visit, watch("greedy", 2, against="ppo"))
+    frame = in_a_notebook(visit, watch("greedy", 2, against="ppo")._repr_html_())
     expect(frame.locator(".deed")).to_contain_text(["greedy plays", "ppo plays"])
-    frame = in_a_notebook(visit, review(watch("solver", Game(NEARLY_WON)).game))
+    frame = in_a_notebook(visit, review_frame(review(watch("solver", Game(NEARLY_WON)).game)))
     expect(frame.locator("#verdict")).to_contain_text("Won after")

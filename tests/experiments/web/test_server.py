@@ -10,9 +10,11 @@ import pytest
 from page_servers import serving
 
 from yukon_agents import load, solve
+from yukon_agents.analysis.regret import game_regret
 from yukon_env import Game
+from yukon_experiments.games.playing import play_game
 from yukon_experiments.web import server
-from yukon_experiments.web.players import Player
+from yukon_experiments.web.players import Player, Players
 from yukon_experiments.web.server import make_app
 
 SEEN = Game(2).view().text()
@@ -129,6 +131,31 @@ def test_an_agent_in_an_entered_game_stops_at_the_card_that_it_turns(client):
     assert answer["positions"][-1]["asks"]["column"] == 5 and answer["positions"][-1]["columns"][4][-1] is None
 
 
+def test_the_page_is_given_the_game_that_the_agent_plays_in_a_benchmark():
+    client, moves = make_app(players=Players("ppo")).test_client(), []
+    while True:
+        answer = client.post("/api/thoughts", json={"deal": 5, "moves": moves}).json
+        moves += [thought["move"] for thought in answer["thoughts"]]
+        if answer["ending"]:
+            break
+    assert moves == play_game(load("ppo"), Game(5)).moves
+
+
+def test_an_agents_error_leaves_its_traceback_in_the_terminal(client, monkeypatch, capsys):
+    monkeypatch.setattr("yukon_experiments.web.players.decide", lambda *_: {}["lost key"])
+    assert "KeyError" in client.post("/api/thoughts", json={"deal": 1}).json["fault"]
+    assert "in <lambda>" in capsys.readouterr().err
+
+
+def test_mini_positions_have_their_exact_values(client):
+    moves = play_game(load("random"), Game(4, ranks=4)).moves
+    exact = game_regret(Game(4, ranks=4), moves)
+    first, *later = client.post("/api/positions", json={"deal": 4, "ranks": 4, "moves": moves}).json["positions"]
+    assert len(first["columns"]) == 3 and first["value"] == exact.optimum
+    assert [(one["value"], one["cost"]) for one in later] == [(move.value, move.cost) for move in exact.moves]
+    assert client.post("/api/position", json={"deal": 4, "ranks": 7}).status_code == 400
+
+
 def test_a_deal_may_be_named_as_pysolfc_shows_it(client):
     first, second = (client.post("/api/position", json={"deal": deal}).json for deal in ("#ms580", 580))
     assert first == second and first["columns"]
@@ -164,8 +191,10 @@ def test_an_entered_game_with_its_cards_named_is_the_dealt_one(client):
             assert "Name the turned card" in client.post("/api/hint", json=question).json["error"]
             turned.append(dealt["columns"][asks["column"] - 1][-1])
             answer = client.post("/api/position", json=question).json
-        assert answer == dealt | {"board": SEEN, "turned": turned}
+        assert answer == dealt | {"board": SEEN, "turned": turned, "named": answer["named"], "ranks": 13}
     assert game.won and len(turned) == 20
+    remembered = client.post("/api/position", json={"board": SEEN, "moves": game.moves, "named": answer["named"]})
+    assert remembered.json == answer
 
 
 def test_the_solver_is_asked_only_about_real_cards(client):
@@ -181,12 +210,12 @@ def test_long_work_is_bounded(client, monkeypatch):
     assert "limit is 1,000 moves" in last_line(client.post("/api/review", json=circling))["error"]
     assert "easy, medium, hard" in client.post("/api/deal", json={"grade": "gentle"}).json["error"]
     monkeypatch.setitem(server._SECONDS, "deal", 0)
-    monkeypatch.setattr("yukon_experiments.games.grading.has_grade", lambda deal, grade: False)
+    monkeypatch.setattr("yukon_experiments.games.grading.DEALS", [6])
     assert "gave up" in last_line(client.post("/api/deal", json={"grade": "hard"}))["error"]
 
 
 def test_idle_connections_are_dropped(monkeypatch):
-    monkeypatch.setitem(server._CONNECTIONS, "channel_timeout", 1)
+    monkeypatch.setitem(server._SERVER_OPTIONS, "channel_timeout", 1)
     with ExitStack() as stack:
         address = stack.enter_context(serving("play"))
         idle = [

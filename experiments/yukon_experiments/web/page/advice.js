@@ -1,20 +1,19 @@
 // The best plans with their chances. While the panel is open it follows the game.
 
 import { about, ask } from "./api.js";
-import { percent, shortPlan, spokenMove, withoutColumn } from "./cards.js";
-import { byId, ignoreSecondTaps, make, onClicks } from "./dom.js";
+import { percent, shortPlan, spokenMove } from "./cards.js";
+import { byId, make, onClicks } from "./dom.js";
+import { notify } from "./notice.js";
 
 const SHOWN = 3; // plans
-const ADVISER = document.body.dataset.adviser;
 
 export class Advice {
-  #known = null; // { start, moves, candidates }: the last answer, and the game that it was for
+  #known = null; // the last answer, with the record that it was for
   #asking = null;
   wanted = false;
 
   constructor(table, game) {
     Object.assign(this, { table, game });
-    ignoreSecondTaps(byId("plans"));
     onClicks({ "open-advice": () => this.#want(true), "close-advice": () => this.#want(false) });
   }
 
@@ -23,18 +22,13 @@ export class Advice {
   #want(wanted) {
     this.wanted = wanted;
     if (this.game.position) this.show();
+    if (wanted && this.game.position?.ending) notify("This game is over, so there is no plan left to play.");
   }
 
   /** What is left of the plans that the player is following. Each ends in progress, so advice cannot go in circles. */
   #remaining() {
-    const known = this.#known;
-    const played = this.game.record.moves.map(withoutColumn);
-    if (known?.start !== this.game.startKey || played.length < known.moves.length) return null;
-    const rest = known.candidates
-      .map((plan) => ({ ...plan, moves: [...known.moves, ...plan.moves] }))
-      .filter(({ moves }) => moves.length > played.length && played.every((move, n) => move === moves[n]))
-      .map((plan) => ({ ...plan, moves: plan.moves.slice(played.length) }));
-    return rest.length ? rest : null;
+    const plans = this.#known?.candidates.map((plan) => ({ ...plan, moves: this.game.restOf(plan.moves, this.#known.record) }));
+    return plans?.filter(({ moves }) => moves).slice(0, SHOWN) ?? [];
   }
 
   async show() {
@@ -43,21 +37,21 @@ export class Advice {
     byId("advice").hidden = !this.wanted || !game.running;
     this.#point(null);
     if (byId("advice").hidden) return;
-    if (!this.#remaining()) {
+    if (!this.#remaining().length) {
       this.#draw("Thinking…", []);
       const { signal } = (this.#asking = new AbortController());
-      const asked = { start: game.startKey, moves: game.record.moves.map(withoutColumn) };
+      const { record } = game;
       try {
         await game.inTurn(() => {}); // moves that are on their way would make the question stale
-        this.#known = { ...asked, ...(await ask("advice", about(game.record), signal)) };
+        this.#known = { record, ...(await ask("advice", about(record), signal)) };
       } catch ({ message }) {
         if (!signal.aborted) this.#draw(message, [make("button", { onclick: () => this.show() }, "Try again")]);
         return;
       }
     }
-    const plans = this.#remaining()?.slice(0, SHOWN) ?? [];
+    const plans = this.#remaining();
     if (plans.length) game.noteHelp();
-    this.#draw(plans.length ? `The plans of ${ADVISER}, with their chances of winning. Tap one to play it.` : "No plan makes progress.", plans.map(this.#button));
+    this.#draw(plans.length ? `The plans of ${this.#known.adviser}, with their ${this.#known.exact ? "exact " : ""}chances of winning. Tap one to play it.` : "No plan makes progress.", plans.map(this.#button));
     this.#point(plans[0]);
   }
 

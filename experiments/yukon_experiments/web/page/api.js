@@ -1,10 +1,17 @@
 // Questions to the server, which has the rules.
 
+import { FULL_RANKS } from "./deals.js";
+
 const SLOW = 2500; // milliseconds after which the player is told that a move is waiting
 const PULSE = 3000; // milliseconds between two looks at whether the server is still there
 const FOR_EVER = 2 ** 31 - 1; // an agent has a limit of its own, which the user sets
 const PATIENCE = { position: 15_000, hint: FOR_EVER, thoughts: FOR_EVER, other: 150_000 }; // the server gives up sooner
-const NO_ANSWER = "The server does not answer. Start yukon play again, and then go on here.";
+const { command, agent, miniAgent } = document.body.dataset;
+const NO_ANSWER = `The server does not answer. Start yukon ${command} again, and then go on here.`;
+
+/** Returns the name of the agent that gives the hints in a game, and plays in it. */
+export const ownAgent = ({ ranks }) => (ranks === FULL_RANKS ? agent : miniAgent);
+export const seesAll = (name) => /^solver([@,]|$)/.test(name);
 
 /** `move` is the number of the first move that the rules refuse, if that is the cause. */
 export class Refusal extends Error {
@@ -16,13 +23,20 @@ export class Refusal extends Error {
 
 /** The server has too many slow questions at once. */
 export class Busy extends Error {}
+export class Unanswered extends Error {}
 
 const overdue = new Set();
 let wasAnswered = true;
 let onWait = () => {};
 
-/** `listener` hears whether a position is overdue or the server is gone, whenever that may have changed. */
-export function watchWaits(listener) {
+function report(answered = wasAnswered) {
+  const isBack = answered && !wasAnswered;
+  wasAnswered = answered;
+  onWait(answered ? overdue.size > 0 && "Waiting for the server to answer…" : NO_ANSWER, isBack);
+}
+
+/** `listener` gets the words for a slow or missing server, if any, and whether it has just come back. */
+export function watchServer(listener) {
   onWait = listener;
   let [looks, lastHeard] = [0, 0];
   setInterval(async () => {
@@ -30,17 +44,17 @@ export function watchWaits(listener) {
     const look = ++looks;
     const answered = await fetch("api/alive").then(() => true, () => false);
     if (look < lastHeard) return; // a later look knows better
-    [lastHeard, wasAnswered] = [look, answered];
-    onWait(!serverAnswers());
+    lastHeard = look;
+    report(answered);
   }, PULSE);
 }
 
 /** Whether a move could be played now, for all that is known. */
 export const serverAnswers = () => wasAnswered && !overdue.size;
 
-/** What the server needs to know of a game. */
-export function about({ deal, board, turned, moves, noReturn }) {
-  return { ...(board === null ? { deal } : { board, turned }), moves, foundation_return: !noReturn };
+/** Returns what the server needs to know of a game. */
+export function about({ deal, ranks, board, named, turned, moves, noReturn }) {
+  return { ...(board === null ? { deal, ranks } : { board, named, turned }), moves, foundation_return: !noReturn };
 }
 
 export const samePlay = (one, other) => JSON.stringify(about(one)) === JSON.stringify(about(other));
@@ -64,7 +78,7 @@ export async function ask(question, body, signal, onProgress) {
   const request = new AbortController();
   const abort = () => request.abort();
   const timers = [setTimeout(abort, PATIENCE[question] ?? PATIENCE.other)];
-  if (question === "position") timers.push(setTimeout(() => onWait(overdue.add(request).size > 0), SLOW));
+  if (question === "position") timers.push(setTimeout(() => overdue.add(request) && report(), SLOW));
   signal?.addEventListener("abort", abort);
   let response, answer;
   try {
@@ -80,11 +94,10 @@ export async function ask(question, body, signal, onProgress) {
   }
   timers.forEach((timer) => clearTimeout(timer));
   signal?.removeEventListener("abort", abort);
-  if (!signal?.aborted) wasAnswered = Boolean(answer);
   overdue.delete(request);
-  onWait(overdue.size > 0);
+  report(request.signal.aborted ? wasAnswered : Boolean(answer));
   signal?.throwIfAborted();
-  if (!answer) throw new Error(NO_ANSWER);
+  if (!answer) throw request.signal.aborted ? new Error("The server took too long to answer. Try again.") : new Unanswered(NO_ANSWER);
   if (!answer.error) return answer;
   if (response.status === 429) throw new Busy(answer.error);
   throw [400, 413].includes(response.status) ? new Refusal(answer) : new Error(answer.error);

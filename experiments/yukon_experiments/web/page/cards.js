@@ -7,8 +7,7 @@ const SPOKEN_RANKS = { A: "Ace", T: "10", J: "Jack", Q: "Queen", K: "King" };
 export const isRed = (card) => "DH".includes(card[1]);
 export const rankText = (card) => card[0].replace("T", "10");
 export const suitText = (suit) => `${SUITS[suit][0]}\ufe0e`; // as text, not as an emoji
-export const spokenRank = (rank) => SPOKEN_RANKS[rank] ?? rank;
-export const spoken = (card) => `${spokenRank(card[0])} of ${SUITS[card[1]][1]}`;
+export const spoken = (card) => `${SPOKEN_RANKS[card[0]] ?? card[0]} of ${SUITS[card[1]][1]}`;
 
 export function spokenMove(move) {
   const [card, target] = move.split(">");
@@ -20,7 +19,7 @@ export const movesText = (count) => `${count} move${count === 1 ? "" : "s"}`;
 /** Rounding makes nothing certain, and nothing impossible. */
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : share >= 0.995 && share < 1 ? ">99%" : `${Math.round(100 * share)}%`);
 export const withoutColumn = (move) => move.replace(/>E\d$/, ">E");
-export const shortCard = (card) => rankText(card) + suitText(card[1]);
+const shortCard = (card) => rankText(card) + suitText(card[1]);
 
 function shortMove(move) {
   const [card, target] = withoutColumn(move).split(">");
@@ -29,7 +28,7 @@ function shortMove(move) {
 
 export const shortPlan = (moves) => moves.map(shortMove).join(", ");
 
-/** A sentence from the server, with its moves and cards as the page writes them. */
+/** Returns a sentence from the server with its moves and cards as the page writes them. */
 export function spelled(text) {
   const withCommas = text.replace(/(>\w+) (?=\w\w>)/g, "$1, ");
   return withCommas.replace(/\b[A2-9TJQK][CDHS](>\w+)?\b/g, (name, target) => (target ? shortMove(name) : shortCard(name)));

@@ -1,44 +1,39 @@
 // The dialogs: the menu, opening a deal or a saved game, the statistics, and how to play.
 
 import { movesText } from "./cards.js";
-import { WHAT_A_DEAL_IS, linkTo, parseDeal } from "./deals.js";
+import { WHAT_A_DEAL_IS, parseDeal, traitsOf } from "./deals.js";
 import { byId, make, openDialog } from "./dom.js";
 import * as saved from "./saved.js";
 import * as statistics from "./statistics.js";
 import { loadFromFile, saveToFile } from "./transfer.js";
 
-export const drawStatistics = () => statistics.draw(byId("statistics"), byId("graded-statistics"));
-
-/** Gives the actions of the buttons that belong to the dialogs, by id. `onLoaded` is called after a file was read. */
-export function dialogActions(game, { resume, openDeal, onLoaded }) {
+/** Returns the actions of the buttons that belong to the dialogs, by id. `onLoaded` is called after a file was read. */
+export function dialogActions(game, { openDeal, onLoaded }) {
   function buttonFor(record) {
     const { deal, moves, seconds } = record;
-    const facts = [deal ? `Deal ${deal}` : "Entered position", saved.kindOf(record), movesText(moves.length), statistics.clockText(seconds)];
+    const facts = [deal ? `Deal ${deal}` : "Entered position", ...traitsOf(record), movesText(moves.length), statistics.clockText(seconds)];
     const onclick = () => {
       byId("deal-dialog").close();
-      resume(record);
+      game.inTurn(() => game.resume(record));
     };
-    return make("button", { type: "button", onclick }, facts.filter(Boolean).join(" · "));
+    return make("button", { type: "button", onclick }, facts.join(" · "));
   }
 
-  function listGames(id, games) {
-    const others = games.filter((other) => other.id !== game.record.id);
+  function listGames(id, won) {
+    const others = saved.all().filter((other) => other.id !== game.record.id && saved.isBegun(other) && other.won === won);
     byId(id).parentElement.hidden = !others.length;
     byId(id).replaceChildren(...others.map(buttonFor));
   }
 
   function openGames() {
-    listGames("unfinished-games", saved.unfinished());
-    listGames("won-games", saved.all().filter(({ won }) => won));
+    listGames("unfinished-games", false);
+    listGames("won-games", true);
     byId("deal-number").value = byId("deal-error").textContent = "";
-    byId("deal-link").parentElement.hidden = !game.record.deal;
-    byId("deal-link").value = linkTo(game.record.deal);
     openDialog("deal-dialog");
   }
 
   // The menu goes before its button acts, or it would take the focus back from whatever that opens.
   byId("menu").addEventListener("click", ({ target }) => target.matches("button, dialog") && byId("menu").close(), true);
-  byId("deal-link").addEventListener("focus", ({ target }) => target.select());
   byId("deal-form").addEventListener("submit", (event) => {
     if (event.submitter?.value === "close") return;
     event.preventDefault();
@@ -62,7 +57,7 @@ export function dialogActions(game, { resume, openDeal, onLoaded }) {
     "open-deal": openGames,
     "open-games": openGames,
     "open-statistics"() {
-      drawStatistics();
+      statistics.draw();
       byId("transfer-result").textContent = "";
       openDialog("statistics-dialog");
     },
@@ -73,7 +68,7 @@ export function dialogActions(game, { resume, openDeal, onLoaded }) {
     "load-file": () => byId("saved-file").click(),
     "reset-statistics"() {
       if (confirm("Reset all statistics?")) statistics.reset();
-      drawStatistics();
+      statistics.draw();
     },
   };
 }

@@ -1,9 +1,10 @@
 // Finding and making elements. Text is always set as text, so no name or pasted line can become markup.
 
-export const SAME_SPOT = 10; // pixels
 export const DOUBLE_TAP = 400; // milliseconds from one tap to the next
+const FINGER = 24; // pixels between the two taps of a double tap, at most
 
 export const byId = (id) => document.getElementById(id);
+export const isDialogOpen = () => Boolean(document.querySelector("dialog[open]"));
 
 export function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -23,16 +24,36 @@ export function onClicks(actions) {
   for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", () => action());
 }
 
-/** After a tap in this element something else may lie under the finger, so the second of a double tap is dropped. */
-export function ignoreSecondTaps(element) {
-  let first = null;
-  const onClick = (event) => {
-    const { detail, target, timeStamp, x, y } = event;
-    if (!detail) return;
-    if (first && timeStamp - first.timeStamp < DOUBLE_TAP && Math.hypot(x - first.x, y - first.y) < SAME_SPOT) return event.stopPropagation();
-    first = element.contains(target) ? { timeStamp, x, y } : null;
-  };
-  addEventListener("click", onClick, true);
+/**
+ * Guards every change of screen: the second tap of a double tap is dropped if the control under the first is no longer
+ * there, whatever has replaced it. A control that stays through its change of screen is marked `data-once`.
+ */
+export function guardSecondTaps() {
+  const controlOf = (element) => element?.closest("#table") ?? element?.closest("button, input, dialog");
+  let [last, first] = [null, null]; // the last tap that counted, and that tap again while a second one follows it
+  function guard(event) {
+    const { type, x, y, timeStamp } = event;
+    if (type === "click" && !event.detail) return; // it comes from the keyboard
+    if (type === "pointerdown") {
+      first = last && timeStamp - last.timeStamp < DOUBLE_TAP && Math.hypot(x - last.x, y - last.y) < FINGER ? last : null;
+    }
+    if (first?.control && ("once" in first.control.dataset || first.control !== controlOf(document.elementFromPoint(first.x, first.y)))) {
+      event.stopImmediatePropagation();
+      event.preventDefault();
+    } else if (type === "pointerdown") {
+      last = { x, y, timeStamp, control: controlOf(event.target) };
+    } else if (type === "click" && last) {
+      last.timeStamp = timeStamp;
+    }
+  }
+  for (const type of ["pointerdown", "mousedown", "click"]) addEventListener(type, guard, true);
+}
+
+/** Makes a keypad of cards call `choose`, and returns a function that sets which cards it offers. */
+export function connectPad(id, choose) {
+  const keys = byId(id).querySelectorAll("button");
+  for (const key of keys) key.onclick = () => choose(key.value);
+  return (isOffered) => keys.forEach((key) => (key.disabled = !isOffered(key.value)));
 }
 
 export function openDialog(id) {

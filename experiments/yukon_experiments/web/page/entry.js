@@ -1,25 +1,23 @@
 // Entering a position, by pasting it or by tapping its cards. The server says whether it can be.
 
 import { Refusal, about, ask } from "./api.js";
-import { RANKS, SUITS, spelled, spoken } from "./cards.js";
-import { byId, onClicks, openDialog } from "./dom.js";
+import { RANKS, spelled, spoken } from "./cards.js";
+import { FULL_RANKS } from "./deals.js";
+import { byId, connectPad, onClicks, openDialog } from "./dom.js";
 import { startCorrected } from "./naming.js";
 import { notify } from "./notice.js";
-import { makePad } from "./pad.js";
 import { blank, load, save } from "./storage.js";
 import { COLUMNS, FOUNDATIONS, pileName } from "./table.js";
 
-const PILES = [...COLUMNS, ...FOUNDATIONS];
 const MAX_DOWN = 21;
 
-function boardText({ columns, foundations }) {
+function boardText({ columns, foundations }, ranks = FULL_RANKS) {
   const tops = FOUNDATIONS.map((suit) => `${suit}-${RANKS[foundations[suit] - 1] ?? 0}`);
   const lines = columns.map((cards) => cards.map((card) => card ?? "<??>").join(" ") || ":");
-  return [`Foundations: ${tops.join(" ")}`, ...lines].join("\n");
+  return [...(ranks === FULL_RANKS ? [] : [`Ranks: ${ranks}`]), `Foundations: ${tops.join(" ")}`, ...lines].join("\n");
 }
 
 export class Entry {
-  title = "A new position";
   panel = "entry";
   #draft; // laid out as a position is, and stored at each change
   #replay = null; // a game whose start is being corrected
@@ -28,7 +26,7 @@ export class Entry {
 
   constructor(table, game, stage) {
     Object.assign(this, { table, game, stage });
-    this.offer = makePad(byId("entry-pad"), (card) => this.#change(() => this.#put(card)));
+    this.offer = connectPad("entry-pad", (card) => this.#change(() => this.#put(card)));
     byId("position-text").addEventListener("input", ({ target }) => save("pasted", { text: target.value }));
     onClicks({
       "open-position"() {
@@ -38,13 +36,14 @@ export class Entry {
       },
       "read-position": () => this.#startPasted(),
       "open-entry": () => this.#open(load("draft"), null, "1"),
+      "edit-start": () => game.inTurn(() => this.correctStart(game.record, "1")),
       "start-entry": () => this.#startDraft(),
       "close-entry": stage.close,
       "clear-entry": () => confirm("Take all the cards off?") && this.#change(() => (this.#draft = blank("draft"))),
       "fewer-down": () => this.#change(() => this.#column?.[0] === null && this.#column.shift()),
       "more-down": () => this.#change(() => this.#down < MAX_DOWN && this.#column?.unshift(null)),
       "delete-card": () => this.#change(() => this.#delete()),
-      "next-pile": () => this.tap(null, PILES[(PILES.indexOf(this.#pile) + 1) % PILES.length]),
+      "next-pile": () => this.#choose(null, table.piles[(table.piles.indexOf(this.#pile) + 1) % table.piles.length]),
     });
   }
 
@@ -61,8 +60,9 @@ export class Entry {
 
   #open(draft, replay, pile) {
     [this.#draft, this.#replay] = [draft, replay];
+    this.title = replay ? "Editing the start" : "A new position";
     this.stage.open(this);
-    this.tap(null, pile);
+    this.#choose(null, pile);
   }
 
   /** Lays out the start of an entered game to be put right. Its moves are then played again, as far as they can be. */
@@ -76,9 +76,19 @@ export class Entry {
     return Object.values(foundations).reduce((sum, height) => sum + height, columns.flat().length);
   }
 
-    tap(card, pile) {
-    this.#chosen = card && card !== this.#chosen && !(pile in SUITS) ? card : null;
+  /** A tap chooses a card or a pile. A chosen card moves onto whatever is tapped in another column, even a face-down card. */
+  tap(card, pile, isFaceDown) {
+    const [chosen, source, target] = [this.#chosen, this.#column, this.#draft.columns[pile - 1]];
+    if (!chosen || !target || target === source) return this.#choose(card !== chosen && target ? card : null, pile);
     this.#pile = pile;
+    this.#change(() => {
+      source.splice(source.indexOf(chosen), 1);
+      target.splice(card || isFaceDown ? target.lastIndexOf(card ?? null) + 1 : target.length, 0, chosen);
+    });
+  }
+
+  #choose(card, pile) {
+    [this.#chosen, this.#pile] = [card, pile];
     this.#draw();
   }
 
@@ -114,7 +124,7 @@ export class Entry {
     const count = this.#count;
     const down = this.#column?.filter((card) => !card).length;
     let task = this.#column ? `Column ${this.#pile}, ${down} face down: tap its cards, deepest first.` : `Tap the top card of the ${pileName(this.#pile)}.`;
-    if (this.#chosen) task = `Tap the card to take the place of ${spoken(this.#chosen)}.`;
+    if (this.#chosen) task = `Replace ${spoken(this.#chosen)} with a card below, or tap the card in another column that it lies on.`;
     byId("entry-title").textContent = task;
     byId("start-entry").textContent = count === 52 ? "Play it" : `${count} of 52`;
     this.offer((card) => this.#isOffered(card));
@@ -126,14 +136,14 @@ export class Entry {
   #startDraft() {
     const [bare, lacking, replay] = [this.#draft.columns.findIndex((cards) => cards.at(-1) === null), 52 - this.#count, this.#replay];
     if (bare >= 0) {
-      this.tap(null, COLUMNS[bare]);
+      this.#choose(null, COLUMNS[bare]);
       return notify(`Column ${bare + 1} needs a face-up card, or no face-down ones.`);
     }
     if (lacking) {
       const remedy = lacking > 0 ? `Add ${lacking} more, face up, face down or home` : `Take off ${-lacking}, perhaps with − Down`;
       return notify(`A position has 52 cards, and this one has ${this.#count}. ${remedy}.`);
     }
-    const board = boardText(this.#draft);
+    const board = boardText(this.#draft, replay?.ranks);
     this.#start(notify, async () => {
       if (replay) return notify(await startCorrected(this.game, { ...replay, board }));
       await this.game.start({ board });

@@ -1,80 +1,81 @@
-// This tab's game: its moves, its clock, and its place in the statistics.
-// Other tabs may show the same game, so the saved record is the truth, and each change starts from it.
+// This tab's game. It has one record, whoever makes the moves, and that is saved whenever the table changes.
+// Other tabs may show the same game, so each change starts from the saved record.
 
 import { Refusal, about, ask, samePlay, serverAnswers } from "./api.js";
 import { withoutColumn } from "./cards.js";
-import { randomDeal } from "./deals.js";
+import { randomDeal, rulesOf } from "./deals.js";
 import * as saved from "./saved.js";
-import { bookOf, countWin } from "./statistics.js";
-import { blank, saveTabGame } from "./storage.js";
+import { atStake, noteResult } from "./statistics.js";
+import { blank } from "./storage.js";
 
-const LONGEST_TICK = 2000; // milliseconds; after a longer gap the machine was asleep
+const MAX_TICK = 2000; // milliseconds; after a longer gap the machine was asleep
 
 export class Game {
   record = blank("game");
   position = null;
-  bests = []; // the personal bests that this game set
-  isAway = false; // the table shows another game
+  bests = []; // the personal bests that this game has set
+  pending = 0; // tasks in the queue
   #queue = Promise.resolve();
-  #pending = 0;
   #tickedAt = performance.now();
 
-  /** `onChange` is told the cause: "opened", "played", "undone", "renamed" or "followed". */
-  constructor({ onChange, onError }) {
-    Object.assign(this, { onChange, onError });
+  /** `onChange` is told the cause: "opened", "played", "undone", "watched", "renamed" or "followed". */
+  constructor({ onChange, onError, onIdle, isPaused }) {
+    Object.assign(this, { onChange, onError, onIdle, isPaused });
   }
 
   get running() {
     return Boolean(this.position) && !this.position.ending && !this.position.asks;
   }
 
-  /** Games with the same key have the same cards, so a plan for one holds for the other. */
-  get startKey() {
-    return JSON.stringify(about({ ...this.record, moves: [] }));
+  /** Returns what is left of a plan that was made when the record was `asked`, or null unless the player is following it. */
+  restOf(plan, asked) {
+    const [played, whole] = [this.record.moves, [...asked.moves, ...plan]].map((moves) => moves.map(withoutColumn));
+    const follows = samePlay({ ...this.record, moves: asked.moves }, asked) && played.length >= asked.moves.length && saved.startsWith(whole, played);
+    return follows && whole.length > played.length ? whole.slice(played.length) : null;
   }
 
-  /** Until this game's first move: the game that was left for it, or an earlier one that would then end the streak. */
+  /** Until this game's first move: the unwon game that was left for it, or else one that would then end the streak. */
   get left() {
-    if (this.position && this.record.counted) return undefined;
-    const book = bookOf(this.record);
-    const others = saved.all().filter((other) => other.id !== this.record.id && saved.isBegun(other));
-    const isRival = (other) => book && other.counted && bookOf(other) === book;
-    const threat = others.find((other) => !other.won && isRival(other) && !book.endedStreak(other.id));
-    const last = others.slice(0, 1).find((other) => !other.won && !isRival(other));
-    return threat ?? last;
+    if (this.record.counted) return undefined;
+    return [this.record.previous, atStake(this.record)].map(saved.find).find((other) => other && !other.won);
   }
 
-  /** Tasks run one after another, each on the position that the last one left, however fast they are asked for. */
+  /** Queues a task. Each runs on the position that the last one left, however fast they are asked for. */
   inTurn(task) {
-    document.body.ariaBusy = String(++this.#pending > 0);
+    document.body.ariaBusy = String(++this.pending > 0);
     this.#queue = this.#queue.then(task).catch(this.onError);
-    return this.#queue.then(() => (document.body.ariaBusy = String(--this.#pending > 0)));
+    return this.#queue.then(() => {
+      document.body.ariaBusy = String(--this.pending > 0);
+      this.onIdle();
+    });
   }
 
-  /** The clock runs while the game is in view and can be played, and never again after its win. */
+  /** The clock runs from the first move to the win, while the game is in view and can be played. */
   tick() {
     const now = performance.now();
-    const runs = this.position && !this.record.won && !document.hidden && !this.isAway && serverAnswers();
-    if (runs) this.record.seconds += Math.min(now - this.#tickedAt, LONGEST_TICK) / 1000;
+    const runs = this.record.counted && !this.record.won && !this.isPaused() && serverAnswers();
+    if (runs) this.record.seconds += Math.min(now - this.#tickedAt, MAX_TICK) / 1000;
     this.#tickedAt = now;
   }
 
   saveClock() {
-    const stored = saved.find(this.record.id);
-    const { seconds } = this.record;
+    const [stored, { seconds }] = [saved.find(this.record.id), this.record];
     if (stored && !stored.won && samePlay(stored, this.record) && seconds > stored.seconds) saved.amend(stored.id, { seconds });
   }
 
-  /** Help after a win takes nothing from that win. */
-  noteHelp({ id, deal, helped, won } = this.record) {
-    if (helped) return;
-    saved.noteHelp(deal);
-    if (won) return;
-    if (id === this.record.id) this.record.helped = true;
-    saved.amend(id, { helped: true });
+  /** Changes fields of the record that do not affect the position. */
+  amend(fields) {
+    Object.assign(this.record, fields);
+    saved.amend(this.record.id, fields);
   }
 
-  /** The record as it is saved, with the clock of whichever tab is ahead until it is won. */
+  /** Help after a win takes nothing from that win. */
+  noteHelp() {
+    saved.noteHelp(this.record);
+    if (!this.record.won) this.amend({ helped: true });
+  }
+
+  /** Returns the record as it is saved, with the clock of whichever tab is ahead. */
   #latest() {
     this.tick();
     const stored = saved.find(this.record.id) ?? this.record;
@@ -88,55 +89,41 @@ export class Game {
   }
 
   #commit(before, position, cause) {
-    const begins = !before.counted && before.moves.length > 0;
-    const wins = !before.won && position.ending === "won";
-    const helped = before.helped || (!before.won && saved.wasHelped(before.deal));
-    const record = { ...before, helped, won: before.won || wins, decided: position.decided };
-    if (record.board !== null) Object.assign(record, { board: position.board, turned: position.turned });
-    if (begins) Object.assign(record, { counted: true, order: saved.nextOrder() });
-    // The game goes first: a tab that finds it uncounted then finds the old figures too, and so counts it no further.
-    saved.put(record);
-    saveTabGame(record.id);
-    const book = bookOf(record);
-    if (begins) book?.countGame();
-    if (book && cause === "played" && !before.won) this.#settleStreak(book, record, begins);
-    this.#show(record, position, wins ? countWin(record) : [], cause);
+    const wasWon = before.won && !before.watched;
+    const record = {
+      ...before,
+      ...(position.board && { board: position.board, named: position.named, turned: [], ranks: position.ranks }),
+      touched: saved.now(),
+      counted: before.counted || before.moves.length > 0,
+      helped: before.helped || (!wasWon && saved.wasHelped(before)),
+      won: wasWon || position.ending === "won",
+      decided: Boolean(position.decided),
+    };
+    saved.shelve(record);
+    this.#show(record, position, wasWon ? [] : noteResult(record, cause !== "opened" || !before.counted), cause);
   }
 
-  /** A move in this game gives up those begun before it. One that is as good as won counts as won, and sets no best. */
-  #settleStreak(book, record, begins) {
-    const unfinished = () => saved.unfinished().filter((other) => other.counted && bookOf(other) === book);
-    const earlier = () => unfinished().filter(({ order }) => order < record.order);
-    for (const other of earlier().filter(({ id, decided }) => decided && !book.endedStreak(id))) {
-      saved.amend(other.id, { won: true });
-      countWin({ ...other, helped: true });
-    }
-    book.settleStreak(record.id, earlier().map(({ id }) => id));
-    if (begins) book.forgetStreaks([record.id, ...unfinished().map(({ id }) => id)]);
-  }
-
-  /** Games of storage formats 1 and 2 do not say whether they are as good as won. */
-  async noteDecided() {
-    for (const record of saved.unfinished().filter(({ decided }) => decided === null)) {
-      const position = await ask("position", about(record)).catch(() => null);
-      if (position) saved.amend(record.id, { decided: position.decided });
-    }
-  }
-
-  /** Nothing changes until the server has accepted it, nor if another tab has moved first. Gives the new position. */
-  async #go(changes, cause) {
-    const position = await ask("position", about({ ...this.record, ...changes }));
+  /** Changes the record to lead to a known position, unless another tab has moved since it was `before`. */
+  #apply(before, changes, position, cause) {
     const latest = this.#latest();
-    if (samePlay(latest, this.record)) this.#commit({ ...latest, ...changes }, position, cause);
-    else await this.follow();
+    if (!samePlay(latest, before)) return void this.inTurn(() => this.follow());
+    this.#commit({ ...latest, ...changes }, position, cause);
+  }
+
+  /** Nothing changes until the server has accepted it. Returns the new position. */
+  async #go(changes, cause) {
+    const before = this.record;
+    const position = await ask("position", about({ ...before, ...changes }));
+    this.#apply(before, { ...changes, watched: null }, position, cause);
     return position;
   }
 
+  /** An agent's moves stay its own if they are undone and redone. */
   play = (move) => {
     const { moves, undone, agentFrom, won } = this.record;
     const redoes = withoutColumn(move) === withoutColumn(undone[0] ?? "");
-    const changes = { undone: redoes ? undone.slice(1) : [], agentFrom: won || redoes || agentFrom < moves.length ? agentFrom : null };
-    return this.#go({ moves: [...moves, move], ...changes }, "played");
+    const branch = { undone: [], handedAt: null, agentFrom: won || agentFrom < moves.length ? agentFrom : null };
+    return this.#go({ moves: [...moves, move], ...(redoes ? { undone: undone.slice(1) } : branch) }, "played");
   };
 
   /** The move that Redo would play, if there is one. */
@@ -145,27 +132,27 @@ export class Game {
     return move && this.position?.moves.some((legal) => [legal.move, withoutColumn(legal.move)].includes(move)) ? move : null;
   }
 
-  /** Undoes all but so many moves; a negative count is from the end. The agent's moves stay its own if they are redone. */
+  /** Undoes all but so many moves. A negative count is from the end. */
   keep(count) {
     const { moves, undone } = this.record;
     return this.#go({ moves: moves.slice(0, count), undone: [...moves.slice(count), ...undone] }, "undone");
   }
 
-  /** A game in which the player has not moved yet is not theirs to lose. */
-  addAgentsMoves(more) {
-    const { moves, agentFrom, counted, practice, won } = this.record;
-    const first = won ? agentFrom : Math.min(agentFrom ?? Infinity, moves.length);
-    const changes = { moves: [...moves, ...more], undone: [], agentFrom: first };
-    return this.#go({ ...changes, practice: practice || !counted }, "played");
+  /** Saves a step of an agent's line, without waiting for the server. A game without a move of the player's is practice. */
+  showLine({ name, moves, shown, from, positions }, step) {
+    const { agentFrom, counted, practice, watched, won } = this.record;
+    const changes = { moves: moves.slice(0, step), undone: moves.slice(step, shown), handedAt: from, watched: watched && name };
+    if (step > from && !won) Object.assign(changes, { agentFrom: Math.min(agentFrom ?? from, from), practice: practice || !counted });
+    this.#apply(this.record, changes, positions[step], "watched");
   }
 
-  rename = (changes) => this.#go({ ...changes, undone: [] }, "renamed");
-  start = (fields) => this.#open(saved.create(fields));
-  restart = ({ deal, grade, board, practice, noReturn } = this.record) => this.start({ deal, grade, board, practice, noReturn });
+  rename = (changes) => this.#go(changes, "renamed");
+  start = (fields) => this.open(saved.create(fields));
 
-  /** A new game, outside the statistics, with the cards of another and these moves. */
-  practise({ deal, grade, board, turned, noReturn }, moves, id = saved.newId()) {
-    return this.start({ id, deal, grade, board, turned, noReturn, moves, practice: true });
+  /** Starts a new game with the cards and rules of a record, and with any further `fields`. */
+  restart(record = this.record, fields = {}) {
+    const { deal, grade, board, named, turned, practice } = record;
+    return this.start({ deal, grade, board, named, turned, practice, ...rulesOf(record), ...fields });
   }
 
   /** Catches up with what other tabs have played in this game. */
@@ -175,25 +162,24 @@ export class Game {
     else this.#show(latest, await ask("position", about(latest)), [], "followed");
   }
 
-  async #open(record) {
+  async open(record) {
     const position = await ask("position", about(record));
     this.saveClock();
     const latest = saved.find(record.id) ?? record;
-    if (samePlay(latest, record)) this.#commit(latest, position, "opened");
-    else await this.#open(latest);
+    if (!samePlay(latest, record)) return this.open(latest);
+    const left = [this.record, ...saved.all()].find((other) => other.id !== record.id && saved.isBegun(other));
+    this.#commit({ ...latest, previous: (!this.position && latest.previous) || left?.id }, position, "opened");
   }
 
-  /** Goes on with a saved game. If the rules refuse its moves, it starts the deal again and gives false. */
+  /** Goes on with a saved game. If the rules refuse its moves, it starts the deal again and throws an error that says so. */
   async resume(record) {
     try {
-      await this.#open(saved.find(record.id) ?? record);
-      return true;
+      await this.open(record);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (record.helped) saved.noteHelp(record.deal);
-      saved.forget(record.id);
+      saved.forget(record);
       await this.restart(record).catch(() => this.start({ deal: randomDeal() }));
-      return false;
+      throw new Error("The stored game was damaged, so its deal starts again.");
     }
   }
 }

@@ -21,10 +21,6 @@ export function drawGraph(svg, { length, curves, uprights, kinds = [] }) {
     return [stretch, shape("circle", { class: kind, cx: x(n), cy: y(chances[n]), r: 3.5 })];
   });
   svg.replaceChildren(
-    ...[0, 0.5, 1].flatMap((chance) => [
-      shape("line", { class: "level", x1: 0, x2: "100%", y1: y(chance), y2: y(chance) }),
-      shape("text", { x: -5, y: y(chance) }, `${100 * chance}%`),
-    ]),
     shape("svg", { viewBox: `0 0 ${width} 1`, preserveAspectRatio: "none" }, ...lines),
     ...Object.entries(uprights)
       .filter(([, step]) => step !== null)

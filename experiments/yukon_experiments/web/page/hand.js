@@ -1,25 +1,23 @@
 // The player's hand: picking cards up and putting them down, by dragging, tapping or keyboard.
 
 import { spoken, withoutColumn } from "./cards.js";
-import { DOUBLE_TAP, SAME_SPOT } from "./dom.js";
-import { whyRefused } from "./refusals.js";
+import { DOUBLE_TAP } from "./dom.js";
 import { load } from "./storage.js";
 import { COLUMNS, FOUNDATIONS } from "./table.js";
 
-const DRAG_DISTANCE = 7; // pixels
-const HABIT = 1000; // milliseconds after a move by one tap, in which a tap on its target is only the end of that move
+const [DRAG_DISTANCE, SAME_SPOT] = [7, 10]; // pixels
+const HABIT = 5000; // milliseconds after a move by one tap, in which a tap on its destination only ends that move
 
 export class Hand {
   #selected = null;
   #press = null; // a pointer that is down
   #lastTap = null;
-  #oneTap = null; // the time and the target of the last move by one tap
+  #oneTap = null; // the last move by one tap: its card, its destination and its time
   #released = new Set(); // cards that were let go, and wait for the server's word
 
-  /** `game` gives position() and takes play(move), refuse(text), say(text) and inTurn(task). */
+  /** `game` has position(), play(move), refuse(move), say(text) and inTurn(task). */
   constructor(table, game) {
-    this.table = table;
-    this.game = game;
+    Object.assign(this, { table, game });
     const { element } = table;
     table.onDraw = () => this.#press?.group && this.#carry();
     element.addEventListener("pointerdown", (event) => this.#down(event));
@@ -62,8 +60,9 @@ export class Hand {
     this.table.mark("target", this.#movesOf(card).map(({ to }) => this.table.top(to)));
   }
 
+  /** `touched` is the card of the pile that the player chose, if any. */
   #refuse(card, pile, touched) {
-    this.game.refuse(whyRefused(this.game.position(), card, pile, touched));
+    return this.game.refuse(`${card}>${FOUNDATIONS.includes(pile) ? "F" : (touched ?? this.table.top(pile).dataset.card ?? `E${pile}`)}`);
   }
 
   #putBack(elements, glide = false) {
@@ -156,7 +155,7 @@ export class Hand {
       const aim = piles.find(Boolean);
       try {
         if (move) await this.game.play(move);
-        else if (aim && this.game.position() && this.table.card(card) && aim !== this.table.card(card).dataset.pile) this.#refuse(card, aim);
+        else if (aim && this.game.position() && this.table.card(card) && aim !== this.table.card(card).dataset.pile) await this.#refuse(card, aim);
       } finally {
         this.#putBack(group.filter((element) => this.#released.has(element)), !move);
         this.moved();
@@ -164,25 +163,34 @@ export class Hand {
     });
   }
 
+  /** The moved cards now cover the destination, so a tap on the middle of where it was counts as well. */
+  #isDestination({ card, pile, y }, { card: moved, to, target, box }) {
+    return pile === to && (card === moved || card === target.dataset.card || (y > box.top && y < box.top + 0.55 * box.height));
+  }
+
   /** `first` is the tap before, if the two make a double tap. */
   async #tap(tap, first) {
     if (!this.game.position()) return; // a mode has taken the table meanwhile
     const { card, pile } = tap;
+    if (first?.wasOneTap) return;
     const last = this.#oneTap;
     this.#oneTap = null;
-    if (last && (first || (pile === last.to && tap.timeStamp - last.timeStamp < HABIT))) return void (tap.played = true);
+    if (last && tap.timeStamp - last.timeStamp < HABIT && this.#isDestination(tap, last)) return;
     let move;
-    const only = !this.#selected && this.#onlyMove(card);
+    const held = this.#selected;
+    const only = (card === held || !this.#movesOf(held).length) && this.#onlyMove(card);
     if (only) {
-      [move, this.#oneTap] = [only.move, { to: only.to, timeStamp: tap.timeStamp }];
+      const target = this.table.top(only.to);
+      [move, tap.wasOneTap] = [only.move, true];
+      this.#oneTap = { ...only, target, box: target.getBoundingClientRect(), timeStamp: tap.timeStamp };
     } else if (first && !first.played) {
       move = this.#moveHome(first.card);
-      if (!move && this.table.card(first.card)) this.#refuse(first.card, first.card[1]);
+      if (!move && this.table.card(first.card)) await this.#refuse(first.card, first.card[1]);
     } else {
-      move = this.#selected && this.#moveTo(this.#selected, pile);
+      move = held && this.#moveTo(held, pile);
       // A tap on a card that can go home may be half of a double tap, so the held card waits to see.
       if (move && this.#moveHome(card) && (await tap.doubled)) return this.#select(card);
-      if (!move) this.#choose(card, pile);
+      if (!move) await this.#choose(card, pile);
     }
     tap.played = Boolean(move);
     if (move) await this.game.play(move);
@@ -194,7 +202,7 @@ export class Hand {
     const held = this.#selected;
     const move = held && (card === held ? this.#moveHome(card) : this.#moveTo(held, pile));
     if (move) await this.game.play(move);
-    else this.#choose(card, pile);
+    else await this.#choose(card, pile);
   }
 
   /** A tap that plays no move picks its card up, or puts the held one back. */
@@ -203,7 +211,7 @@ export class Hand {
     const chosen = card && card !== held && this.table.card(card) ? card : null;
     this.#select(chosen);
     if (held && pile && (chosen || pile !== this.table.card(held).dataset.pile)) {
-      this.#refuse(held, pile, chosen);
+      return this.#refuse(held, pile, chosen);
     } else if (chosen) {
       const places = this.#movesOf(card).map(({ to }) => (COLUMNS.includes(to) ? `column ${to}` : "its foundation"));
       this.game.say(`${spoken(card)} ${places.length ? `can go to ${places.join(" or ")}` : "has no move"}`);

@@ -1,40 +1,32 @@
 // Hints and the solver's verdict. Thinking happens outside the game's queue, so moves never wait.
 
-import { about } from "./api.js";
+import { about, ownAgent, seesAll } from "./api.js";
 import { movesText, spokenMove, withoutColumn } from "./cards.js";
 import { notify } from "./notice.js";
 import { work } from "./work.js";
 
-const { agent, looks } = document.body.dataset;
-const WHO = looks ? "the solver, which sees every card" : agent;
-const WAITS = { hint: `Asking ${WHO}…`, winnable: "Asking the solver, which sees every card…" };
+const whoIs = (name) => (seesAll(name) ? "the solver, which sees every card" : name);
 
 export class Help {
-  #plan = null; // { start, from, moves }: the game as it will stand at the end of the agent's current plan
+  #hint = null; // the last answer, with the record that it was for
 
   constructor(game, table) {
     Object.assign(this, { game, table });
   }
 
-  /** Gives null if the game has moved on by the time the answer comes. */
-  async #consult(question) {
+  /** Returns null if the game has moved on by the time the answer comes. */
+  async #consult(question, name) {
     const { position, record } = this.game;
-    const answer = await work(question, about(record), WAITS[question]);
-    return position === this.game.position ? answer : null;
+    const answer = await work(question, about(record), `Asking ${whoIs(name)}…`);
+    return position === this.game.position ? { ...answer, record } : null;
   }
 
   /** A plan is kept while the player follows it. Each ends in progress, so hints cannot go in circles. */
-  async #nextMove() {
-    const start = this.game.startKey;
-    const played = this.game.record.moves.map(withoutColumn);
-    const plan = this.#plan;
-    const following = plan?.start === start && played.length >= plan.from && played.every((move, n) => move === plan.moves[n]);
-    if (!following || played.length === plan.moves.length) {
-      const answer = await this.#consult("hint");
-      if (!answer) return null;
-      this.#plan = { start, from: played.length, moves: [...played, ...answer.plan] };
-    }
-    const next = this.#plan.moves[played.length];
+  async #nextMove(agent) {
+    const rest = () => this.#hint && this.game.restOf(this.#hint.plan, this.#hint.record);
+    if (!rest()) this.#hint = await this.#consult("hint", agent);
+    if (!this.#hint) return null;
+    const next = rest()?.[0];
     if (next) this.game.noteHelp();
     else if (this.game.position.ending) notify(`${agent} sees no way on either.`);
     else notify(`${agent} sees no way to make progress from here.`, { "Can it still be won?": () => this.winnable() });
@@ -43,22 +35,24 @@ export class Help {
 
   async #whenSettled(task) {
     await this.game.inTurn(() => {});
-    if (this.game.position && this.game.position.ending !== "won") await task().catch(this.game.onError);
+    if (this.game.position?.ending === "won") notify("This game is won already.");
+    else if (this.game.position) await task().catch(this.game.onError);
   }
 
   hint() {
     return this.#whenSettled(async () => {
-      const move = await this.#nextMove();
+      const agent = ownAgent(this.game.record);
+      const move = await this.#nextMove(agent);
       if (!move) return;
       this.table.mark("hinted", this.table.group(move.card));
       this.table.mark("hinted-target", [this.table.top(move.to)]);
-      notify(`Hint from ${WHO}: ${spokenMove(move.move)}`);
+      notify(`Hint from ${whoIs(agent)}: ${spokenMove(move.move)}`);
     });
   }
 
   winnable() {
     return this.#whenSettled(async () => {
-      const answer = await this.#consult("winnable");
+      const answer = await this.#consult("winnable", "solver");
       if (!answer) return;
       const { game } = this;
       game.noteHelp();
@@ -67,7 +61,8 @@ export class Help {
       const text = answer.verdict === "lost" ? "No, this can no longer be won." : "Unknown: the solver gave up.";
       if (answer.keep === null) return notify(text);
       const back = game.record.moves.length - answer.keep;
-      const undo = () => game.inTurn(() => game.keep(answer.keep));
+      const { position } = game;
+      const undo = () => game.inTurn(() => position === game.position && game.keep(answer.keep));
       notify(text, { [`Undo ${movesText(back)}, to where it could`]: undo });
     });
   }

@@ -6,8 +6,8 @@ const NARROW_BACK = 4;
 
 const heightOf = (element) => element?.getBoundingClientRect().height ?? 0;
 
-/** Sets the sizes that the style sheet needs, and gives the place of each pile. */
-export function measure(table) {
+/** Sets the sizes that the style sheet needs, and returns the place of each pile. Fewer than 7 columns are centred. */
+export function measure(table, columns) {
   // On a low screen the foundations stand beside the columns, which leaves those the whole height.
   const sideways = getComputedStyle(table).getPropertyValue("--sideways").trim() === "1";
   const across = sideways ? 8 : 7;
@@ -39,7 +39,7 @@ export function measure(table) {
       const roomy = down * wideBack + covered * widest <= room;
       const downStrip = roomy ? wideBack : Math.min(NARROW_BACK, room / (down + 4 * covered));
       const strip = Math.min(widest, (room - down * downStrip) / covered);
-      return { x: x(across - 7 + number) + apart, y: top, strip, downStrip };
+      return { x: x(across - 7 + (7 - columns) / 2 + number) + apart, y: top, strip, downStrip };
     },
   };
 }

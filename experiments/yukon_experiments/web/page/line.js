@@ -1,9 +1,9 @@
-// A line for watch.js that the server fills as it is watched: an agent plays on, or is asked about a stored game.
+// A line for watch.js that the server fills as it is watched. The agent is asked about the known moves, and then plays on.
 
-import { Busy, about, ask } from "./api.js";
+import { Busy, Unanswered, about, ask } from "./api.js";
 
-const RETRY = 300; // milliseconds, while the server is busy with other questions
-const SCRIPT = 120; // stored moves that go with one question
+const RETRY = 500; // milliseconds, while the server is busy or gone
+const SCRIPT = 120; // known moves that go with one question
 
 export class Line {
   fault = null;
@@ -13,19 +13,18 @@ export class Line {
   #stopped = new AbortController();
 
   /**
-   * `start` has the game's cards, as a saved game does, and `positions` are those of `moves`. With an `ending` the game
-   * is a stored one; else the agent plays on after the moves. `agent` is its name on the server, or null for none.
+   * `start` is the game's record, and `positions` are those of `moves`. With an `ending`, the game is a stored one.
+   * `agent` is the agent's name on the server, or null if there is none to ask.
    */
-  constructor(start, positions, { name, agent, seed = 0, note = null, moves = [], ending = null }) {
-    const from = ending ? 0 : moves.length;
+  constructor(start, positions, { name, agent, seed = 0, note = null, moves = [], ending = null, from = 0 }) {
     Object.assign(this, { start, positions, name, agent, seed, note, moves: [...moves], ending, from });
-    this.isStored = Boolean(ending);
+    this.shown = moves.length; // the later moves have not been on the table yet
     this.thoughts = Array(from).fill(null);
   }
 
   get #isComplete() {
     if (this.agent === null || this.fault || this.#stopped.signal.aborted) return true;
-    return this.isStored ? this.thoughts.length === this.moves.length : Boolean(this.ending);
+    return Boolean(this.ending) && this.thoughts.length >= this.moves.length;
   }
 
   isThinkingAt = (step) => !this.#isComplete && step >= this.thoughts.length;
@@ -40,7 +39,7 @@ export class Line {
         await this.#think();
       } catch (error) {
         if (this.#stopped.signal.aborted) return;
-        if (error instanceof Busy) await new Promise((done) => setTimeout(done, RETRY));
+        if (error instanceof Busy || error instanceof Unanswered) await new Promise((done) => setTimeout(done, RETRY));
         else this.fault = error.message;
       }
       this.onChange();
@@ -51,19 +50,14 @@ export class Line {
   async #think() {
     const { agent, seed, start, moves } = this;
     const known = this.thoughts.length;
-    const question = { ...about({ ...start, moves: moves.slice(0, known) }), agent, seed, script: moves.slice(known, known + SCRIPT) };
+    const script = moves.slice(known, known + SCRIPT);
+    const question = { ...about({ ...start, moves: moves.slice(0, known) }), agent, seed, script };
     const { thoughts, positions, ending, fault } = await ask("thoughts", question, this.#stopped.signal);
     this.thoughts.push(...thoughts);
     this.fault = fault;
-    if (this.isStored) return;
+    if (script.length) return;
     moves.push(...thoughts.map(({ move }) => move));
     this.positions.push(...positions);
     this.ending = ending;
-  }
-
-  /** Lets an agent that has failed try again. */
-  retry() {
-    this.fault = null;
-    this.onChange();
   }
 }

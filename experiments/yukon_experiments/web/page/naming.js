@@ -2,26 +2,28 @@
 
 import { Refusal, about, ask } from "./api.js";
 import { RANKS, SUITS, movesText, spoken } from "./cards.js";
-import { byId, ignoreSecondTaps, onClicks } from "./dom.js";
+import { byId, connectPad, onClicks } from "./dom.js";
 import { notify } from "./notice.js";
-import { makePad } from "./pad.js";
 import { pileName } from "./table.js";
 
-/** The game in which two cards have each other's names, from its start on. */
-function exchanged({ board, turned, moves }, one, other) {
+/** Returns the game in which two cards have each other's names, from its start on. */
+function exchanged({ board, named, moves, undone }, one, other) {
   const rename = (text) => text.replace(new RegExp(`${one}|${other}`, "g"), (card) => (card === one ? other : one));
-  return { board: rename(board), turned: turned.map(rename), moves: moves.map(rename) };
+  return JSON.parse(rename(JSON.stringify({ board, named, moves, undone })));
 }
 
-/** Starts a new game with as many of the moves as the rules now allow, and gives the words that say so. */
-export async function startCorrected(game, { board, turned, moves, noReturn }, count = moves.length) {
+/** Starts a new game with as many of the moves as the rules now allow, and returns the words that say so. */
+export async function startCorrected(game, record, count = record.moves.length) {
+  const { moves, undone } = record;
   try {
-    await game.start({ board, turned, noReturn, moves: moves.slice(0, count) });
+    await game.restart(record, { moves: moves.slice(0, count), undone: [...moves.slice(count), ...undone] });
   } catch (error) {
     if (!(error instanceof Refusal && error.move)) throw error;
-    return startCorrected(game, { board, turned, moves, noReturn }, error.move - 1);
+    return startCorrected(game, record, error.move - 1);
   }
-  return count === moves.length ? "Corrected." : `Corrected. Move ${count + 1} was then impossible, so the game went back ${movesText(moves.length - count)}.`;
+  if (count === moves.length) return "Corrected.";
+  if (game.position.asks) return "Corrected. Name this card, and Redo plays your later moves.";
+  return `Corrected. Move ${count + 1} was then impossible, so the game went back ${movesText(moves.length - count)}.`;
 }
 
 export class Naming {
@@ -31,9 +33,8 @@ export class Naming {
 
   constructor(table, game, stage, entry) {
     Object.assign(this, { table, game, stage, entry });
-    ignoreSecondTaps(byId("turned-pad"));
-    this.offerTurned = makePad(byId("turned-pad"), (card) => this.#name(card));
-    this.offerRight = makePad(byId("correction-pad"), (card) => game.inTurn(() => this.#correct(card)));
+    this.offerTurned = connectPad("turned-pad", (card) => this.#name(card));
+    this.offerRight = connectPad("correction-pad", (card) => game.inTurn(() => this.#correct(card)));
     onClicks({ "open-correction": () => this.#open(), "not-offered": () => this.#open(), "close-correction": stage.close });
   }
 
@@ -41,7 +42,7 @@ export class Naming {
   show() {
     const { asks } = this.game.position;
     byId("turned").hidden = !asks;
-    byId("open-correction").hidden = !this.game.record.board;
+    byId("open-correction").hidden = byId("edit-start").hidden = !this.game.record.board;
     if (!asks) return;
     byId("turned-title").textContent = `Which card turned up in column ${asks.column}?`;
     this.offerTurned((card) => asks.cards.includes(card));
@@ -51,7 +52,7 @@ export class Naming {
     const { game } = this;
     game.inTurn(async () => {
       if (!game.position.asks?.cards.includes(card)) return;
-      await game.rename({ turned: [...game.record.turned, card] });
+      await game.rename({ turned: [card] });
       notify(`Turned ${spoken(card)}.`, { "Not that card": () => this.#open(card) });
     });
   }

@@ -6,6 +6,7 @@ import { byId, make } from "./dom.js";
 const parts = { standing: null, storage: null, passing: null, offer: null, work: null, wait: null };
 
 let onFocusLost = () => {};
+let isDismissed = false; // the notice about the storage
 
 /** `listener` is called when a button goes that had the keyboard's focus. */
 export function watchFocus(listener) {
@@ -25,7 +26,7 @@ function drawButtons(actions) {
     const there = [...bar.children].find((button) => button.textContent === textContent);
     const button = there ?? make("button", { textContent });
     if (bar.children[place] !== button) bar.insertBefore(button, bar.children[place] ?? null);
-    button.onclick = actions[textContent];
+    button.onclick = () => actions[textContent]();
   });
 }
 
@@ -44,16 +45,17 @@ function set(part, text, buttons) {
 // Without text, each clears its part. `buttons` has an action for each label.
 export const stand = (text, buttons) => set("standing", text, buttons);
 export const notify = (text, buttons) => set("passing", text, buttons);
-export const showStorage = (text, buttons) => set("storage", text, buttons);
 export const showWork = (text, buttons) => set("work", text, buttons);
-export const showWait = (waiting) => set("wait", waiting && "Waiting for the server to answer…");
+export const showWait = (text) => set("wait", text);
 
-/** For what is ready after the player has turned to something else. It stays until it is answered. */
-export function offer(text, label, action) {
-  const dismiss = () => set("offer", null);
-  const accept = () => {
-    dismiss();
-    action();
-  };
-  set("offer", text, { [label]: accept, "Not now": dismiss });
+/** Once it is dismissed, it comes again only after the storage has worked in between. */
+export function showStorage(text, buttons) {
+  isDismissed &&= Boolean(text);
+  set("storage", !isDismissed && text, { ...buttons, Dismiss: () => (isDismissed = true) && set("storage", null) });
+}
+
+/** Shows what has become ready after the player turned to something else. It stays until it is answered. */
+export function offer(text, buttons) {
+  const closing = ([label, action]) => [label, () => set("offer", null) ?? action?.()];
+  set("offer", text, Object.fromEntries([...Object.entries(buttons), ["Not now"]].map(closing)));
 }

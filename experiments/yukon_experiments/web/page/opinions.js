@@ -8,6 +8,7 @@ const count = (number) => number.toLocaleString("en");
 const FIGURES = {
   preference: ["Prefers", "How much of the agent's preference goes to this plan", percent],
   win_chance: ["Wins", "The agent's estimate of winning after this plan", percent],
+  exact: ["Exact", "The exact chance of winning after this plan, with optimal play from then on", percent],
   simulations: ["Tries", "The simulations that the search spent on this plan", count],
 };
 
@@ -27,6 +28,13 @@ function candidateTable({ candidates, work }, classOf, point) {
   return make("table", {}, make("thead", {}, make("tr", {}, make("th", {}, title), ...headings)), make("tbody", {}, ...rows));
 }
 
+/** Returns the step at which the agent chose the plan that it is following. In mid-plan it names only the rest of that. */
+function decidedAt({ thoughts }, step) {
+  const [before, now] = [thoughts[step - 1], thoughts[step]];
+  const rest = now?.candidates.length === 1 && `${[withoutColumn(before?.move ?? ""), ...now.candidates[0].moves]}`;
+  return rest && before?.candidates.some(({ moves }) => `${moves}` === rest) ? decidedAt({ thoughts }, step - 1) : step;
+}
+
 function deed({ name, moves, thoughts, ending, fault, from }, step) {
   if (step < from) return `Played before ${name} had the game: ${shortPlan([moves[step]])}.`;
   if (step < moves.length) {
@@ -36,15 +44,21 @@ function deed({ name, moves, thoughts, ending, fault, from }, step) {
   return ending ? `${name}: ${ending}.` : fault ? `${name} has stopped.` : `${name} is thinking…`;
 }
 
-/** `classOf(rank)` gives a candidate's colour, and `point(moves, className)` is told of the one that is looked at. */
+/** `classOf(rank)` returns a candidate's colour, and `point(moves, className)` is told of the one that is looked at. */
 export function opinion(line, step, classOf, point) {
-  const thought = line.thoughts[step];
-  const differs = thought && withoutColumn(thought.move) !== withoutColumn(line.moves[step]);
+  const [thought, start] = [line.thoughts[step], decidedAt(line, step)];
+  const [decision, { value }, { cost } = {}] = [line.thoughts[start], ...line.positions.slice(step)];
+  const isOver = step === line.moves.length && (line.ending || line.fault);
+  const asides = [
+    thought && withoutColumn(thought.move) !== withoutColumn(line.moves[step]) && `Asked again now, it would play ${shortPlan([thought.move])}.`,
+    cost >= 0 && `Optimal play wins ${percent(value)}. This move ${cost ? `gives up ${(100 * cost).toFixed(1)} points` : "is optimal"}.`,
+    start < step && `This is move ${step - start + 1} of the plan that it chose at move ${start + 1}:`,
+  ];
   return make(
     "div",
     { className: "opinion" },
-    make("p", { className: `deed ${classOf(0)}` }, deed(line, step)),
-    differs ? make("p", { className: "aside" }, `Asked again now, it would play ${shortPlan([thought.move])}.`) : "",
-    thought?.candidates.length ? candidateTable(thought, classOf, point) : "",
+    make("p", { className: `deed ${classOf(0)}${isOver ? " ending" : ""}` }, deed(line, step)),
+    ...asides.filter(Boolean).map((text) => make("p", { className: "aside" }, text)),
+    decision?.candidates.length ? candidateTable(decision, classOf, start < step ? () => {} : point) : "",
   );
 }

@@ -8,7 +8,6 @@ import { drawGraph } from "./graph.js";
 export class Review {
   title = "Review";
   panel = "review";
-  keys = { ArrowLeft: () => this.#go(this.step - 1), ArrowRight: () => this.#go(this.step + 1) };
   shown = null; // as /api/review gives it
   step = 0; // moves played
   onStep = () => {};
@@ -17,8 +16,8 @@ export class Review {
     Object.assign(this, { table, stage });
     byId("step").addEventListener("input", ({ target }) => this.#go(target.valueAsNumber));
     onClicks({
-      "step-back": this.keys.ArrowLeft,
-      "step-on": this.keys.ArrowRight,
+      "step-back": () => this.#go(this.step - 1),
+      "step-on": () => this.#go(this.step + 1),
       "next-mistake": () => this.#go(this.#mistakes.find((step) => step > this.step) ?? this.#mistakes[0]),
     });
   }
@@ -28,7 +27,8 @@ export class Review {
     return moves.flatMap(({ kind }, step) => (kind === "mistake" || step + 1 === fatal ? [step] : []));
   }
 
-  open(review) {
+  /** Without a `step`, it opens at the move that lost the game, or else at the worst one. */
+  open(review, step) {
     const { moves, fatal, findings, moments } = (this.shown = review);
     const button = ({ number, kind, text }) => make("button", { className: kind, onclick: () => this.#go(number - 1) }, spelled(text));
     byId("verdict").replaceChildren(...findings.map((text) => make("p", {}, spelled(text))));
@@ -37,7 +37,7 @@ export class Review {
     byId("next-mistake").disabled = !this.#mistakes.length;
     this.stage.open(this);
     const losses = moves.map(({ kind, cost, luck }) => (kind === "mistake" ? 1 + cost : cost - luck));
-    this.#go(fatal ? fatal - 1 : losses.indexOf(Math.max(...losses)), true);
+    this.#go(step >= 0 ? step : fatal ? fatal - 1 : losses.indexOf(Math.max(...losses)), true);
   }
 
   #go(wanted, fresh = false) {
@@ -45,6 +45,7 @@ export class Review {
     const step = Math.min(Math.max(wanted, 0), moves.length);
     const said = remarks[step];
     byId("remarks").replaceChildren(...said.map(({ kind, text }) => make("p", { className: kind }, spelled(text))));
+    byId("remarks").parentElement.scrollTop = 0; // or they would be out of sight after a tap on a moment below
     Object.assign(byId("step"), { value: step, ariaValueText: spelled(said[0].text) });
     drawGraph(byId("graph"), {
       length: moves.length,

@@ -1,98 +1,65 @@
-// The saved games, which all tabs share. Each change reads them afresh, so that no tab undoes another's.
-// The item "games" has them all, the last played first, and "game" repeats that one.
+// The saved games, which all tabs share.
 
-import { blank, isStored, load, loadTabGame, repaired, save, shortfall } from "./storage.js";
+import { FULL_RANKS } from "./deals.js";
+import { blank, flush, isStored, load, loadAll, remove, save } from "./storage.js";
 
-const MAX_KEPT = 30; // of each shelf. Won games are kept too, as a second tab must not win them again.
+const MAX_KEPT = 30; // games on each shelf
+const MAX_DELETED = 10; // games, by one request for more room
 
-/** A deal that was asked for by its grade is kept even without a move, as nobody knows its number. */
-export const isBegun = (game) => game.counted || game.moves.length > 0 || game.board !== null || game.grade !== null;
-export const kindOf = (game) => (game.practice ? "practice" : game.grade);
-const hasStart = (game) => game.deal || game.board;
-export const isGame = (game) => Boolean(game.id && hasStart(game));
-const isUnfinished = (game) => isBegun(game) && !game.won;
-const shelf = (game) => `${game.won} ${game.practice} ${game.counted} ${game.board === null}`;
-const without = (id, games) => games.filter((game) => game.id !== id);
+/** A deal that was asked for by its grade is listed even without a move, since nobody knows its number. */
+export const isBegun = (game) => !game.watched && (game.counted || game.moves.length > 0 || game.board !== null || game.grade !== null);
+export const isGame = (game) => Boolean(game.id && (game.deal || game.board));
+export const lineOf = (game) => [...game.moves, ...game.undone];
+export const startsWith = (moves, start) => start.every((move, n) => move === moves[n]);
+const shelfOf = (game) => isBegun(game) && `${game.won} ${game.practice} ${game.counted} ${game.board === null}`;
 
-export function all() {
-  const games = load("games").games.map((game) => repaired("game", game)).filter(isGame);
-  const last = load("game");
-  if (!hasStart(last)) return games;
-  if (last.id) return [last, ...without(last.id, games)];
-  // Format 1 has no id. A tab that still runs its page stores the game again at any time, over all later play.
-  const id = `${last.deal}/${last.moves.length}`;
-  return games.some((game) => game.id === id) ? games : [{ ...last, id }, ...games];
-}
+/** A game that went two ways in two browsers has two records, "ID" and "ID~2", and one result. */
+export const resultId = (game) => game.id.split("~")[0];
 
-export const find = (id) => all().find((game) => game.id === id);
-export const unfinished = () => all().filter(isUnfinished);
-export const nextOrder = () => 1 + Math.max(0, ...all().map(({ order }) => order));
+/** Returns all games, the last shown first. */
+export const all = () => Object.values(loadAll(/^game\//)).filter(isGame).sort((one, other) => other.touched - one.touched);
+export const find = (id) => [load(`game/${id}`)].find(isGame);
+const put = (game) => save(`game/${game.id}`, game);
+export const forget = (game) => remove(`game/${game.id}`);
+export const amend = (id, fields) => find(id) && put({ ...find(id), ...fields });
 
-/** A reloaded tab goes on with its own game, and a new one with the last played. So does any tab after format 1. */
-export const toResume = () => (load("game").id && find(loadTabGame())) || all()[0];
+/** Returns the time, later than that of any saved game even if the clock has been set back. */
+export const now = () => Math.max(Date.now(), (all()[0]?.touched ?? 0) + 1);
 
-export const newId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+const newId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 export const create = (fields) => ({ ...blank("game"), id: newId(), ...fields });
 
-function shelved(games) {
-  return games.filter((game, place) => games.slice(0, place).filter((newer) => shelf(newer) === shelf(game)).length < MAX_KEPT);
+/** Saves a game. If it thereby joins a full shelf, the oldest game there is dropped. */
+export function shelve(game) {
+  const shelf = all().filter((other) => shelfOf(other) === shelfOf(game));
+  if (shelf.length >= MAX_KEPT && !shelf.some(({ id }) => id === game.id)) forget(shelf.at(-1));
+  put(game);
 }
 
-function write(games) {
-  save("games", { games });
-  save("game", games[0] ?? blank("game"));
+/** Merges a copy of a game from elsewhere, so that no move of either is lost. Returns what became of the copy. */
+export function merge(copy) {
+  const covers = (game, other) => game.board === other.board && game.won >= other.won && startsWith(lineOf(game), lineOf(other));
+  const ours = all().filter((game) => resultId(game) === resultId(copy));
+  if (ours.some((game) => covers(game, copy))) return "known";
+  const behind = ours.find((game) => covers(copy, game));
+  put({ ...copy, id: behind?.id ?? (find(copy.id) ? `${resultId(copy)}~${newId()}` : copy.id) });
+  return behind ? "continued" : ours.length ? "forked" : "added";
 }
 
-/** Makes this the last played game. One without a move is not kept behind it, so no run of new deals pushes one out. */
-export function put(game) {
-  const others = without(game.id, all());
-  for (const { deal, helped } of others.slice(0, 1)) if (helped) noteHelp(deal); // format 1 notes it in the game alone
-  const isRestarted = (other) => !other.counted && other.deal !== null && other.deal === game.deal && other.grade === game.grade;
-  write([game, ...shelved(others.filter((other) => other.won || (isBegun(other) && !isRestarted(other))))]);
+/** Returns the games that could make room in a full storage, oldest first and won ones before unfinished ones. */
+export function spare() {
+  const oldest = all().slice(2).filter(({ id }) => isStored(`game/${id}`)).reverse();
+  return oldest.sort((one, other) => isBegun(one) - isBegun(other) || other.won - one.won).slice(0, MAX_DELETED);
 }
 
-/** Adds games from elsewhere behind those that are here. Of two copies of a game, the one that went further stays. */
-export function add(games) {
-  const [last, ...others] = all();
-  const goesFurther = (copy, game) => !game.won && (copy.won || game.moves.every((move, n) => move === copy.moves[n]));
-  const further = (game) => games.find((copy) => copy.id === game.id && goesFurther(copy, game)) ?? game;
-  const news = games.filter((game, place) => !find(game.id) && isBegun(game) && games.findIndex(({ id }) => id === game.id) === place);
-  const kept = shelved([...others.map(further), ...news]);
-  write(last ? [further(last), ...kept] : kept);
-  const added = news.filter((game) => kept.includes(game)).length;
-  return { added, unkept: news.length - added };
+/** Deletes these games until everything fits, and returns how many were deleted. Their results stay. */
+export function makeRoom(games) {
+  let deleted = 0;
+  while (!flush() && deleted < games.length) forget(games[deleted++]);
+  return deleted;
 }
 
-/**
- * Where the storage is full, the oldest games give way, won ones first. None goes unless that lets all be stored, nor
- * does this game or the one before it. Gives how many went.
- */
-export function makeRoom() {
-  if (isStored()) return 0;
-  const games = all();
-  const oldest = games.slice(2).reverse();
-  const [spare, gone] = [[...oldest.filter(({ won }) => won), ...oldest.filter(({ won }) => !won)], []];
-  let lacking = shortfall();
-  for (; lacking > 0 && spare.length; lacking -= JSON.stringify(gone.at(-1)).length) gone.push(spare.shift());
-  if (lacking > 0) return 0;
-  write(games.filter((game) => !gone.includes(game)));
-  if (isStored()) return gone.length;
-  write(games);
-  return 0;
-}
-
-/** Changes some fields of a game, and neither the others nor its place among the games. */
-export function amend(id, fields) {
-  const last = load("game");
-  save("games", { games: load("games").games.map((game) => (game?.id === id ? { ...game, ...fields } : game)) });
-  if (last.id === id) save("game", { ...last, ...fields });
-}
-
-export const forget = (id) => write(without(id, all()));
-
-// What help revealed about a deal is still known whenever it is dealt again.
-export function wasHelped(deal) {
-  return load("helped").deals.includes(deal) || all().some((game) => deal && game.deal === deal && game.helped);
-}
-
-export const noteHelp = (deal) => deal && save("helped", { deals: [...new Set([...load("helped").deals, deal])] });
+// What help has revealed about a deal is still known whenever it is dealt again.
+const helpKey = ({ deal, ranks }) => (ranks === FULL_RANKS ? deal : `${deal}/${ranks}`);
+export const wasHelped = (game) => load("helped").deals.includes(helpKey(game));
+export const noteHelp = (game) => game.deal && !wasHelped(game) && save("helped", { deals: [...load("helped").deals, helpKey(game)] });

@@ -1,9 +1,9 @@
-// What the browser keeps, each item under its own key. Each format adds items and fields to the one before;
-// those that are missing start blank.
+// What the browser stores. Each game and each result has a key of its own, such as "game/ID", so that tabs
+// that play different games never overwrite each other.
 
-import { GRADES, isDeal } from "./deals.js";
+import { FULL_RANKS, GRADES, MINI_RANKS, isDeal } from "./deals.js";
 
-export const FORMAT = 3;
+export const FORMAT = 4;
 const isCount = (value) => Number.isSafeInteger(value) && value >= 0;
 const isFlag = (value) => typeof value === "boolean";
 const isText = (value) => typeof value === "string";
@@ -12,99 +12,105 @@ const isCard = (value) => /^[A2-9TJQK][CDHS]$/.test(value) && isText(value);
 const isColumn = listOf((card) => card === null || isCard(card));
 const AS_DEALT = [0, 1, 2, 3, 4, 5, 6].map((down) => Array(down).fill(null));
 
-// By key and field: what is valid, and what replaces a missing or damaged value.
-// Each grade has statistics and streaks of its own, under keys such as "statistics.easy"; so has the agent.
+// A field is a pair: the test of a valid value, and what replaces a missing or damaged one.
+const [COUNT, OPTIONAL_COUNT, FLAG] = [[isCount, 0], [isCount, null], [isFlag, false]];
+const [OPTIONAL_TEXT, TEXTS] = [[isText, null], [listOf(isText), []]];
+const COUNTS = [(counts) => counts?.constructor === Object && Object.values(counts).every(isCount), {}];
+const ENDED = [listOf((end) => isText(end?.by) && isCount(end.length)), []];
+const BESTS = { bestSeconds: OPTIONAL_COUNT, fewestMoves: OPTIONAL_COUNT };
 const FIELDS = {
-  statistics: {
-    played: [isCount, 0],
-    won: [isCount, 0],
-    streak: [isCount, 0],
-    longestStreak: [isCount, 0],
-    bestSeconds: [isCount, null],
-    fewestMoves: [isCount, null],
-  },
-  streaks: { ended: [listOf((end) => isText(end?.by) && isCount(end.length)), []] },
-  sources: { id: [isText, null], counts: [(counts) => counts?.constructor === Object && Object.values(counts).every(isCount), {}] },
-  settings: { muted: [isFlag, false], oneTap: [isFlag, true] },
   game: {
-    id: [isText, null],
-    order: [isCount, 0], // of first moves, among games
+    id: OPTIONAL_TEXT,
+    touched: COUNT, // when it was last shown, in milliseconds
+    previous: OPTIONAL_TEXT, // the id of the game that was left for this one
     deal: [isDeal, null],
     grade: [(grade) => GRADES.includes(grade), null],
-    board: [isText, null], // an entered position, in place of a deal
-    turned: [listOf(isCard), []], // its face-down cards, as they were named
-    practice: [isFlag, false], // played on from a review, or from a game that was watched
-    noReturn: [isFlag, false], // cards may not come back from the foundations
-    moves: [listOf(isText), []],
-    undone: [listOf(isText), []], // the moves that Redo would play, the next first
-    agentFrom: [isCount, null], // how many moves came before the agent's first
-    decided: [isFlag, null], // has no bad link left, and so is as good as won; null until the server has said
+    board: OPTIONAL_TEXT, // an entered position, in place of a deal
+    named: [listOf(listOf(isCard)), []], // for each of its columns, the known face-down cards from the top
+    turned: [listOf(isCard), []], // newly named cards, which the server then adds to `named`
+    ranks: [(ranks) => MINI_RANKS.includes(ranks) || ranks === FULL_RANKS, FULL_RANKS],
+    noReturn: FLAG, // cards may not come back from the foundations
+    practice: FLAG, // outside the statistics
+    watched: OPTIONAL_TEXT, // the agent's name, as long as the player has only watched
+    moves: TEXTS,
+    undone: TEXTS, // the moves that Redo would play, the next one first
+    agentFrom: OPTIONAL_COUNT, // how many moves came before an agent's first
+    handedAt: OPTIONAL_COUNT, // from here on, the moves and the undone ones are all the agent's
+    decided: FLAG, // every card can simply go home
     seconds: [(seconds) => Number.isFinite(seconds) && seconds >= 0, 0],
-    helped: [isFlag, false],
-    counted: [isFlag, false], // has had its first move
-    won: [isFlag, false],
+    helped: FLAG,
+    counted: FLAG, // has had its first move
+    won: FLAG,
   },
-  games: { games: [Array.isArray, []] },
-  helped: { deals: [listOf(isText), []] },
+  // statistics.js explains these two.
+  result: { kind: OPTIONAL_TEXT, begun: OPTIONAL_COUNT, moved: COUNT, won: FLAG, decided: FLAG, byAgent: FLAG, inBalance: COUNT, ...BESTS },
+  balance: { played: COUNTS, won: COUNTS, size: COUNT, ended: ENDED, streak: COUNT, longestStreak: COUNT, ...BESTS },
+  helped: { deals: TEXTS },
+  settings: { muted: FLAG, oneTap: [isFlag, true] },
   pasted: { text: [isText, ""] },
   draft: {
     columns: [(columns) => listOf(isColumn)(columns) && columns.length === 7, AS_DEALT],
     foundations: [(home) => [..."CDHS"].every((suit) => isCount(home?.[suit]) && home[suit] <= 13), { C: 0, D: 0, H: 0, S: 0 }],
   },
+  games: { games: [Array.isArray, []] }, // in files, and in formats 2 and 3
+  // Only formats 1 to 3 have these.
+  statistics: { played: COUNT, won: COUNT, streak: COUNT, longestStreak: COUNT, ...BESTS },
+  streaks: { ended: ENDED },
+  sources: { id: OPTIONAL_TEXT, counts: COUNTS },
 };
 
-const unsaved = new Map(); // where storage is blocked or full, things last until the page closes
+const unsaved = new Map(); // what a blocked or full storage has refused; it lasts until the page closes
 
-export function repaired(key, found) {
-  const fields = Object.entries(FIELDS[key.split(".")[0]]);
-  return Object.fromEntries(
-    fields.map(([name, [isValid, blank]]) => [name, isValid(found?.[name]) ? found[name] : structuredClone(blank)]),
-  );
+/** Runs an operation on the storage, and returns undefined if the storage is blocked, full or damaged. */
+function attempt(operation) {
+  try {
+    return operation();
+  } catch {
+    return undefined;
+  }
 }
 
-/** Whether an item has nothing that `repaired` would have to replace. */
+export const typeOf = (key) => key.split(/[./]/)[0];
+
+export function repaired(key, found) {
+  const value = (name, [isValid, blank]) => (isValid(found?.[name]) ? found[name] : structuredClone(blank));
+  return Object.fromEntries(Object.entries(FIELDS[typeOf(key)]).map(([name, field]) => [name, value(name, field)]));
+}
+
+/** Whether an item has no value that `repaired` would have to replace. */
 export function isSound(key, found) {
-  const isKept = ([name, value]) => found[name] === undefined || JSON.stringify(found[name]) === JSON.stringify(value);
-  return found?.constructor === Object && Object.entries(repaired(key, found)).every(isKept);
+  const isKept = ([name, value]) => (found[name] ?? null) === null || JSON.stringify(found[name]) === JSON.stringify(value);
+  return Object.hasOwn(FIELDS, typeOf(key)) && found?.constructor === Object && Object.entries(repaired(key, found)).every(isKept);
 }
 
 export const blank = (key) => repaired(key, {});
+export const load = (key) => repaired(key, attempt(() => JSON.parse(unsaved.get(key) ?? localStorage.getItem(`yukon.${key}`))));
 
-export function load(key) {
-  try {
-    return repaired(key, JSON.parse(unsaved.get(key) ?? localStorage.getItem(`yukon.${key}`)));
-  } catch {
-    return blank(key);
-  }
+/** Returns the items whose keys match a pattern, by key. */
+export function loadAll(pattern) {
+  const stored = (attempt(() => Object.keys(localStorage)) ?? []).flatMap((key) => key.match(/^yukon\.(.+)/)?.[1] ?? []);
+  return Object.fromEntries([...stored, ...unsaved.keys()].filter((key) => pattern.test(key)).map((key) => [key, load(key)]));
 }
 
-/** Items are stored in the order of their saving, so that no statistic gets ahead of the game that it counts. */
+/** Tries to store whatever is still waiting, and returns whether everything is now stored. */
+export function flush() {
+  for (const [key, text] of unsaved) {
+    attempt(() => {
+      localStorage.setItem(`yukon.${key}`, text);
+      unsaved.delete(key);
+    });
+  }
+  return !unsaved.size;
+}
+
 export function save(key, values) {
   unsaved.set(key, JSON.stringify({ format: FORMAT, ...values }));
-  try {
-    for (const waiting of unsaved.has("games") ? new Set(["games", ...unsaved.keys()]) : unsaved.keys()) {
-      localStorage.setItem(`yukon.${waiting}`, unsaved.get(waiting));
-      unsaved.delete(waiting);
-    }
-  } catch {
-    // It is tried again with the next item.
-  }
+  flush();
 }
 
-export const isStored = () => !unsaved.size;
-
-/** How many characters the storage lacks for what could not be stored. */
-export function shortfall() {
-  try {
-    const growth = ([key, text]) => text.length - (localStorage.getItem(`yukon.${key}`)?.length ?? -`yukon.${key}`.length);
-    return [...unsaved].reduce((sum, item) => sum + Math.max(0, growth(item)), 0);
-  } catch {
-    return Infinity;
-  }
+export function remove(key) {
+  unsaved.delete(key);
+  attempt(() => localStorage.removeItem(`yukon.${key}`));
 }
 
-// The id of a tab's game lies in its entry of the history, which outlasts a reload and which no other tab sees.
-export const loadTabGame = () => history.state?.game;
-export function saveTabGame(id) {
-  if (id !== loadTabGame()) history.replaceState({ game: id }, "");
-}
+export const isStored = (key) => !unsaved.has(key);

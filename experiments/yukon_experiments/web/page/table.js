@@ -34,6 +34,11 @@ export class Table {
     new ResizeObserver(() => this.#position && this.#lay()).observe(element);
   }
 
+  /** The columns, of which Mini Yukon has three, and then the foundations. */
+  get piles() {
+    return [...COLUMNS.slice(0, this.#position?.columns.length ?? 0), ...(this.#position ? FOUNDATIONS : [])];
+  }
+
   card = (name) => this.#elements.get(name);
   top = (pile) => this.#piles.get(pile).at(-1);
 
@@ -63,7 +68,7 @@ export class Table {
 
   /** The pile at a point of the screen. A column reaches to the table's lower edge. */
   pileAt(x, y) {
-    return [...FOUNDATIONS, ...COLUMNS].find((pile) => {
+    return this.piles.findLast((pile) => {
       const box = this.#piles.get(pile)[0].getBoundingClientRect();
       return x >= box.left - 3 && x <= box.right + 3 && y >= box.top - 3 && (y <= box.bottom || !(pile in SUITS));
     });
@@ -149,7 +154,7 @@ export class Table {
 
   #lay(fresh = false) {
     const position = this.#position;
-    const layout = measure(this.element);
+    const layout = measure(this.element, position.columns.length);
     const focusedPile = document.activeElement?.dataset?.pile;
     const drawn = new Set();
     FOUNDATIONS.forEach((suit, number) => {
@@ -164,8 +169,8 @@ export class Table {
       element.remove();
       this.#elements.delete(key);
     }
-    const stops = [...COLUMNS, ...FOUNDATIONS].flatMap((pile) => this.stops(pile));
-    if (focusedPile && !stops.includes(document.activeElement)) this.top(focusedPile).focus({ preventScroll: true });
+    const stops = this.piles.flatMap((pile) => this.stops(pile));
+    if (this.piles.includes(focusedPile) && !stops.includes(document.activeElement)) this.top(focusedPile).focus({ preventScroll: true });
     this.setTabStop(stops.find((stop) => stop === document.activeElement) ?? this.top("1"));
     this.point(this.#pointed);
     this.onDraw();

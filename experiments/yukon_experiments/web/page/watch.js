@@ -17,21 +17,10 @@ const COLOURS = ["first", "second", "third"]; // of one agent's best plans, or o
 export class Watch {
   title = "Watching";
   panel = "watch";
-  keys = {
-    " ": () => this.#play(!this.#playing),
-    ArrowLeft: () => this.#jump(this.step - 1),
-    ArrowRight: () => this.#jump(this.step + 1),
-    ArrowUp: () => this.#setSpeed(this.#speed * 2),
-    ArrowDown: () => this.#setSpeed(this.#speed / 2),
-    Home: () => this.#jump(0),
-    End: () => this.#jump(this.line.moves.length),
-    p: () => this.#fork !== null && this.#jump(this.#fork),
-    s: () => this.#choose(1 - this.#side),
-  };
   lines = [];
   onStep = () => {};
   onLeave = () => {};
-  #side = 0; // whose game is on the table
+  side = 0; // whose game is on the table
   #wanted = 0; // the step, which the other side may have if this one has ended sooner
   #seeksFork = false;
   #playing = false;
@@ -41,14 +30,23 @@ export class Watch {
 
   constructor(table, stage) {
     Object.assign(this, { table, stage });
-    byId("watch-step").addEventListener("input", ({ target }) => this.#jump(target.valueAsNumber));
-    const { keys } = this;
-    onClicks({ "watch-play": keys[" "], "watch-back": keys.ArrowLeft, "watch-on": keys.ArrowRight, fork: keys.p });
-    onClicks({ faster: keys.ArrowUp, slower: keys.ArrowDown, "side-0": () => this.#choose(0), "side-1": () => this.#choose(1) });
+    byId("watch-step").addEventListener("input", ({ target }) => this.jump(target.valueAsNumber));
+    onClicks({
+      "watch-play": () => this.#play(!this.#playing),
+      "watch-back": () => this.jump(this.step - 1),
+      "watch-on": () => this.jump(this.step + 1),
+      "watch-start": () => this.jump(0),
+      "watch-end": () => this.jump(Infinity),
+      fork: () => this.jump(this.#fork),
+      faster: () => this.#setSpeed(this.#speed * 2),
+      slower: () => this.#setSpeed(this.#speed / 2),
+      "side-0": () => this.#choose(0),
+      "side-1": () => this.#choose(1),
+    });
   }
 
   get line() {
-    return this.lines[this.#side];
+    return this.lines[this.side];
   }
 
   /** The number of moves that have been played on the table. */
@@ -65,11 +63,11 @@ export class Watch {
     return (shorter.ending || shorter.fault) && shorter.moves.length < longer.moves.length ? shorter.moves.length : null;
   }
 
-  /** One agent starts playing if `playing`; two wait where they first part. */
-  open({ title, lines }, playing) {
+  /** One agent starts playing if `playing`. Two wait where they first part, unless a later `step` is given. */
+  open({ title, lines }, { playing = false, side = 0, step = 0 } = {}) {
     for (const line of this.lines) line.stop?.();
     this.lines = lines;
-    [this.#side, this.#wanted, this.#seeksFork, this.#drawn] = [0, lines[0].from, lines.length > 1, {}];
+    [this.side, this.#wanted, this.#seeksFork, this.#drawn] = [side, Math.max(0, step), lines.length > 1 && !step, {}];
     for (const line of lines) line.onChange = () => this.#draw();
     byId("watch-title").textContent = title;
     byId("sides").hidden = lines.length < 2;
@@ -90,6 +88,7 @@ export class Watch {
   #play(playing) {
     if (playing && this.line.ending && this.step === this.line.moves.length) this.#wanted = this.line.from;
     if (playing) this.#seeksFork = false;
+    if (playing) for (const line of this.lines.filter(({ stop }) => stop)) line.fault = null; // it is asked again
     this.#playing = playing;
     this.#schedule();
     this.#draw();
@@ -106,7 +105,7 @@ export class Watch {
     this.#draw();
   }
 
-  #jump(step) {
+  jump(step) {
     [this.#wanted, this.#seeksFork] = [Math.max(0, Math.min(step, this.line.moves.length)), false];
     this.#play(false);
   }
@@ -118,7 +117,7 @@ export class Watch {
   }
 
   #choose(side) {
-    if (this.lines[side]) this.#side = side;
+    this.side = Math.min(side, this.lines.length - 1);
     this.#draw();
   }
 
@@ -128,7 +127,7 @@ export class Watch {
     if (this.#seeksFork && fork !== null) [this.#wanted, this.#seeksFork] = [fork, false];
     const { line, lines, step } = this;
     if (step === line.moves.length && (line.ending || line.fault)) this.#playing = false;
-    for (const one of lines) one.thinkUpTo?.(lines.length > 1 ? Infinity : step + 2);
+    for (const one of lines) one.thinkUpTo?.(lines.length > 1 ? Infinity : this.#wanted + 2);
     this.#drawControls(fork);
     this.#drawGraph(fork);
     this.#drawOpinions(fork === null || step <= fork ? lines.filter(({ moves }) => step <= moves.length) : [line]);
@@ -137,7 +136,7 @@ export class Watch {
 
   #drawControls(fork) {
     const { line, lines, step } = this;
-    byId("watch-play").textContent = this.#playing ? "Pause" : "Play";
+    byId("watch-play").textContent = this.#playing ? "Pause" : line.stop && lines.some(({ fault }) => fault) ? "Ask again" : "Play";
     byId("speed").textContent = `${this.#speed}×`;
     byId("watch-moves").textContent = `after ${movesText(step)}`;
     byId("fork").disabled = fork === null;
@@ -147,7 +146,7 @@ export class Watch {
       const result = ending ? `${ending.split(":")[0]}, ${movesText(moves.length)}` : fault ? "Failed" : "Playing…";
       const [nameLabel, resultLabel] = byId(`side-${side}`).children;
       [nameLabel.textContent, resultLabel.textContent] = [name, result];
-      byId(`side-${side}`).ariaPressed = String(side === this.#side);
+      Object.assign(byId(`side-${side}`), { ariaPressed: String(side === this.side), ariaKeyShortcuts: side === this.side ? "" : "S" });
     });
     byId("watch-note").textContent = line.note ?? "";
     byId("watch-fault").textContent = lines.map(({ fault }) => fault).filter(Boolean).join("\n");
@@ -156,10 +155,11 @@ export class Watch {
   #drawGraph(fork) {
     const { lines, step } = this;
     const length = Math.max(...lines.map(({ moves, ending }) => Math.max(moves.length, ending ? 0 : USUAL_LENGTH)));
-    const chances = lines.map(({ thoughts }) => thoughts.map((thought) => thought?.win_chance ?? null));
+    const chances = lines.map(({ positions, thoughts }) => positions.map(({ value }, n) => value ?? thoughts[n]?.win_chance ?? null));
     const curves = Object.fromEntries(chances.map((curve, side) => [COLOURS[side], curve]));
     const names = lines.filter((_, side) => chances[side].some((chance) => chance !== null)).map(({ name }) => name);
-    byId("watch-caption").textContent = names.length ? `Chance of winning, as ${names.join(" and ")} saw it` : "No estimate of winning";
+    const estimated = names.length ? `Chance of winning, as ${names.join(" and ")} saw it` : "No estimate of winning";
+    byId("watch-caption").textContent = lines[0].positions[0].value >= 0 ? "Exact chance of winning, with optimal play" : estimated;
     Object.assign(byId("watch-step"), { max: length, value: step, ariaValueText: `After ${movesText(step)}` });
     drawGraph(byId("watch-graph"), { length, curves, uprights: { fork, now: step } });
   }

@@ -1,125 +1,109 @@
-// Between watching and playing: the games of `yukon watch`, an agent in the player's game, taking over and handing back.
+// Between watching and playing. Both work on the game's one record, so taking over only closes the panel.
 
-import { about, ask, samePlay } from "./api.js";
-import { followingDeal } from "./deals.js";
-import { byId, onClicks } from "./dom.js";
+import { rulesIn, viewOf } from "./address.js";
+import { about, ask, ownAgent, seesAll } from "./api.js";
+import { followingDeal, parseDeal, randomDeal, sameRules, traitsOf } from "./deals.js";
+import { onClicks } from "./dom.js";
 import { Line } from "./line.js";
 import { notify } from "./notice.js";
 import * as saved from "./saved.js";
 import { Watch } from "./watch.js";
 
-const { agent, looks } = document.body.dataset;
-const PAGES_AGENT = { name: agent, agent, note: looks ? "The solver sees the face-down cards." : null };
+const liveSide = (name, seed) => ({ name, agent: name, seed: Number(seed) || 0, note: seesAll(name) ? "The solver sees the face-down cards." : null });
 
-async function lineOf(start, side) {
-  const { positions } = await ask("positions", about({ ...start, moves: side.moves ?? [] }));
-  return new Line(start, positions, side);
+/** Returns the start and the sides of a view: a game in the server's list, or a deal with one or two agents. */
+export async function describe(view) {
+  if (view.list) return ask("watched", { index: view.list - 1 });
+  const start = { deal: parseDeal(view.deal ?? "") ?? randomDeal(), board: null, ...rulesIn(view) };
+  return { start, sides: [view.agent ?? ownAgent(start), view.against].filter(Boolean).map((name) => liveSide(name, view.seed)) };
 }
 
 export class Watching {
-  #index = null; // of the game on the table among those of `yukon watch`, if it is one
-  #lastIndex = 0;
-  #lent = null; // the player's game, as it stood when it was lent to the agent on the table
-  #takenOver = null; // { id, line }: the game in which the player took over, and from whom
+  #context = {}; // the part of the view that says who plays, for the game with this id; it outlasts a take-over
 
-  constructor(table, game, stage) {
+  /** `resumeOwn` brings the player's last game back, and `onStep` is called when the view changes. */
+  constructor(table, game, stage, { resumeOwn, onStep }) {
     const watch = new Watch(table, stage);
     Object.assign(this, { watch, game, stage });
-    const whileWatching = (task) => () => game.inTurn(() => stage.mode === watch && task());
-    const [next, takeOver] = [whileWatching(() => this.#next()), whileWatching(() => this.#takeOver())];
-    Object.assign(watch.keys, { n: next, t: takeOver });
-    watch.onStep = () => this.#stepped();
-    watch.onLeave = () => this.#left();
-    onClicks({
-      agent: this.handOver,
-      "open-watch": () => game.inTurn(() => this.openListed(this.#lastIndex)),
-      "close-watch": stage.close,
-      "next-deal": next,
-      "take-over": takeOver,
-      "watch-retry": () => watch.lines.forEach((line) => line.retry()),
-    });
+    watch.onStep = () => {
+      this.#saveStep();
+      onStep();
+    };
+    watch.onLeave = () => game.inTurn(() => !stage.mode && game.record.watched && resumeOwn());
+    const next = () => game.inTurn(() => stage.mode === watch && this.#next());
+    onClicks({ agent: this.handOver, "close-watch": stage.close, "next-deal": next, "take-over": this.#takeOver });
   }
 
-  /** Who gets this game if it is handed back, or null if the player has not taken over in it. */
-  get partner() {
-    return this.#takenOver?.id === this.game.record.id ? this.#side(this.#takenOver.line) : null;
+  /** Its `partner` is the agent that gets the game when it is handed back. */
+  get view() {
+    const context = this.#context.game === this.game.record.id ? this.#context : {};
+    return this.stage.mode === this.watch ? { ...context, mode: "watch", side: this.watch.side, move: this.watch.step } : context;
   }
 
-  #side = ({ name, agent, seed, note, isStored }) => (agent === null ? PAGES_AGENT : { name, agent, seed, note: isStored ? null : note });
-
-  #open(title, lines, index, lent) {
-    [this.#index, this.#lent] = [index, lent];
-    this.game.isAway = !lent;
-    saved.noteHelp(lines[0].start.deal);
-    history.replaceState(history.state, "", index === null ? location.pathname : `?watch=${index + 1}`);
-    this.watch.open({ title, lines }, true);
+  setContext({ list, agent, against, seed, partner }) {
+    this.#context = { game: this.game.record.id, list, agent, against, seed, partner };
   }
 
-  async openListed(index) {
-    const { title, deal, board, foundation_return, sides } = await ask("watched", { index });
-    const start = saved.create({ deal, board, noReturn: !foundation_return });
-    this.#lastIndex = index;
-    this.#open(title, await Promise.all(sides.map((side) => lineOf(start, side))), index, null);
+  /** With a `partner`, that agent plays in the player's game `own`. Otherwise the view gets a new record, which is only watched. */
+  async open(view, playing, own) {
+    const { title, start, sides } = await describe(view);
+    let [record, side, step] = [own, Number(view.side > 0 && sides.length > 1), parseInt(view.move) || 0];
+    if (own) {
+      const partner = sides.find(({ name, agent }) => agent && name === view.partner) ?? liveSide(ownAgent(own));
+      const moves = own.handedAt === null ? own.moves : saved.lineOf(own);
+      sides.splice(0, 2, { ...liveSide(partner.agent, partner.seed), name: partner.name, moves, from: Math.min(own.handedAt ?? Infinity, moves.length) });
+      [side, step] = [0, own.moves.length];
+    } else {
+      // An agent that plays by the clock would not play the same moves again, so a reload keeps those that were shown.
+      const earlier = saved.find(view.game);
+      const isSame = earlier?.watched === sides[side].name && earlier.deal === start.deal && earlier.board === start.board && sameRules(earlier, start);
+      if (isSame && !sides[side].ending) sides[side].moves = saved.lineOf(earlier);
+      record = saved.create({ ...start, practice: true, watched: sides[side].name });
+    }
+    const lineOf = async (one) => new Line(record, (await ask("positions", about({ ...record, moves: one.moves ?? [] }))).positions, one);
+    const lines = await Promise.all(sides.map(lineOf));
+    if (record.id !== this.game.record.id) await this.game.open(record);
+    this.game.noteHelp();
+    this.setContext({ ...view, partner: own && lines[0].name });
+    const name = title ?? (record.deal ? `Deal ${record.deal}` : "Entered position");
+    this.watch.open({ title: [name, ...traitsOf({ ...record, practice: false })].join(" · "), lines }, { playing, side, step });
   }
 
-  /** The agent plays on in the player's game. */
+  /** Lets the agent play on in the player's game. */
   handOver = () =>
-    this.game.inTurn(async () => {
-      const { record, position } = this.game;
-      if (!position || this.stage.mode) return;
-      if (!this.game.running) return notify(position.asks ? "Name the turned card first." : "This game is over.");
-      const line = await lineOf(record, { ...(this.partner ?? PAGES_AGENT), moves: record.moves });
-      this.game.noteHelp();
-      this.#open(record.deal ? `Deal ${record.deal}` : "Entered position", [line], null, record);
+    this.game.inTurn(() => {
+      const { game } = this;
+      if (!game.position || this.stage.mode) return;
+      if (!game.running) return notify(game.position.asks ? "Name the turned card first." : "This game is over.");
+      game.amend({ handedAt: null });
+      return this.open(this.view, true, game.record);
     });
 
-  async #next() {
-    if (this.#index !== null) return this.openListed(this.#index + 1);
-    const { line, step } = this.watch;
-    await this.#keep(line, step);
-    const start = saved.create({ deal: followingDeal(line.start.deal) });
-    this.#open(`Deal ${start.deal}`, [await lineOf(start, this.#side(line))], null, null);
+  #next() {
+    const [{ view }, { record }] = [this, this.game];
+    const following = view.list ? { list: Number(view.list) + 1 } : viewOf({ ...record, deal: followingDeal(record.deal) });
+    return this.open({ ...view, ranks: record.ranks, game: null, side: 0, move: 0, ...following }, true);
   }
 
-  /** The agent's moves up to `step` become part of the game that was lent to it, unless that has moved on. */
-  async #keep(line, step) {
-    const [{ game }, lent] = [this, this.#lent];
-    if (line !== this.watch.line || lent?.id !== game.record.id || !samePlay(lent, game.record)) return;
-    if (step <= lent.moves.length) return;
-    await game.addAgentsMoves(line.moves.slice(lent.moves.length, step));
-    this.#lent = game.record;
+  /** Goes to the move at which another tab has left the game, or closes the panel if that is not in the line. */
+  follow() {
+    const { moves } = this.game.record;
+    if (saved.startsWith(this.watch.line.moves, moves)) this.watch.jump(moves.length);
+    else this.stage.close();
   }
 
-  #stepped() {
-    const { line, lines, step } = this.watch;
-    const position = line.positions[step];
-    byId("watch-retry").hidden = !lines.some(({ fault }) => fault);
-    byId("take-over").disabled = !this.#lent && !position.columns.flat().length;
-    if (position.asks) this.#closeAt(line);
-    else if (this.#lent && line.ending && step === line.moves.length) this.game.inTurn(() => this.#keep(line, step));
-  }
-
-  #closeAt(line) {
-    this.#takenOver = { id: this.#lent.id, line };
-    this.stage.close();
-  }
-
-  #left() {
-    const { line, step } = this.watch;
-    this.game.isAway = false;
-    history.replaceState(history.state, "", location.pathname);
-    this.game.inTurn(() => this.#keep(line, step));
-  }
-
-  /** A game that was only watched goes on as a new one, outside the statistics. */
-  async #takeOver() {
+  #saveStep() {
     const { game } = this;
     const { line, step } = this.watch;
-    if (this.#lent && samePlay(this.#lent, game.record)) {
-      if (step < game.record.moves.length) await game.keep(step);
-      return this.#closeAt(line);
-    }
-    [this.#lent, this.#takenOver] = [null, { id: saved.newId(), line }];
-    await game.practise(line.start, line.moves.slice(0, step), this.#takenOver.id);
+    line.shown = Math.max(line.shown, step);
+    if (game.record.watched || step !== game.record.moves.length) game.showLine(line, step);
+    if (line.positions[step].asks) this.stage.close();
   }
+
+  #takeOver = () => {
+    const { line } = this.watch;
+    this.game.amend({ watched: null });
+    this.#context.partner = line.agent ? line.name : ownAgent(line.start);
+    this.stage.close();
+  };
 }
