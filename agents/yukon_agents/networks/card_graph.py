@@ -4,6 +4,7 @@ No feature looks ahead, and none names a suit or a column, so boards that differ
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,7 @@ _IN_COLUMN, _SUIT = FACTS.index("face_up"), 0x1111111111111
 
 
 @inline
-def _write(row: Array, first: int, facts: tuple[float, ...]) -> None:
+def _write(row: Array, first: int, facts: tuple[Any, ...]) -> None:
     for fact in range(len(facts)):
         row[first + fact] = facts[fact]
 
@@ -75,7 +76,7 @@ def _describe_column(codes: Array, facts: Array, links: Array) -> tuple[int, int
 
 
 @inline
-def _pair(card: int, ranks_up: int) -> tuple[int, int]:
+def _pair(card: Any, ranks_up: int) -> tuple[int, int]:
     """Return the two cards of the other colour that are one rank up (1) or down (-1)."""
     other = card + 4 * ranks_up
     return (other ^ 1, other ^ 2) if card != NOBODY and 0 <= other < CARDS else (NOBODY, NOBODY)

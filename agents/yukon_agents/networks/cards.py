@@ -59,8 +59,8 @@ def describe_moves(
     cards = np.hstack([MOVE_CARDS[actions], links[games, MOVE_CARDS[actions, 0], :, 0][:, NEAR_A_MOVE]])
     near = states[games[:, None], cards % NOBODY] * (cards != NOBODY)[..., None]
     near, table = near.reshape(len(games), cards.shape[1] * width), states.mean(1)
-    moves = linear(tensors, "move", near) + linear(tensors, "table", table)[games]
-    moves = linear(tensors, "mix", np.maximum(moves + tensors["kind.weight"][MOVE_KINDS[actions]], 0))
+    context = linear(tensors, "move", near) + linear(tensors, "table", table)[games]
+    moves = linear(tensors, "mix", np.maximum(context + tensors["kind.weight"][MOVE_KINDS[actions]], 0))
     return near, table[games], np.maximum(moves, 0)
 
 

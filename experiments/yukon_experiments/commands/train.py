@@ -76,7 +76,7 @@ def run(arguments: Namespace) -> None:
         raise
     watch = ["watch", "--agent", f"./{config.out}" if str(config.out) in BUILT_IN else config.out]
     if config.rules.is_mini:
-        watch += ["--ranks", config.ranks]
+        watch += ["--ranks", str(config.ranks)]
     if not config.foundation_return:
         watch.append("--no-return")
     print(result)

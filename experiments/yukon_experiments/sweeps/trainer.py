@@ -100,7 +100,7 @@ def train_all(grid: list[Trial], runs: Path, pool: WorkerPool) -> dict[str, str]
 
     def fetch() -> None:
         nonlocal fetched_at
-        if job and time.monotonic() - fetched_at > FETCH_SECONDS:
+        if pool.client and time.monotonic() - fetched_at > FETCH_SECONDS:
             for on_worker in pool.client.run(_checkpoints, job, on_error="ignore").values():
                 for name, files in on_worker.items():
                     _unpack(files, runs / name)

@@ -156,7 +156,7 @@ class CompiledLayers(torch.autograd.Function):
         return trail[-1]
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         """Return the gradient for each argument of `forward`."""
         facts, links, trail, layers = context.known
         by_states, (depth, width, inputs) = gradient.clone(memory_format=torch.contiguous_format).numpy(), layers.shape

@@ -23,7 +23,8 @@ from yukon_env.observations.outlook.guesses import checked_guesses
 from yukon_env.observations.registry import registered, usual_actions, versioned
 from yukon_env.rules import DEALT_FACE_DOWN, FULL_RANKS, Rules, checked_ranks, combined_rules
 from yukon_env.text.files import read_text
-from yukon_experiments.support.typed import read_number, user_path
+from yukon_env.text.numbers import read_number
+from yukon_experiments.support.typed import user_path
 from yukon_experiments.training.defaults import network_defaults
 
 DEFAULT_MINUTES = 5.0

@@ -114,7 +114,7 @@ class Actor:
             steps.append(self._step(self._now))
         choices, log_probabilities, values, rewards, ended = map(np.stack, zip(*steps, strict=True))
         estimates = advantages(rewards, values, ended, self._predict(self._now)[1], config.gamma, config.gae_lambda)
-        columns = choices, log_probabilities, estimates, estimates + values
+        columns: list[Array] = [choices, log_probabilities, estimates, estimates + values]
         return Rollout(Inputs.joined(seen), *(column.ravel() for column in columns))
 
 
@@ -156,7 +156,7 @@ class PPO(Learner):
             groups = np.array_split(self.rng.permutation(steps), max(1, steps // config.batch_size))
             for group, inputs in zip(groups, rollout.inputs.parts(groups), strict=True):
                 check_cancelled()
-                batch = Rollout(inputs, *(column[group] for column in rollout[1:]))
+                batch = Rollout._make([inputs, *(column[group] for column in rollout[1:])])
                 losses.append(self._learn_minibatch(batch, remaining))
         self.end_update(inputs)
         return dict(zip(("entropy", "approx_kl", "value_loss"), torch.stack(losses).mean(0).tolist(), strict=True))

@@ -280,7 +280,7 @@ def train(
         progress = stored.model_copy(deep=True) if resume else Progress(starts=stored.starts, cpu_seconds=0)
         loop = _TrainingLoop(config, progress, functions, options)
         if loop.learner.env and options.get("starts") is not None:
-            options["starts"] = loop.learner.env.starts  # a list, even if an iterator was given
+            options["starts"] = loop.learner.env.options.starts  # a list, even if an iterator was given
         description = folder.describe_run(config, options, loop.parent_training, earlier)
         if earlier and earlier.environment_options is not None and stored.steps:
             require_same(str(out), {"environment_options": earlier.environment_options}, description, NEW_RUN_ADVICE)
