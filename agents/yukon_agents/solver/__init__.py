@@ -1,5 +1,5 @@
-"""The solver. It sees every card, so it is the ceiling for fair agents, never one of them."""
+"""Exact searches: `solve` sees every card, while `optimal_value` and `best_play` find the best fair play."""
 
-from yukon_agents.solver.solution import DEFAULT_MEGABYTES, DEFAULT_NODES, Solution, solve, warm_up
+from yukon_agents.solver.solution import DEFAULT_MEGABYTES, DEFAULT_NODES, Solution, solve
 
-__all__ = ["DEFAULT_MEGABYTES", "DEFAULT_NODES", "Solution", "solve", "warm_up"]
+__all__ = ["DEFAULT_MEGABYTES", "DEFAULT_NODES", "Solution", "solve"]

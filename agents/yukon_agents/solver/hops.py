@@ -1,4 +1,4 @@
-"""Turning a win of the counted game into moves, by putting its hops back in."""
+"""Turning a win in the abstraction into real moves, by adding the hops between parents that it leaves out."""
 
 from typing import Any
 
@@ -21,14 +21,14 @@ from yukon_env.core.rules import (
 )
 from yukon_env.native.jit import jit
 
-_MAX_ARRANGEMENTS = 2**COLUMNS  # a card that can hop has an exposed card to itself
-_NONE: Any = np.int64(0)  # a plain 0 would be a type of its own, and compile a second copy
+_MAX_ARRANGEMENTS = 2**COLUMNS  # each card that can hop needs an exposed card of its own
+_NONE: Any = np.int64(0)  # Numba would compile a second copy of the kernel for a literal 0
 ARRANGEMENT = np.dtype([("position", POSITION), ("moves", np.int64), ("path", np.uint8, 2 * COLUMNS)], align=True)
 
 
 @jit
 def _hop_and_play(found: Array, goal: Moves, line: Array, length: int) -> int:
-    """From `found[0]`, play the fewest hops and then one of these moves. Gives the line's new length."""
+    """Play the fewest hops from `found[0]` and then one of the goal's moves, and return the line's new length."""
     visited, known, found[0].moves = 0, 1, 0
     while visited < known:
         here, visited = found[visited], visited + 1
@@ -52,11 +52,12 @@ def _hop_and_play(found: Array, goal: Moves, line: Array, length: int) -> int:
                 found[known].path[here.moves], found[known].moves = action, here.moves + 1
                 play_unchecked(found[known].position, action)
                 known += 1
-    raise AssertionError("no hops make a move of the counted game legal")
+    raise AssertionError("no hops make a move of the abstraction legal")
 
 
 @jit
 def _put_hops_in(path: Array, found: Array, line: Array) -> int:
+    """Write the real moves for a path into `line`, and return their number."""
     length = 0
     for depth in range(len(path)):
         state, action = path[depth].state, path[depth].action
@@ -72,7 +73,12 @@ def _put_hops_in(path: Array, found: Array, line: Array) -> int:
 
 
 def with_hops(position: Position, path: Array) -> Array:
-    """The actions that follow a winning path of STEP records, in which no card was overlooked."""
+    """Return the real actions for a path through the abstraction.
+
+    Args:
+        position: The position at the start of the path.
+        path: STEP records from a search in which no card was relaxed.
+    """
     found, line = np.empty(_MAX_ARRANGEMENTS, ARRANGEMENT), np.empty((len(path) + CARDS) * 2 * COLUMNS, np.int64)
     found["position"][0] = position
     return line[: _put_hops_in(path, found, line)]

@@ -1,60 +1,78 @@
-"""The solver's search: probes of the counted game, in search of a trap."""
+"""`Solver`: decides a position with bounded depth-first searches of ever finer abstractions."""
 
 import numpy as np
 
 from yukon_agents.cancelling import check_cancelled
-from yukon_agents.solver.counted import Setup
-from yukon_agents.solver.probe import DEEPEST, KEY_WORDS, LOST, SEARCH, STEP, UNFINISHED, WON, advance, begin
-from yukon_agents.solver.traps import EVERYTHING, Over, Trapper, tracked_and_paired
+from yukon_agents.solver.abstraction import Problem
+from yukon_agents.solver.cores import ALL_PARTS, CoreRefiner, SearchOver, tracked_and_paired
+from yukon_agents.solver.depth_first import KEY_WORDS, LOST, MAX_DEPTH, SEARCH, STEP, UNFINISHED, WON, advance, begin
 from yukon_env.arrays import Array
 
-_FIRST_PROBE = 400  # positions
-_TRIES, _DEAD_ENDS, _MAX_NOISE = 3, 20, 15  # of short probes
-_UNINTERRUPTED = 2**12  # positions; a few milliseconds
+_FIRST_LENGTH = 400  # positions
+_TRIES, _DEAD_ENDS, _MAX_NOISE = 3, 20, 15  # of the short searches
+_NODES_PER_SLICE = 2**12  # positions; a few milliseconds
 _NO_LIMIT = 2**62
 
 
-class Prober(Trapper):
-    """It can be asked again, and then tries the last win first. That is quick where the positions are alike."""
+class Solver(CoreRefiner):
+    """Decides positions, one after another. It tries its last win first, which is quick if the positions are similar.
+
+    Args:
+        megabytes: The most memory that its table may take.
+    """
 
     def __init__(self, megabytes: int) -> None:
         super().__init__()
-        self.search, self.path = np.zeros(1, SEARCH)[0], np.empty(DEEPEST, STEP)
-        self.table, self.most_slots = np.zeros((0, KEY_WORDS), np.int64), megabytes * 2**20 // (8 * KEY_WORDS)
-        self.budget, self.whole = 0, EVERYTHING
+        self.search, self.path = np.zeros(1, SEARCH)[0], np.empty(MAX_DEPTH, STEP)
+        self.table, self.max_slots = np.zeros((0, KEY_WORDS), np.int64), megabytes * 2**20 // (8 * KEY_WORDS)
+        self.budget, self.whole = 0, ALL_PARTS
         self.verdict: int | None = None
 
-    def wins(self, trap: int, length: int, shaken: bool = False, dead_ends: int = _NO_LIMIT) -> bool:
+    def wins(self, core: int, length: int, randomized: bool = False, dead_ends: int = _NO_LIMIT) -> bool:
+        """Run one depth-first search of at most `length` positions and `dead_ends` dead ends."""
         search, slots, spent = self.search, 1 << (3 * length // 2).bit_length(), int(self.search["nodes"])
-        if spent >= self.budget or slots > self.most_slots:
-            raise Over
+        if spent >= self.budget or slots > self.max_slots:
+            raise SearchOver
         if slots > len(self.table):
             del self.table  # so that the two never take memory together
             self.table = np.zeros((slots, KEY_WORDS), np.int64)
         table, limit = self.table[:slots], min(spent + length, self.budget)
-        noise = 1 + int(self.random() * _MAX_NOISE) if shaken else 0
-        begin(search, self.path, table, *tracked_and_paired(trap), noise, dead_ends)
-        for pause in range(spent, limit, _UNINTERRUPTED):
+        noise = 1 + int(self.random() * _MAX_NOISE) if randomized else 0
+        begin(search, self.path, table, *tracked_and_paired(core), noise, dead_ends)
+        for pause in range(spent, limit, _NODES_PER_SLICE):
             check_cancelled()
-            if (result := advance(search, self.path, table, min(pause + _UNINTERRUPTED, limit))) != UNFINISHED:
+            result = advance(search, self.path, table, min(pause + _NODES_PER_SLICE, limit))
+            if result != UNFINISHED:
                 break
-        if result == LOST or (result == WON and trap == self.whole):
+        if result == LOST or (result == WON and core == self.whole):
             self.verdict = result
-            raise Over
+            raise SearchOver
         return result == WON
 
-    def wins_soon(self, trap: int, length: int) -> bool:
-        return any(self.wins(trap, length, attempt > 0, _DEAD_ENDS) for attempt in range(_TRIES))
+    def wins_soon(self, core: int, length: int) -> bool:
+        """Run a few searches that give up early, all but the first in a random order."""
+        return any(self.wins(core, length, attempt > 0, _DEAD_ENDS) for attempt in range(_TRIES))
 
-    def blame(self) -> list[int]:
-        return self.search["blame"].tolist()
+    def failures(self) -> list[int]:
+        """Return for each card how often its move has led to a dead end."""
+        return self.search["failures"].tolist()
 
-    def decide(self, setup: Setup, nodes: int, whole: int = EVERYTHING) -> int | None:
-        """WON, LOST, or None if a budget runs out. Cards outside `whole` are always overlooked."""
-        self.search["setup"], self.search["nodes"] = setup, 0
+    def decide(self, problem: Problem, nodes: int, whole: int = ALL_PARTS) -> int | None:
+        """Return WON or LOST, or None if the budget of positions or of memory runs out.
+
+        Args:
+            problem: A record from `problems_of`.
+            nodes: The most positions to search.
+            whole: The cards outside this core are always relaxed.
+        """
+        self.search["problem"], self.search["nodes"] = problem, 0
         self.budget, self.whole, self.verdict = nodes, whole, None
-        self.refine(whole, _FIRST_PROBE)
+        self.refine(whole, _FIRST_LENGTH)
         return self.verdict
 
     def last_win(self) -> Array:
+        """Return the winning path as STEP records, after `decide` has returned WON."""
         return self.path[: self.search["depth"] + 1]
+
+
+Prober = Solver  # the former name, until its callers have switched

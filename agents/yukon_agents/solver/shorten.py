@@ -1,4 +1,4 @@
-"""Taking the needless moves out of a winning line."""
+"""Removing unnecessary moves from a winning line."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from yukon_env.native.jit import jit, jit_long
 
 @jit
 def _play_out(position: Position, line: Array, also_skip: int, played: Array) -> int:
-    """Play what is still legal of a line, then send cards home. Gives the length of the win, or -1."""
+    """Play the moves of a line that are still legal, then send cards home. Return the length of the win, or -1."""
     length = 0
     for index in range(len(line)):
         if index != also_skip and contains(legal(position), line[index]):
@@ -28,7 +28,7 @@ def _play_out(position: Position, line: Array, also_skip: int, played: Array) ->
 
 @jit
 def _adopt(played: Array, line: Array, before: Array) -> None:
-    """Copy the moves into the line, and note the position before each."""
+    """Copy the moves into the line, and record the position before each."""
     for index in range(len(played)):
         line[index], before[index + 1] = played[index], before[index]
         play_unchecked(before[index + 1], played[index])
@@ -36,10 +36,14 @@ def _adopt(played: Array, line: Array, before: Array) -> None:
 
 @jit_long
 def shorten(start: Array, line: Array) -> int:
-    """Complete and shorten a line that leaves no bad link, in place. Its last 52 places are spare. Gives its length.
+    """Complete and shorten a winning line in place, and return its new length.
 
-    From the end back, a move is dropped, alone or with the same card's next move, wherever the rest still wins. That
-    is repeated until nothing is dropped.
+    Working backwards from the end, it drops a move, alone or with the same card's next move, whenever the rest still
+    wins. This is repeated until nothing more can be dropped.
+
+    Args:
+        start: An array of one POSITION record.
+        line: Actions after which no bad link is left, followed by 52 spare entries.
     """
     trial, before, played = start.copy(), np.empty(len(line) + 1, POSITION), np.empty(len(line) + CARDS, np.int64)
     before[0], length = start[0], _play_out(trial[0], line[: len(line) - CARDS], -1, played)

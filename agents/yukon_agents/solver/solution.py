@@ -1,15 +1,14 @@
-"""`solve`: a verdict, and a win as a short, checked game."""
+"""`solve`: decides whether a position can be won by a player who sees every card."""
 
-import functools
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from yukon_agents.solver.abstract_games import problems_of
+from yukon_agents.solver.depth_first import LOST, WON
 from yukon_agents.solver.hops import with_hops
-from yukon_agents.solver.lines import setups_of
-from yukon_agents.solver.probe import LOST, WON
-from yukon_agents.solver.refinement import Prober
+from yukon_agents.solver.refinement import Solver
 from yukon_agents.solver.shorten import shorten
 from yukon_env.arrays import Array
 from yukon_env.constants import CARDS
@@ -18,19 +17,26 @@ from yukon_env.game import Game
 
 DEFAULT_NODES = 10_000_000
 DEFAULT_MEGABYTES = 700
-VERSION = 2  # benchmarks store it, as they do an agent's
+VERSION = 2  # stored in benchmarks, like an agent's version
 
 
 @dataclass(frozen=True)
 class Solution:
-    """What `solve` found."""
+    """The result of `solve`.
 
-    verdict: Literal["won", "lost", "unknown"]  # "lost" is a proof; "unknown" means that a budget ran out
-    moves: list[str]  # from the position to the last card home; empty unless won
-    nodes: int  # positions searched
+    Attributes:
+        verdict: "won", "lost" or "unknown". "lost" is a proof, and "unknown" means that a budget ran out.
+        moves: The moves from the position until the last card is home. It is empty unless the verdict is "won".
+        nodes: The number of positions that were searched.
+    """
+
+    verdict: Literal["won", "lost", "unknown"]
+    moves: list[str]
+    nodes: int
 
 
 def _winning_moves(game: Game, actions: Array) -> list[str]:
+    """Shorten a win, check it by the rules, and return its moves as text."""
     line, replay = np.concatenate([actions, np.zeros(CARDS, np.int64)]), game.copy()
     for action in line[: shorten(game.state.positions.copy(), line)].tolist():
         replay.play(action)
@@ -44,20 +50,27 @@ def solve(
     nodes: int = DEFAULT_NODES,
     megabytes: int = DEFAULT_MEGABYTES,
 ) -> Solution:
-    """Decide a position, face-down cards and all, under its game's return rule.
+    """Decide whether a position can be won under its game's rules, looking at the face-down cards.
 
-    It gives up after `nodes` positions, or when their table would pass `megabytes`.
+    Args:
+        game: The position, of the full game or of Mini Yukon. It is not changed.
+        nodes: Give up after this many positions.
+        megabytes: Give up when the table of positions would need more memory than this.
+
+    Returns:
+        The verdict, with the moves of a win.
+
+    Raises:
+        YukonError: If an argument is not valid.
+
+    Example:
+        >>> solve(Game(1)).verdict
+        'won'
     """
     if not isinstance(game, Game):
-        raise YukonError(f"solve takes a Game, such as Game(1), not {excerpt(game)}")
-    nodes, prober = whole_number("nodes", nodes, 1), Prober(whole_number("megabytes", megabytes, 1))
-    verdict, searched = prober.decide(setups_of(game.state.positions)[0], nodes), int(prober.search["nodes"])
+        raise YukonError(f"solve takes a Game, such as Game(1), got {excerpt(game)}")
+    nodes, solver = whole_number("nodes", nodes, 1), Solver(whole_number("megabytes", megabytes, 1))
+    verdict, searched = solver.decide(problems_of(game.state.positions)[0], nodes), int(solver.search["nodes"])
     if verdict != WON:
         return Solution("lost" if verdict == LOST else "unknown", [], min(searched, nodes))
-    return Solution("won", _winning_moves(game, with_hops(game.position, prober.last_win())), min(searched, nodes))
-
-
-@functools.cache
-def warm_up() -> None:
-    """Load or compile every kernel, so that a timed solve does not pay for it."""
-    solve(Game(1))
+    return Solution("won", _winning_moves(game, with_hops(game.position, solver.last_win())), min(searched, nodes))

@@ -9,11 +9,11 @@ import pytest
 
 from plain import Plain, small_position
 from yukon_agents import best_play, load, solve
-from yukon_agents.solver.fair import orders_of
-from yukon_agents.solver.lines import setups_of
-from yukon_agents.solver.lookalikes import Lookalikes
-from yukon_agents.solver.refinement import Prober
-from yukon_agents.solver.traps import PARTS, united
+from yukon_agents.solver.abstract_games import problems_of
+from yukon_agents.solver.cores import PARTS, union
+from yukon_agents.solver.fair import determinizations
+from yukon_agents.solver.information_sets import InformationSetSearch
+from yukon_agents.solver.refinement import Solver
 from yukon_env import Game, YukonError
 from yukon_env.text.board import Board
 from yukon_experiments.games.playing import play_game
@@ -73,7 +73,9 @@ def ending(seed, returns):
 
 
 def plain_worlds(game, sample):
-    return [Plain.parse(Game(Board.of(world)).text(), game.foundation_return) for world in orders_of(game, sample)]
+    return [
+        Plain.parse(Game(Board.of(world)).text(), game.foundation_return) for world in determinizations(game, sample)
+    ]
 
 
 @functools.cache
@@ -100,16 +102,16 @@ def test_the_value_is_exact_and_the_moves_reach_it(returns):
 
 
 @BOTH_RULES
-def test_little_effort_and_overlooked_cards_still_give_true_bounds(returns):
-    rng, prober, loose = random.Random(0), Prober(1), 0
+def test_little_effort_and_relaxed_cards_still_give_true_bounds(returns):
+    rng, solver, loose = random.Random(0), Solver(1), 0
     for game, sample, worlds, wins in valued(returns):
-        hurried, setups = best_play(game, rng.randint(1, 60), sample), setups_of(orders_of(game, sample))
+        hurried, problems = best_play(game, rng.randint(1, 60), sample), problems_of(determinizations(game, sample))
         assert hurried.least <= wins / len(worlds) <= hurried.most, game.text()
         loose += hurried.least < hurried.most
         for share in (0, 0.5, 0.9):
-            trap = united(part for part in PARTS if rng.random() < share)
-            search = Lookalikes(setups, trap, prober, 2000, rng.choice([1, 100]), rng.random() < 0.5)
-            assert search.bounds(rng.randint(1, len(worlds))).most >= wins, game.text()
+            core = union(part for part in PARTS if rng.random() < share)
+            search = InformationSetSearch(problems, core, solver, 2000, rng.choice([1, 100]), rng.random() < 0.5)
+            assert search.bounds(rng.randint(1, len(worlds))).upper >= wins, game.text()
     assert loose > 3
 
 
@@ -121,7 +123,7 @@ def test_the_search_wins_as_many_orders_of_an_ending_as_can_be_won():
 
 def test_a_whole_deal_needs_a_sample_of_worlds():
     for call, cause in [
-        (lambda: best_play(Game(1)), "21 cards lie face down"),
+        (lambda: best_play(Game(1)), "at most 7 face-down cards, got 21"),
         (lambda: best_play(Game(1), worlds=0), "worlds"),
         (lambda: best_play(Game(1), 0, 2), "effort"),
         (lambda: best_play(1), "Game"),

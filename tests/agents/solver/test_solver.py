@@ -12,9 +12,9 @@ import pytest
 from plain import Plain, small_position
 from yukon_agents import solve, winnable
 from yukon_agents.solver import refinement
-from yukon_agents.solver.lines import setups_of
-from yukon_agents.solver.probe import LOST
-from yukon_agents.solver.traps import PARTS, Over, united
+from yukon_agents.solver.abstract_games import problems_of
+from yukon_agents.solver.cores import PARTS, SearchOver, union
+from yukon_agents.solver.depth_first import LOST
 from yukon_env import Game, YukonError
 from yukon_env.core.cards import DECK
 from yukon_env.core.plans import worthwhile
@@ -98,16 +98,16 @@ def test_a_dead_end_is_never_a_win(returns):
 
 
 def condemns(game, rng):
-    """Whether a probe proves a loss, with a random share of the cards and pairs overlooked."""
-    share, prober = rng.choice([0, 0.3, 0.6, 0.9, 1]), refinement.Prober(1)
-    prober.search["setup"], prober.budget = setups_of(game.state.positions)[0], 2000
-    with suppress(Over):
-        prober.wins(united(part for part in PARTS if rng.random() < share), 2000, rng.random() < 0.7)
-    return prober.verdict == LOST
+    """Whether a search proves a loss, with a random share of the cards and pairs relaxed."""
+    share, solver = rng.choice([0, 0.3, 0.6, 0.9, 1]), refinement.Solver(1)
+    solver.search["problem"], solver.budget = problems_of(game.state.positions)[0], 2000
+    with suppress(SearchOver):
+        solver.wins(union(part for part in PARTS if rng.random() < share), 2000, rng.random() < 0.7)
+    return solver.verdict == LOST
 
 
 @BOTH_RULES
-def test_overlooking_cards_loses_no_win(returns):
+def test_relaxing_cards_loses_no_win(returns):
     rng = random.Random(0)
     proofs = Counter(can_be_won for game, can_be_won in decided(returns) for _ in range(3) if condemns(game, rng))
     assert proofs[True] == 0 and proofs[False] > 1500
@@ -161,9 +161,9 @@ def test_bad_input():
             call()
 
 
-def test_verdicts_survive_many_traps(monkeypatch):
-    monkeypatch.setattr(refinement, "_FIRST_PROBE", 2)
-    monkeypatch.setattr(refinement.Prober, "THOROUGH", 1)
+def test_verdicts_survive_many_cores(monkeypatch):
+    monkeypatch.setattr(refinement, "_FIRST_LENGTH", 2)
+    monkeypatch.setattr(refinement.Solver, "CORE_LENGTH_FACTOR", 1)
     solutions = [(solve(game), can_be_won) for game, can_be_won in decided(True)[::5]]
     assert all(solution.verdict == ("won" if can_be_won else "lost") for solution, can_be_won in solutions)
     assert sum(solution.nodes > 100 for solution, _ in solutions) > 20
