@@ -22,6 +22,7 @@ from yukon_experiments.benchmark.summary import Summary
 from yukon_experiments.support.intervals import mean_interval, wilson
 from yukon_experiments.support.pages import code_text
 from yukon_experiments.support.provenance import versions
+from yukon_experiments.support.tabulating import as_latex
 
 ODD = "=<b>$x_$ 'y\\input{z}"
 
@@ -127,7 +128,7 @@ def test_agents_that_played_alike_are_not_proved_equal():
     assert pair["adjusted"]["difference"] == 0 and low < -0.2 < 0.2 < high
 
 
-def test_mini_yukon_is_reported_by_regret_under_the_optimum(original, here):
+def test_mini_yukon_is_reported_by_regret_under_the_optimum(original, here, no_reports):
     summary = bench({"best": load("optimal"), "random": load("random")}, "1-12", ranks=4, out="mini")
     games = [game for game in games_in("mini") if game["agent"] == "random"]
     optimum, regrets = np.mean([game["optimum"] for game in games]), np.array([game["regret"] for game in games])
@@ -136,7 +137,7 @@ def test_mini_yukon_is_reported_by_regret_under_the_optimum(original, here):
     assert random["regret"]["mean"] == pytest.approx(regrets.mean()) and best["regret"]["mean"] < 1e-5
     assert random["regret"]["interval"] == pytest.approx(mean_interval(regrets, lower=0))
     assert summary.pairs[0]["adjusted"]["difference"] == pytest.approx(regrets.mean(), abs=1e-5)
-    assert "Regret" in Path("mini/results.tex").read_text() and "Mini Yukon (4 ranks)" in str(summary)
+    assert "Regret" in as_latex(summary.tables()) and "Mini Yukon (4 ranks)" in str(summary)
     assert "shuffles" not in str(summary) and not summary.losses
     with pytest.raises(YukonError, match=r"different rules.*ranks=4"):
         report([original, "mini"])
