@@ -68,7 +68,7 @@ def fill_slots(rows: FloatArray) -> tuple[FloatArray, IntArray]:
 
 
 def could_be_slots(observation: FloatArray) -> bool:
-    """Return whether `fill_slots` could have made this `(22,)` observation, as opposed to a wrapper that rescales it."""
+    """Return whether `fill_slots` could have made this `(22,)` observation, or a wrapper must have rescaled it."""
     differences = observation[: SLOTS * len(_SCALES)].reshape(SLOTS, len(_SCALES))
     clipped = (np.abs(differences) == SLOT_BOUND).any(0)
     return bool((clipped | (np.abs(differences.sum(0)) < 1e-4)).all())

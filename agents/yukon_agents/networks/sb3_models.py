@@ -6,7 +6,7 @@ reads them, so call it only for a file that the user has named. The libraries ar
 
 import pickle
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -24,13 +24,13 @@ from yukon_env.observations.slots import SLOTS, could_be_slots, fill_slots
 
 if TYPE_CHECKING:
     from stable_baselines3.common.policies import BasePolicy
-    from stable_baselines3.common.vec_env import VecNormalize
 
 _Q_PER_LOGIT = 0.02  # a DQN has no policy, so this much more Q-value makes an action e times as likely in its prior
 _DROPPED_PLAN_PENALTY = 2.0  # in logits, below the lowest slot; a search can then still find a plan that has no slot
 _SCHEDULES = ("learning_rate", "lr_schedule", "clip_range", "clip_range_vf", "exploration_schedule")
 
 SavedData = dict[str, Any]  # the attributes of the algorithm that Stable-Baselines3 saves beside the weights
+Normalize = Callable[[Observations], Observations]
 
 
 class _Inputs(NamedTuple):
@@ -92,8 +92,8 @@ def read_model(
                 f"{path} was trained on normalized observations, but their statistics were not found. Save them beside "
                 f'it with VecNormalize.save("{path.stem}_vecnormalize.pkl"), or give the option statistics=FILE'
             )
-    normalizer = None if statistics is None else _read_statistics(Path(statistics).expanduser(), policy)
-    network = _SavedNetwork(policy, inputs, normalizer, wins=_critic_predicts_wins(data))
+    normalize = None if statistics is None else _read_statistics(Path(statistics).expanduser(), policy)
+    network = _SavedNetwork(policy, inputs, normalize, wins=_critic_predicts_wins(data))
     evaluator = Evaluator(network, inputs.observation, mask_repeats, actions, wins=network.wins)
     evaluator.training = {"steps": int(data["num_timesteps"])}
     return evaluator
@@ -102,8 +102,8 @@ def read_model(
 class _SavedNetwork:
     """The function of an `Evaluator`: it shows a batch to a policy just as its environment did."""
 
-    def __init__(self, policy: "BasePolicy", inputs: _Inputs, normalizer: "VecNormalize | None", wins: bool) -> None:
-        self.policy, self.inputs, self.normalizer, self.wins = policy, inputs, normalizer, wins
+    def __init__(self, policy: "BasePolicy", inputs: _Inputs, normalize: Normalize | None, wins: bool) -> None:
+        self.policy, self.inputs, self.normalize, self.wins = policy, inputs, normalize, wins
         self._space = observation_space(inputs.observation)
 
     def __call__(self, observations: Observations, masks: BoolArray) -> tuple[FloatArray, FloatArray | None]:
@@ -119,12 +119,12 @@ class _SavedNetwork:
         import torch
 
         policy: Any = self.policy
-        tensors = policy.obs_to_tensor(self.normalizer.normalize_obs(observations) if self.normalizer else observations)
+        tensors = policy.obs_to_tensor(self.normalize(observations) if self.normalize else observations)[0]
         with torch.no_grad():
             if hasattr(policy, "q_net"):
-                return policy.q_net(tensors[0]).numpy() / _Q_PER_LOGIT, None
-            logits = policy.get_distribution(tensors[0]).distribution.logits.numpy()
-            return logits, policy.predict_values(tensors[0]).clamp(0, 1).numpy() if self.wins else None
+                return policy.q_net(tensors).numpy() / _Q_PER_LOGIT, None
+            logits = policy.get_distribution(tensors).distribution.logits.numpy()
+            return logits, policy.predict_values(tensors).clamp(0, 1).numpy() if self.wins else None
 
 
 def _by_row(scores: FloatArray, rows: IntArray) -> FloatArray:
@@ -219,7 +219,7 @@ def _statistics_beside(path: Path) -> Path | None:
     return next((path.parent / name for name in names if (path.parent / name).is_file()), None)
 
 
-def _read_statistics(path: Path, policy: "BasePolicy") -> "VecNormalize":
+def _read_statistics(path: Path, policy: "BasePolicy") -> Normalize:
     from stable_baselines3.common.vec_env import VecNormalize
 
     try:
@@ -228,4 +228,4 @@ def _read_statistics(path: Path, policy: "BasePolicy") -> "VecNormalize":
         raise YukonError(f"cannot read the statistics {path}: {type(error).__name__}: {error}") from error
     if not isinstance(normalizer, VecNormalize) or normalizer.observation_space != policy.observation_space:
         raise YukonError(f"{path} does not hold VecNormalize statistics for this model's observations")
-    return normalizer
+    return normalizer.normalize_obs
