@@ -1,4 +1,7 @@
-"""PPO in one file, on the vector form. It needs only Gymnasium, torch and `yukon_env`."""
+"""Masked PPO in one file, on the vector environment. It needs only Gymnasium, torch and `yukon_env`.
+
+Schulman, Wolski, Dhariwal, Radford and Klimov, "Proximal policy optimization algorithms", 2017.
+"""
 
 import gymnasium as gym
 import numpy as np
@@ -12,14 +15,14 @@ LEARNING_RATE, GAE_LAMBDA, CLIP, ENTROPY = 3e-3, 0.9, 0.2, 0.02
 
 
 def evaluate(network: nn.Module, rows: Tensor, used: Tensor) -> tuple[torch.distributions.Categorical, Tensor]:
-    """One small network gives each plan a score and a chance of winning."""
+    """Return the policy and the value. One small network gives each plan a logit and a win probability."""
     scores, chances = network(rows).unbind(2)
     policy = torch.distributions.Categorical(logits=scores.masked_fill(~used, -1e9))
     return policy, (policy.probs.detach() * chances.sigmoid()).sum(1)
 
 
 def main(updates: int = 200) -> float:
-    """Gives the share of the last 500 training games that were won."""
+    """Train, and return the win rate in the last 500 training games."""
     torch.manual_seed(0)
     options = {"observation": "plans-v2", "actions": "plans-v2", "auto_finish": True, "autoreset_mode": "same-step"}
     env = gym.make_vec("Yukon-v1", GAMES, **options)  # type: ignore[arg-type]

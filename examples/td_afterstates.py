@@ -26,16 +26,58 @@ from yukon_agents import EvaluatorAgent, softmax
 from yukon_env import Simulator
 
 GAMES = 128  # played side by side between two updates
-LEARNING_RATE = 0.002  # at the start; it falls to zero
-LAMBDA = 0.7
+LEARNING_RATE = 0.02  # at the start; it falls to zero
+LAMBDA = 0.3
 TEMPERATURE = 0.1  # of the prior, in logits of winning
 
-# A card's status is one of these, or FACE_UP + 3 * (what it rests on) + (what rests on it).
+# A card's number is 4 * rank + suit. Its twin, of the same rank and colour, is `card ^ 3`. It can move onto its two
+# parents, `(card + 4) ^ 1` and `(card + 4) ^ 2`. The "board" observation holds a card's number plus 1, or this:
+FACE_DOWN = 53
+# A card's status is one of these. A face-up card's is FACE_UP + 3 * (what it rests on) + (what rests on it).
 UNSEEN, HOME, FACE_UP, BLOCKED, NO_CARD = 0, 1, 2, 11, 12
-FITTING, OTHER, NOTHING_KNOWN = 0, 1, 2  # a parent or child; any other card; a face-down card, or none on top
+FITTING, OTHER, NOTHING_SEEN = 0, 1, 2  # a parent or child; any other card; a face-down card, or no card on top
+# By status, how far a card is from being landed on: exposed, covered, unseen, taken by a child, no card, or home.
+DISTANCE = np.array([2, 5, 3, 1, 0, 3, 1, 0, 3, 1, 0, 5, 4])
 DIGIT = 13  # every number in a tuple is below this
-TABLES, FEATURES = 5, 3 * 52 + 7 + 1
-FACE_DOWN = 53  # in the "board" observation, where any other card is its number plus 1
+TABLES, FEATURES = 6, 4 * 52 + 7 + 1
+FACTS = np.dtype([(name, np.int64) for name in ("status", "column", "cards_above", "covered_by", "face_down_below")])
+
+
+@njit
+def read_cards(tableau: np.ndarray, foundations: np.ndarray, cards: np.ndarray, columns: np.ndarray) -> None:
+    """Write the FACTS about each card of one board, and each column's face-down, misplaced and face-up counts."""
+    for number in range(len(cards)):  # eight more than the deck, which stand for the ranks above King and below Ace
+        card = cards[number]
+        card.status = NO_CARD if number >= 52 else HOME if number // 4 < foundations[number % 4] else UNSEEN
+        card.column = card.cards_above = card.face_down_below = 0
+    for column in range(7):
+        pile, size, face_down = tableau[column], 0, 0
+        while pile[size]:
+            size, face_down = size + 1, face_down + (pile[size] == FACE_DOWN)
+        on_top, misplaced = NOTHING_SEEN, 0
+        for depth in range(size - 1, face_down - 1, -1):
+            number = pile[depth] - 1
+            if depth > face_down:
+                rests_on = FITTING if (number + 4) ^ (pile[depth - 1] - 1) in (1, 2) else OTHER
+            else:
+                rests_on = NOTHING_SEEN if face_down else FITTING if number >= 48 else OTHER  # a King fits the base
+            card = cards[number]
+            card.status, card.column, card.face_down_below = FACE_UP + 3 * rests_on + on_top, column + 1, face_down
+            card.cards_above, card.covered_by = size - 1 - depth, pile[depth + 1] - 1
+            on_top, misplaced = rests_on, misplaced + (rests_on != FITTING)
+        columns[column, 0], columns[column, 1], columns[column, 2] = face_down, misplaced, size - face_down
+
+
+@njit(inline="always")
+def parent_facts(cards: np.ndarray, child: int, number: int) -> tuple[int, int]:
+    """Return a parent's status, and a code for how easily the card that covers it could move away."""
+    parent = cards[number]
+    if parent.column == cards[child].column and parent.cards_above < cards[child].cards_above:
+        return BLOCKED, BLOCKED  # it lies on top of its child, and so is of no use to it
+    if not parent.cards_above:
+        return parent.status, FACE_UP if parent.column else parent.status
+    first, second = cards[(parent.covered_by + 4) ^ 1], cards[(parent.covered_by + 4) ^ 2]
+    return parent.status, FACE_UP + 1 + min(DISTANCE[first.status], DISTANCE[second.status])
 
 
 @njit(inline="always")
@@ -44,88 +86,61 @@ def entry(table: int, a: int, b: int, c: int, d: int) -> int:
     return (((table * DIGIT + a) * DIGIT + b) * DIGIT + c) * DIGIT + d
 
 
-@njit(inline="always")
-def fits(card: int, parent: int) -> bool:
-    """A card's number is 4 * rank + suit. Its twin is `card ^ 3`, and its parents are `(card + 4) ^ 1` and `^ 2`."""
-    return (card + 4) ^ parent == 1 or (card + 4) ^ parent == 2
-
-
 @njit
 def active_weights(tableaus: np.ndarray, foundations: np.ndarray) -> np.ndarray:
     """Return the `(n, FEATURES)` indices of the weights that each board selects.
 
-    Each card looks up three tuples about itself and its relatives. All cards share the same tables, so what is learned
+    Each card looks up four tuples about itself and its relatives. All cards share the same tables, so what is learned
     about one card also holds for the others.
     """
     active = np.empty((len(tableaus), FEATURES), np.int32)
-    facts = np.empty((4, 60), np.int64)  # by card; the last eight stand for the ranks above King and below Ace
-    status, column_of, cards_above, face_down_below = facts[0], facts[1], facts[2], facts[3]
+    cards, columns = np.zeros(60, FACTS), np.empty((7, 3), np.int64)
     for board in range(len(tableaus)):
-        facts[:] = 0
-        status[52:] = NO_CARD
-        for card in range(52):
-            status[card] = HOME if card // 4 < foundations[board, card % 4] else UNSEEN
-        empty_columns = 0
+        read_cards(tableaus[board], foundations[board], cards, columns)
+        waiting_kings = unseen_kings = empty_columns = 0
+        for number in range(52):
+            card, twin = cards[number], cards[number ^ 3].status
+            a, a_cover = parent_facts(cards, number, (number + 4) ^ 1)
+            b, b_cover = parent_facts(cards, number, (number + 4) ^ 2)
+            c, d = cards[(number - 4) ^ 1].status, cards[(number - 4) ^ 2].status  # its children
+            own, slot = card.status, 4 * number
+            active[board, slot] = entry(0, own, twin, min(a, b), max(a, b))
+            active[board, slot + 1] = entry(1, own, (twin + 1) // 3, min(a_cover, b_cover), max(a_cover, b_cover))
+            active[board, slot + 2] = entry(2, own, cards[number - 4].status, min(c, d), max(c, d))
+            active[board, slot + 3] = entry(3, own, number // 4, min(card.cards_above, 4), card.face_down_below)
+            waiting_kings += number >= 48 and own >= FACE_UP + 3
+            unseen_kings += number >= 48 and own == UNSEEN
         for column in range(7):
-            size = face_down = misplaced = 0
-            while tableaus[board, column, size]:
-                face_down += tableaus[board, column, size] == FACE_DOWN
-                size += 1
-            on_top = NOTHING_KNOWN
-            for depth in range(size - 1, face_down - 1, -1):
-                card = tableaus[board, column, depth] - 1
-                if depth == face_down:
-                    rests_on = NOTHING_KNOWN if face_down else FITTING if card >= 48 else OTHER
-                else:
-                    rests_on = FITTING if fits(card, tableaus[board, column, depth - 1] - 1) else OTHER
-                status[card], column_of[card] = FACE_UP + 3 * rests_on + on_top, column + 1
-                cards_above[card], face_down_below[card] = size - 1 - depth, face_down
-                on_top, misplaced = rests_on, misplaced + (rests_on != FITTING)
-            empty_columns += size == 0
-            active[board, 3 * 52 + column] = entry(3, face_down, min(misplaced, 12), size > face_down, 0)
-        waiting_kings = unseen_kings = 0
-        for king in range(48, 52):
-            waiting_kings += status[king] >= FACE_UP + 3
-            unseen_kings += status[king] == UNSEEN
-        active[board, -1] = entry(4, empty_columns, waiting_kings, unseen_kings, 0)
-
-        for card in range(52):
-            own, first, second = status[card], (card + 4) ^ 1, (card + 4) ^ 2
-            a, b = status[first], status[second]
-            if column_of[first] == column_of[card] and cards_above[first] < cards_above[card]:
-                a = BLOCKED  # a parent that lies on top of its child is of no use to it
-            if column_of[second] == column_of[card] and cards_above[second] < cards_above[card]:
-                b = BLOCKED
-            active[board, card] = entry(0, own, status[card ^ 3], min(a, b), max(a, b))
-            a, b = status[(card - 4) ^ 1], status[(card - 4) ^ 2]
-            active[board, 52 + card] = entry(1, own, status[card - 4], min(a, b), max(a, b))
-            active[board, 104 + card] = entry(2, own, card // 4, min(cards_above[card], 4), face_down_below[card])
+            face_down, misplaced, face_up = columns[column, 0], columns[column, 1], columns[column, 2]
+            active[board, 4 * 52 + column] = entry(4, face_down, min(misplaced, DIGIT - 1), min(face_up, 1), 0)
+            empty_columns += face_down + face_up == 0
+        active[board, -1] = entry(5, empty_columns, waiting_kings, unseen_kings, 0)
     return active
 
 
 @njit
-def logit(weights: np.ndarray, active: np.ndarray) -> float:
-    """The network's output for one afterstate is just the sum of the weights that it selects."""
-    total = 0.0
-    for index in active:
-        total += weights[index]
-    return total
-
-
-@njit
 def logits(weights: np.ndarray, active: np.ndarray) -> np.ndarray:
-    return np.array([logit(weights, indices) for indices in active])
+    """The network's output for each afterstate is just the sum of the weights that it selects."""
+    totals = np.zeros(len(active))
+    for afterstate in range(len(active)):
+        for index in active[afterstate]:
+            totals[afterstate] += weights[index]
+    return totals
 
 
 @njit
-def learn(weights: np.ndarray, active: np.ndarray, won: bool, learning_rate: float) -> None:
-    """TD(lambda) on one game's afterstates, from the last to the first. Each value moves towards its lambda-return."""
-    target = 1.0 if won else 0.0
+def learn(weights: np.ndarray, squares: np.ndarray, active: np.ndarray, won: bool, learning_rate: float) -> None:
+    """TD(lambda) on one game's afterstates: each value moves towards its lambda-return.
+
+    Some weights are selected all the time and others hardly ever, so each has its own step size, as in AdaGrad.
+    """
+    values, target = 1 / (1 + np.exp(-logits(weights, active))), 1.0 if won else 0.0
     for step in range(len(active) - 1, -1, -1):
-        value = 1 / (1 + np.exp(-logit(weights, active[step])))
+        error = target - values[step]
         for index in active[step]:
-            weights[index] += learning_rate * (target - value)
-        target = LAMBDA * target + (1 - LAMBDA) * value
+            squares[index] += error**2
+            weights[index] += learning_rate * error / np.sqrt(squares[index])
+        target = LAMBDA * target + (1 - LAMBDA) * values[step]
 
 
 class AfterstateValues:
@@ -173,11 +188,12 @@ def train(out: str | Path, seconds: float = math.inf, steps: float = math.inf, r
     """Train until the CPU time or the steps are used up, save the weights, and return the recent win rate."""
     simulator, rng = Simulator("plans-v2", ranks=ranks), np.random.default_rng(seed)
     network, results = AfterstateValues(np.zeros(TABLES * DIGIT**4)), deque[bool](maxlen=2000)
-    learn(network.weights, play(simulator, network, simulator.deal(1, rng))[0][0], False, 0.0)  # compiles
+    squares = np.ones_like(network.weights)
+    learn(network.weights, squares, play(simulator, network, simulator.deal(1, rng))[0][0], False, 0.0)  # compiles
     taken, start, tenths = 0, time.process_time(), 0
     while (progress := max((time.process_time() - start) / seconds, taken / steps)) < 1:
         for afterstates, won in zip(*play(simulator, network, simulator.deal(GAMES, rng)), strict=True):
-            learn(network.weights, afterstates, bool(won), LEARNING_RATE * (1 - progress))
+            learn(network.weights, squares, afterstates, bool(won), LEARNING_RATE * (1 - progress))
             taken += len(afterstates)
             results.append(won)
         if int(10 * progress) > tenths:

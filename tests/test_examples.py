@@ -31,7 +31,7 @@ def example(request, here, monkeypatch):
 
 
 def mini_win_rate(evaluator):
-    """Play an evaluator's favourite plans in 1,000 fresh shuffles. Random plans win 33%, and optimal play 69%."""
+    """Play an evaluator's favourite plans in 1,000 fresh shuffles. Random plans win 37%, and optimal play 69%."""
     simulator, wins = Simulator("plans-v2", ranks=4), 0
     states = simulator.deal(1000, np.random.default_rng(1))
     while len(states := states[~simulator.done(states)]):

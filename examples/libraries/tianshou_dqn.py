@@ -1,4 +1,4 @@
-"""Masked double DQN with Tianshou, on the rows of `plans-v2`. Its agent then plays in the benchmark."""
+"""Masked double DQN with Tianshou, on the "plans-v2" observation. The trained agent then plays in a benchmark."""
 
 import argparse
 import time
@@ -24,7 +24,7 @@ LEARNING_RATE, EXPLORATION = 2e-3, 0.1
 
 
 class RowValues(nn.Module):
-    """One small network gives the Q-value of each plan's row, which then goes to the place of the plan's action."""
+    """Computes the Q-value of each plan from its row of features, with one small network for all rows."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,7 +32,7 @@ class RowValues(nn.Module):
         self.layers = nn.Sequential(nn.Linear(width, 64), nn.ReLU(), nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 1))
 
     def forward(self, rows: np.ndarray, state: None = None, info: object = None) -> tuple[Tensor, None]:
-        """From (games, 20, features) to (games, 152), and the recurrent state that Tianshou asks for."""
+        """Turn `(games, 20, features)` rows into `(games, 152)` Q-values. Tianshou also expects a recurrent state."""
         actions = row_actions(rows)
         game, row = np.nonzero(actions >= 0)
         values = torch.zeros(len(rows), 152)
@@ -85,16 +85,19 @@ def train(seconds: float, seed: int) -> RowValues:
     return network
 
 
-def main() -> None:
+def main(words: list[str] | None = None) -> object:
+    """Run the command line, and return the benchmark's summary."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=60, help="of training, on one core")
+    parser.add_argument("--seconds", type=float, default=60, help="CPU time to train for")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--deals", default="1-500")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(words)
     torch.set_num_threads(1)
     network = train(arguments.seconds, arguments.seed).requires_grad_(False)
     agent = PolicyAgent(lambda rows, _mask: network(rows[None])[0][0], observation="plans-v2")
-    print(bench({"tianshou-dqn": agent, "greedy": "greedy"}, arguments.deals, luck="quick"))
+    summary = bench({"tianshou-dqn": agent, "greedy": "greedy"}, arguments.deals, luck="quick")
+    print(summary)
+    return summary
 
 
 if __name__ == "__main__":

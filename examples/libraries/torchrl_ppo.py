@@ -1,4 +1,4 @@
-"""Masked PPO with TorchRL, on the rows of `plans-v2`. Its agent then plays in the benchmark."""
+"""Masked PPO with TorchRL, on the "plans-v2" observation. The trained agent then plays in a benchmark."""
 
 import argparse
 
@@ -24,7 +24,7 @@ gym.register("MaskedYukon-v1", lambda **options: MaskInObservation(gym.make("Yuk
 
 
 class RowNetwork(nn.Module):
-    """Gives one number for each plan's row."""
+    """Computes one number from the features of each plan."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,14 +33,14 @@ class RowNetwork(nn.Module):
 
 class Actor(RowNetwork):
     def forward(self, rows: Tensor) -> Tensor:
-        """From (..., 20, features) to logits by action, (..., 152). Rows not in use go to a place that is cut off."""
+        """Turn `(..., 20, features)` rows into `(..., 152)` logits. Unused rows go to an extra, dropped column."""
         places = torch.as_tensor(row_actions(rows)) % (ACTIONS + 1)
         return rows.new_zeros(*rows.shape[:-2], ACTIONS + 1).scatter(-1, places, self.layers(rows)[..., 0])[..., :-1]
 
 
 class Critic(RowNetwork):
     def forward(self, rows: Tensor) -> Tensor:
-        """The chance of winning, (..., 1): that of the best plan."""
+        """Return the `(..., 1)` win probability of the best plan."""
         return (self.layers(rows).sigmoid() * rows.any(-1, keepdim=True)).amax(-2)
 
 
@@ -80,16 +80,19 @@ def train(steps: int, seed: int) -> Actor:
     return network
 
 
-def main() -> None:
+def main(words: list[str] | None = None) -> object:
+    """Run the command line, and return the benchmark's summary."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=51_200, help="of training")
+    parser.add_argument("--steps", type=int, default=51_200, help="the number of steps to train for")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--deals", default="1-500")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(words)
     torch.set_num_threads(1)
     network = train(arguments.steps, arguments.seed).requires_grad_(False)
     agent = PolicyAgent(lambda rows, _mask: network(torch.as_tensor(rows)), observation="plans-v2")
-    print(bench({"torchrl-ppo": agent, "greedy": "greedy"}, arguments.deals, luck="quick"))
+    summary = bench({"torchrl-ppo": agent, "greedy": "greedy"}, arguments.deals, luck="quick")
+    print(summary)
+    return summary
 
 
 if __name__ == "__main__":
