@@ -14,12 +14,11 @@ from tqdm import tqdm
 from yukon_agents import Agent, Evaluator, Rules, advise, load, load_evaluator
 from yukon_agents.analysis.judge import JUDGES
 from yukon_env import Game, Simulator, View, parse_action
-from yukon_env.constants import CARDS, COLUMNS
+from yukon_env.constants import CARDS
 from yukon_env.simulator.states import States
-from yukon_env.text.board import Board
 from yukon_experiments.support.intervals import points_text, quantile
 from yukon_experiments.support.tabulating import Table, as_markdown
-from yukon_experiments.support.workers import isolated, spread_over
+from yukon_experiments.support.workers import isolated, worker_pool
 
 GAMES_A_PLAN, TENTHS, SEED = 16, 10, 14
 LONGEST = 80  # moves before a position is picked
@@ -27,8 +26,7 @@ LONGEST = 80  # moves before a position is picked
 
 def positions(agent: Agent, rng: np.random.Generator) -> Iterator[Game]:
     """A game on a fresh shuffle before each of the agent's moves, until it is as good as won, or lost."""
-    columns = np.split(rng.permutation(CARDS), np.cumsum([1, 6, 7, 8, 9, 10]))
-    game = Game(Board(tuple(tuple(cards.tolist()) for cards in columns), tuple(range(COLUMNS))))
+    game = Game.from_observation(Simulator().deal(1, rng)[0], rng)
     agent.reset(SEED, Rules())
     while game.bad_links and len(game.moves) < LONGEST and not game.hopeless():
         yield game.copy()
@@ -50,22 +48,14 @@ def position_near(tenth: int, rng: np.random.Generator) -> View:
 
 def share_won(states: States, network: Evaluator) -> float:
     """The network plays its favourite plan in all of them at once. A game with no bad link left is won."""
-    simulator, games, won = Simulator("plans-v2"), len(states), 0
-    while len(states):
-        masks, cleared = simulator.mask(states), simulator.bad_links(states) == 0
-        won, going = won + cleared.sum(), masks.any(1) & ~cleared
-        scores, _ = network(simulator.observe(states[going], network.observation), masks[going])
-        states = simulator.step(states[going], scores.argmax(1))
-    return won / games
+    return float(network.rollouts(CARDS).value(Simulator(), states, np.random.default_rng(0)).mean())
 
 
 def trial(number: int) -> list[tuple[int, float, float]]:
     """For each plan of one position: this number, the advised chance, and the share of games won."""
     rng, ppo, rows = np.random.default_rng([SEED, number]), load_evaluator("ppo@version=1,guesses=64"), []
     for candidate in advise(view := position_near(number % TENTHS, rng)):
-        states = Simulator().sample(view, GAMES_A_PLAN, rng)
-        for move in candidate.moves:
-            states = Simulator().step(states, [parse_action(move)] * GAMES_A_PLAN)
+        states = Simulator().play(Simulator().sample(view, GAMES_A_PLAN, rng), [*map(parse_action, candidate.moves)])
         rows.append((number, candidate.win_chance or 0.0, share_won(states, ppo)))
     return rows
 
@@ -84,8 +74,8 @@ def main() -> None:
     parser.add_argument("--positions", type=int, default=300)
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()
-    with spread_over(arguments.workers) as spread:
-        trials = spread(isolated(functools.partial(trial, number)) for number in range(arguments.positions))
+    with worker_pool(arguments.workers) as pool:
+        trials = pool(isolated(functools.partial(trial, number)) for number in range(arguments.positions))
         rows = np.array([row for rows in tqdm(trials, total=arguments.positions, mininterval=10) for row in rows])
     tenths = np.minimum(rows[:, 1] * TENTHS, TENTHS - 1).astype(int)
     lines = [table_row(f"{10 * tenth}% to {10 * tenth + 10}%", rows[tenths == tenth]) for tenth in np.unique(tenths)]

@@ -1,4 +1,4 @@
-"""Would longer rollouts mend the critic's errors? Prints the table of horizons in docs/results.md.
+"""Would longer rollouts correct the critic's errors? Prints the table of horizons in docs/results.md.
 
 In positions from fresh shuffles, the two plans that `ppo`'s scorer likes best are played out to each horizon, in the
 same determinizations. The gap between the two after whole games is the truth, from which a horizon's mean gap errs.
@@ -11,16 +11,12 @@ import time
 import numpy as np
 from tqdm import tqdm
 
-from yukon_agents import Evaluator, load_evaluator
-from yukon_agents.search.budget import Budget
-from yukon_agents.search.rollouts import roll_out
-from yukon_agents.search.root import Root
-from yukon_env import Game
+from yukon_agents import Evaluator, Root, load_evaluator, softmax
+from yukon_env import Game, Simulator
 from yukon_env.arrays import Array
-from yukon_env.constants import CARDS, COLUMNS
-from yukon_env.text.board import Board
+from yukon_env.constants import CARDS
 from yukon_experiments.support.tabulating import Table, as_markdown
-from yukon_experiments.support.workers import isolated, spread_over
+from yukon_experiments.support.workers import isolated, worker_pool
 
 HORIZONS, DETERMINIZATIONS, SEED = (1, 5, 10, CARDS), 160, 21
 CLOSE, MIN_UNSEEN = 3.0, 6  # the most that the scores may differ; with fewer cards, exact endings take over
@@ -30,11 +26,11 @@ def close_decision(scorer: Evaluator, rng: np.random.Generator) -> Root:
     """One of those in a game that the scorer plays."""
     roots = list[Root]()
     while not roots:
-        columns = np.split(rng.permutation(CARDS), np.cumsum([1, 6, 7, 8, 9, 10]))
-        game = Game(Board(tuple(tuple(cards.tolist()) for cards in columns), tuple(range(COLUMNS))))
-        while game.face_down >= MIN_UNSEEN and (choices := scorer.rated_plans(game)).plans:
-            root = Root(game, choices.plans, choices.scores, int(rng.integers(2**31)))
-            roots += [root] * int((root.scores > -CLOSE).sum() > 1)
+        game = Game.from_observation(Simulator().deal(1, rng)[0], rng)
+        while game.face_down >= MIN_UNSEEN and (choices := scorer.evaluate(game)).plans:
+            root = Root(game, choices.plans, softmax(choices.scores), int(rng.integers(2**31)), deck=True)
+            if (root.logits > -CLOSE).sum() > 1:
+                roots.append(root)
             for action in root.plans[0]:
                 game.play(action)
     return roots[rng.integers(len(roots))]
@@ -45,10 +41,11 @@ def trial(number: int) -> tuple[Array, Array]:
     scorer, gaps, seconds = load_evaluator("ppo@version=1"), [], []
     root = close_decision(scorer, np.random.default_rng([SEED, number]))
     sample = np.concatenate([root.simulator.sample(root.view, 1, root.rng) for _ in range(DETERMINIZATIONS)])
-    states = np.array([root.after(plan, sample, True) for plan in root.plans[:2]])
+    states = np.array([root.after(plan, sample) for plan in root.plans[:2]])
     for horizon in HORIZONS:
         started = time.process_time()
-        gaps.append(np.subtract(*roll_out(root, scorer, states, root.face_down, horizon, Budget())))
+        values = scorer.rollouts(horizon).value(root.simulator, states.ravel(), root.rng)
+        gaps.append(np.subtract(*values.reshape(states.shape)))
         seconds.append((time.process_time() - started) / states.size)
     return np.array(gaps), np.array(seconds)
 
@@ -65,8 +62,8 @@ def main() -> None:
     parser.add_argument("--positions", type=int, default=300)
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()
-    with spread_over(arguments.workers) as spread:
-        trials = spread(isolated(functools.partial(trial, number)) for number in range(arguments.positions))
+    with worker_pool(arguments.workers) as pool:
+        trials = pool(isolated(functools.partial(trial, number)) for number in range(arguments.positions))
         gaps, seconds = map(np.array, zip(*tqdm(trials, total=arguments.positions, mininterval=10), strict=True))
     rows = [
         (

@@ -12,13 +12,11 @@ import numpy as np
 from tqdm import tqdm
 
 from yukon_agents import Agent, best_play, load
-from yukon_env import Game
-from yukon_env.constants import CARDS, COLUMNS
-from yukon_env.text.board import Board
+from yukon_env import Game, Simulator
 from yukon_experiments.games.playing import play_game
 from yukon_experiments.support.intervals import mean_interval, points_text
 from yukon_experiments.support.tabulating import Table, as_markdown
-from yukon_experiments.support.workers import isolated, spread_over
+from yukon_experiments.support.workers import isolated, worker_pool
 
 AGENTS = ("ppo@version=1", "ppo", "ppo-board", "search", "ppo-search")
 UNSEEN, SEED, BATCH = (5, 4, 3, 2), 15, 50
@@ -27,8 +25,7 @@ OPEN_GAMES = 6  # for an ending that is won under some orders and lost under oth
 
 
 def shuffled(rng: np.random.Generator) -> Game:
-    columns = np.split(rng.permutation(CARDS), np.cumsum([1, 6, 7, 8, 9, 10]))
-    return Game(Board(tuple(tuple(cards.tolist()) for cards in columns), tuple(range(COLUMNS))))
+    return Game.from_observation(Simulator().deal(1, rng)[0], rng)
 
 
 def ending_rows(number: int, agents: list[Agent]) -> np.ndarray:
@@ -60,8 +57,8 @@ def openings(numbers: range) -> list[float]:
 
 def trials(trial: Callable[[range], list[Any]], games: int, workers: int) -> np.ndarray:
     batches = [range(games)[first : first + BATCH] for first in range(0, games, BATCH)]
-    with spread_over(workers) as spread:
-        done = spread(isolated(functools.partial(trial, numbers)) for numbers in batches)
+    with worker_pool(workers) as pool:
+        done = pool(isolated(functools.partial(trial, numbers)) for numbers in batches)
         return np.array([row for rows in tqdm(done, total=len(batches), mininterval=10) for row in rows])
 
 

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save_file
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from yukon_agents.networks.joined import CARD_LAYERS, MAX_RIVALS, score_worth
+from yukon_agents.networks.joined import CARD_LAYERS, MAX_COMPARED, score_worth
 from yukon_agents.networks.runs import SHIPPED, Run
 from yukon_env.arrays import Array
 from yukon_env.observations.moves import V2_WIDTH
@@ -45,14 +45,14 @@ class Dataset:
         self.count, self.first = len(plans), plans.cumsum() - plans
         # Most plans share their board with another, and the layers over the cards take nearly all of the time.
         self.board = np.arange(len(tableaus))
-        for back in range(1, MAX_RIVALS):
+        for back in range(1, MAX_COMPARED):
             same = np.flatnonzero((tableaus[back:] == tableaus[:-back]).all((1, 2)))
             self.board[same + back] = same
 
     def batch(self, positions: Array) -> Batch:
         data, first = self.data, self.first[positions]
-        present = np.arange(MAX_RIVALS) < data["plans"][positions, None]
-        rows, owners = (first[:, None] + np.arange(MAX_RIVALS))[present], present.nonzero()[0]
+        present = np.arange(MAX_COMPARED) < data["plans"][positions, None]
+        rows, owners = (first[:, None] + np.arange(MAX_COMPARED))[present], present.nonzero()[0]
         distinct, games = np.unique(self.board[rows], return_inverse=True)
         boards = {name: torch.tensor(data[name][distinct]) for name in ("tableau", "foundations")}
         gaps, values = data["scores"][rows] - data["scores"][first][owners], data["values"][positions][owners]

@@ -15,7 +15,7 @@ from yukon_agents.solver.verdicts import RULE_NAMES, VERDICTS_FILE
 from yukon_env import Game
 from yukon_experiments.support.intervals import wilson
 from yukon_experiments.support.tabulating import Table, as_markdown
-from yukon_experiments.support.workers import isolated, spread_over
+from yukon_experiments.support.workers import isolated, worker_pool
 
 BLOCK, SHIPPED = 1000, 10_000
 Unwon = dict[str, dict[str, list[int]]]  # by rule, the deals that are "lost" and "unknown"
@@ -42,8 +42,8 @@ def main() -> None:
     files = {first: arguments.out / f"{first}.json" for first in range(1, deals, BLOCK)}
     missing = [first for first, file in files.items() if not file.exists()]
     arguments.out.mkdir(parents=True, exist_ok=True)
-    with spread_over(arguments.workers) as spread:
-        for first, unwon in tqdm(spread(isolated(functools.partial(settle, f)) for f in missing), total=len(missing)):
+    with worker_pool(arguments.workers) as pool:
+        for first, unwon in tqdm(pool(isolated(functools.partial(settle, f)) for f in missing), total=len(missing)):
             (partial := arguments.out / "partial").write_text(json.dumps(unwon))
             partial.replace(files[first])
 

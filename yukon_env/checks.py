@@ -1,4 +1,4 @@
-"""pydantic's complaints as one line."""
+"""Validating options with pydantic, and turning its errors into one line."""
 
 from collections.abc import Collection
 from difflib import get_close_matches
@@ -12,13 +12,13 @@ Fields = TypeVar("Fields")
 
 
 def suggestion(name: str, known: Collection[str]) -> str:
-    """What to tell a user who gave a name that is not among the known ones."""
+    """Return a hint for a user who gave a name that is not among the known ones."""
     close = get_close_matches(name, known, 1)
-    return f"did you mean {close[0]}?" if close else f"there are {', '.join(known)}"
+    return f"did you mean {close[0]}?" if close else f"expected one of {', '.join(known)}"
 
 
 def validated(kind: type[Fields], given: dict[str, Any], noun: str) -> Fields:
-    """A pydantic dataclass from untrusted values. `noun` is what the user calls a field."""
+    """Build a pydantic dataclass from untrusted values. `noun` is what the user calls one of its fields."""
     try:
         return kind(**given)
     except ValidationError as failure:

@@ -1,11 +1,11 @@
-"""`Game`: the rules with checks, without Gymnasium."""
+"""`Game`: one game of Yukon with checked moves, without Gymnasium."""
 
 import struct
 from typing import Any
 
 import numpy as np
 
-from yukon_env.arrays import Array
+from yukon_env.arrays import Array, BoolArray
 from yukon_env.constants import (
     ACTION_CARD,
     ACTION_SETS,
@@ -28,7 +28,7 @@ from yukon_env.errors import IllegalMoveError, YukonError, one_of, whole_number
 from yukon_env.native.bits import has
 from yukon_env.native.jit import jit
 from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
-from yukon_env.observations.registry import encode, part
+from yukon_env.observations.registry import Observations, encode, part
 from yukon_env.rules import Rules, combined_rules, interned_rules
 from yukon_env.text.board import Board
 from yukon_env.text.board_text import format_board
@@ -40,7 +40,7 @@ _BELOW = slice(start := POSITION.fields["below"][1], start + 52)  # type: ignore
 _UP = slice(start := POSITION.fields["up"][1], start + 8)  # type: ignore[index]
 _HOME_AND_BAD = struct.Struct(f"={POSITION.fields['home'][1]}xqq")  # type: ignore[index]  # quicker than by field
 _RULES = struct.Struct(f"={POSITION.fields['returns'][1]}x?BB")  # type: ignore[index]
-_CIRCLE_SCRATCH = circle_scratch()  # one serves all threads: no other runs while `_stuck` does
+_CIRCLE_SCRATCH = circle_scratch()  # shared by all threads, since `_stuck` holds the GIL
 
 
 @jit
@@ -156,7 +156,7 @@ class Game:
         return Game(self.state.after(whole_number("moves", moves, 0, len(self.state.log))))
 
     def copy(self) -> "Game":
-        """An independent game with the same position and moves. It is cheap."""
+        """Return an independent game with the same position and moves. This is cheap."""
         return self._of(bytes(self.state.buffer), self.state.start, self.state.log)
 
     __copy__ = copy
@@ -166,7 +166,7 @@ class Game:
 
     @property
     def position(self) -> Position:
-        """The record that the kernels of `yukon_env.core` work on."""
+        """The unchecked record that the compiled code works on."""
         return self.state.positions[0]
 
     @property
@@ -182,7 +182,7 @@ class Game:
 
     @property
     def won(self) -> bool:
-        """Whether all 52 cards are home."""
+        """Whether all 52 cards are on the foundations."""
         return _HOME_AND_BAD.unpack_from(self.state.buffer)[0] == DECK
 
     @property
@@ -192,32 +192,32 @@ class Game:
 
     @property
     def bad_links(self) -> int:
-        """How many cards still have to leave what they rest on. With none, sending cards home wins."""
+        """The number of cards that still have to leave what they rest on. With none, a win is certain."""
         return _HOME_AND_BAD.unpack_from(self.state.buffer)[1].bit_count()
 
     @property
     def face_down(self) -> int:
-        """How many cards lie face down now."""
+        """The number of cards that lie face down now."""
         return sum(self.position["down"].tolist())
 
     @property
     def moves(self) -> list[str]:
-        """The moves played so far."""
+        """The moves played so far, as text."""
         return [ACTION_NAMES[entry & 255] + (str(entry >> 8) if entry > 255 else "") for entry in self.state.log]
 
-    def action_mask(self) -> Array:
-        """(152,) booleans: which actions are legal."""
+    def action_mask(self) -> BoolArray:
+        """Return `(152,)` booleans that mark the legal actions."""
         mask = np.empty(ACTIONS, np.bool_)
         _legal_mask(self.state.positions, mask)
         return mask
 
     def legal_actions(self) -> list[int]:
-        """The legal moves as action numbers, in rising order."""
+        """Return the legal moves as action numbers, in ascending order."""
         actions = bytearray(MAX_MOVES)
         return [*actions[: _list_legal(self.state.positions, actions)]]
 
     def legal_moves(self) -> list[str]:
-        """The legal moves as text, such as "6H>7S"."""
+        """Return the legal moves as text, such as "6H>7S"."""
         return [ACTION_NAMES[action] for action in self.legal_actions()]
 
     def safe_moves(self) -> list[str]:
@@ -226,21 +226,28 @@ class Game:
         return [ACTION_NAMES[action] for action in self.legal_actions() if action < CARDS and has(safe, action)]
 
     def plans(self, actions: str = "plans") -> list[list[int]]:
-        """For each progress move within reach, the actions that lead up to it and make it; nearest first.
+        """Return the plans on offer, nearest first. Each is a list of actions that ends in a progress move.
 
-        They are those that the environment offers with this option `actions`.
+        Args:
+            actions: "plans", "plans-v2" or "moves". The plans are those that the environment offers with this option.
         """
         plans = find_choices(self.state.positions, one_of("actions", actions, ACTION_SETS))[0]
         return [plan_actions(plans, index) for index in range(plans["count"])]
 
     def hopeless(self) -> bool:
-        """Whether a longer search than that of `stuck` proves that no link can ever be mended."""
+        """Return whether a longer search than that of `stuck` proves that no more progress is possible."""
         return bool(find_choices(self.state.positions, "plans")["exhausted"][0])
 
     def play(self, move: str | int) -> None:
-        """Play a move text or an action number. An illegal one raises, and changes nothing.
+        """Play one move.
 
-        `KD>E5` sends a King to column 5, and not to the leftmost empty one.
+        Args:
+            move: An action number, or text such as "6H>7S". "KD>E5" sends a King to column 5 instead of the leftmost
+                empty one.
+
+        Raises:
+            NotationError: If the text is not a move.
+            IllegalMoveError: If the move is not legal here. The game is left unchanged.
         """
         if type(move) is int and 0 <= move < ACTIONS:
             action, column = move, LEFTMOST
@@ -254,27 +261,36 @@ class Game:
         state.log.append(action + 256 * (column + 1))
 
     def undo(self) -> None:
-        """Take back the last move; a card that it turned lies face down again. It is as quick at any depth."""
+        """Take back the last move. A card that it turned lies face down again.
+
+        Raises:
+            YukonError: If no move has been played.
+        """
         if not self.state.log:
             raise YukonError("there is no move to undo")
         self.state.undo()
 
     def key(self) -> bytes:
-        """Equal for equal positions, face-down cards included, whatever the order of the columns."""
+        """Return a hashable key that is equal for equal positions, whatever the order of the columns.
+
+        It depends on the face-down cards. For a fair search, use `Simulator.keys`.
+        """
         return bytes(self.state.buffer[_BELOW] + self.state.buffer[_UP])
 
     def text(self) -> str:
-        """The board text, which names the face-down cards too."""
+        """Return the board text, which also names the face-down cards."""
         return format_board(Board.of(self.position))
 
     def view(self) -> View:
-        """What a player sees."""
+        """Return what a player sees."""
         return View.of(self.position)
 
-    def observe(self, encoding: str = "board", guesses: int = GUESSES) -> Any:
-        """What the environment would show with this `observation` option. More `guesses` steady the outlook.
+    def observe(self, encoding: str = "board", guesses: int = GUESSES) -> Observations:
+        """Return the observation that the environment would give in this position.
 
-        They are a multiple of 32, up to 256, and take time in proportion.
+        Args:
+            encoding: The name of a registered observation.
+            guesses: For observations with an outlook, a multiple of 32 up to 256. More are slower and less noisy.
         """
         return part(encode(encoding, self.state.positions, guesses=checked_guesses(guesses)), 0)
 
@@ -291,13 +307,13 @@ class Game:
 
 
 def why_illegal(position: Position, action: int, column: int = LEFTMOST) -> str:
-    """The reason, in terms of what a player can see."""
+    """Return the reason why a move is illegal, in terms of what a player can see."""
     card, target = int(ACTION_CARD[action]), int(ACTION_TARGET[action])
     name, tops = CARD_NAMES[card], position["top"].tolist()
     home, up = int(position["home"]), int(position["up"])
     if has(home, card):
         if target == HOME:
-            return f"{name} is home already"
+            return f"{name} is already on its foundation"
         if not position["returns"]:
             return "cards may not come back from the foundations"
         if card < CARDS - 4 * position["ranks"]:

@@ -124,7 +124,7 @@ def ranked(
     candidates, by_first_move = [], defaultdict[int, float](float)
     for index in order:
         if shares[index] or index == chosen:
-            plan = np.atleast_1d(plans[index]).tolist()
+            plan = plans[index] if type(plans[index]) is list else np.atleast_1d(plans[index]).tolist()
             by_first_move[plan[0]] += shares[index]
             moves = tuple(ACTION_NAMES[action] for action in plan)
             candidates.append(Candidate(moves, shares[index], *(estimates[index] if estimates else ())))

@@ -12,6 +12,8 @@ _SIZE_LIMIT = 2**28  # bytes
 
 
 class Versioned(BaseModel):
+    """The header of a stored folder, which states the version of its format."""
+
     format: int
 
 
@@ -19,6 +21,7 @@ Content = TypeVar("Content", bound=Versioned)
 
 
 def damaged(file: Path, error: Exception) -> YukonError:
+    """Return the error for a file that could not be read, with the cause in one line."""
     cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).partition("\n")[0]
     if isinstance(error, ValidationError):
         fault = error.errors()[0]
@@ -27,9 +30,10 @@ def damaged(file: Path, error: Exception) -> YukonError:
 
 
 def read_versioned(file: Path, model: type[Content], known_format: int, kind_of_folder: str) -> Content:
+    """Read and validate a folder's header, refusing formats that are newer than `known_format`."""
     if not file.is_file():
         cause = f"it has no {file.name}" if file.parent.is_dir() else "no such folder"
-        raise YukonError(f"{file.parent} is no {kind_of_folder}: {cause}")
+        raise YukonError(f"{file.parent} is not a {kind_of_folder}: {cause}")
     try:
         found = Versioned.model_validate_json(content := read_text(file, _SIZE_LIMIT, kind_of_folder)).format
         if not 1 <= found <= known_format:

@@ -19,19 +19,20 @@ COMMANDS = {
     "record": "record an agent's games, for imitation",
     "watch": "watch an agent play, in the browser, a window, a GIF or the terminal",
     "play": "play in the browser",
-    "advise": "give the best plans in any position, from its face-up cards",
-    "review": "go over a game: its mistakes, its luck and the move that lost it",
+    "advise": "show the best plans in any position, from its face-up cards",
+    "review": "review a game: its mistakes, its luck and the move that lost it",
     "bench": "compare agents on the same deals",
-    "report": "make the tables and report again from stored results",
+    "report": "write a report from stored benchmark results",
     "sweep": "train and compare settings over several seeds",
     "solve": "decide whether deals can be won, seeing every card",
     "deal": "print a numbered deal",
-    "speed": "measure the environment beside CartPole-v1, and training",
+    "compile": "compile all kernels now, so that no later command waits for the compiler",
+    "speed": "measure the speed of the environment, beside CartPole-v1, and of training",
 }
 
 
-_GRACE = 1.5  # seconds that a command has to wind up after Ctrl-C
-_wound_up = threading.Event()
+_GRACE = 1.5  # seconds that a command gets to clean up after Ctrl-C
+_cleaned_up = threading.Event()
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,9 +46,10 @@ def _fail(command: str, cause: object) -> int:
 
 
 def _enforce_interrupts(command: str) -> None:
-    """Python acts on Ctrl-C only between its own instructions, and a compiler or kernel may run for long.
+    """Make Ctrl-C end the process shortly, even while the compiler or a kernel is running.
 
-    Every file is written atomically, so leaving at once damages nothing.
+    Python acts on a signal only between its own instructions. Every file is written atomically, so leaving at once
+    damages nothing.
     """
     heard, told = socket.socketpair()
     told.setblocking(False)
@@ -58,7 +60,7 @@ def _enforce_interrupts(command: str) -> None:
             while heard.recv(1)[0] != signal.SIGINT:
                 pass
             time.sleep(_GRACE)
-            if not _wound_up.is_set():
+            if not _cleaned_up.is_set():
                 _fail(command, "interrupted")
             os._exit(130)
 
@@ -66,6 +68,7 @@ def _enforce_interrupts(command: str) -> None:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    """Run the command that the words name, by default those of the command line, and return its exit status."""
     own_process, words = words is None, sys.argv[1:] if words is None else list(words)
     parser = _Parser(prog="yukon", description="Yukon solitaire: train an agent, compare agents, watch one play.")
     parser.add_argument("--version", action="store_true", help="print the version and the commit")
@@ -78,7 +81,7 @@ def main(words: Sequence[str] | None = None) -> int:
         print(version_line() if parser.parse_args(words).version else parser.format_help().rstrip())
         return 0
     if own_process:
-        # Torch's idle threads spin 30 times as long by default, which is ruinous as soon as a core is taken.
+        # By default torch's idle threads spin 30 times as long, which slows training badly if a core is busy.
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")
         _enforce_interrupts(words[0])
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
@@ -87,7 +90,7 @@ def main(words: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_: _fail(words[0], f"warning: {message}")  # type: ignore[assignment]
             return _run(words, commands[words[0]])
     except KeyboardInterrupt:
-        _wound_up.set()
+        _cleaned_up.set()
         _fail(words[0], "interrupted")
         return 130
     except BrokenPipeError:  # as in `yukon solve | head`

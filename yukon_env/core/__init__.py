@@ -1,1 +1,1 @@
-"""The rules, and the searches that follow from them, as kernels that check nothing."""
+"""The rules, and the small searches that follow from them, as compiled kernels that check nothing."""

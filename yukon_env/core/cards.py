@@ -27,52 +27,59 @@ def _swap_two(cards: int) -> int:
 
 @inline
 def twins_of(cards: int) -> int:
+    """Return the twins of the cards, which have the same rank and colour."""
     return _swap_one(_swap_two(cards))
 
 
 @inline
 def first_children(cards: int) -> int:
-    """The cards whose first parent is among these."""
+    """Return the cards whose first parent is in the set."""
     return _swap_one(cards) >> 4
 
 
 @inline
 def second_children(cards: int) -> int:
+    """Return the cards whose second parent is in the set."""
     return _swap_two(cards) >> 4
 
 
 @inline
 def children_of(cards: int) -> int:
+    """Return the cards that can land on a card of the set."""
     return first_children(cards) | second_children(cards)
 
 
 @inline
 def first_parents(cards: int) -> int:
+    """Return the first parents of the cards."""
     return (_swap_one(cards) << 4) & DECK
 
 
 @inline
 def second_parents(cards: int) -> int:
+    """Return the second parents of the cards."""
     return (_swap_two(cards) << 4) & DECK
 
 
 @inline
 def parents_of(cards: int) -> int:
+    """Return the cards on which a card of the set can land."""
     return first_parents(cards) | second_parents(cards)
 
 
 @inline
 def next_home(home: int) -> int:
-    """The cards that the foundations take next."""
+    """Return the cards that the foundations take next, given those that are on them."""
     return ((home << 4) | ACES) & ~home & DECK
 
 
 @inline
 def safe_home(home: int) -> int:
-    """The cards that nothing in play can need: both children are home, and the twin's suit is at most two behind.
+    """Return the cards that nothing in play can need, given those on the foundations.
 
-    A card helps in the tableau only as a landing place. Its children would have to come back from the foundations
-    first, which helps only if theirs do, and all of those are home too. So a winning line stays legal when such a
-    card is taken out of it: sending it home loses nothing, and bringing it back gains nothing.
+    A card is safe if both its children are on the foundations, and its twin's suit is at most two ranks behind. A card
+    helps in the tableau only as a landing place. Its children would first have to come back from the foundations, which
+    helps only if their children do too, and all of those are on the foundations as well. A winning line therefore stays
+    legal when a safe card is taken out of it: sending the card home loses nothing, and bringing it back gains nothing.
     """
     return ~parents_of(DECK & ~home) & ((twins_of(home) << 8) | 0xFF) & DECK

@@ -3,13 +3,20 @@
 A determinization is one guess at the order of the face-down cards that agrees with all that a player has seen.
 """
 
-from typing import Any
-
 import numpy as np
 
 from yukon_env.arrays import Array
 from yukon_env.constants import ACTION_CARD, BASE, CARDS, COLUMNS
-from yukon_env.core.rules import POSITION, Position, list_cards, play_unchecked, replace_unseen, turns_a_card, unseen
+from yukon_env.core.rules import (
+    POSITION,
+    Position,
+    Scratch,
+    list_cards,
+    play_unchecked,
+    replace_unseen,
+    turns_a_card,
+    unseen,
+)
 from yukon_env.native.bits import count, has, lowest, scramble, shuffle
 from yukon_env.native.jit import inline, jit, jit_long
 
@@ -23,7 +30,7 @@ SHUFFLE_SCRATCH = np.dtype(
 
 
 @jit
-def determinize(position: Position, seed: int, number: int, scratch: Any) -> None:
+def determinize(position: Position, seed: int, number: int, scratch: Scratch) -> None:
     """Shuffle the face-down cards. The result depends on the seed and the number, never on where they lay.
 
     With n cards unseen, each run of n numbers is a Latin square: it has every card once in every place.
@@ -41,14 +48,15 @@ def determinize(position: Position, seed: int, number: int, scratch: Any) -> Non
 
 @jit_long
 def determinize_all(positions: Array, seed: int) -> None:
+    """Shuffle the face-down cards of each position."""
     scratches = np.empty(1, SHUFFLE_SCRATCH)  # indexed at each use: a record alone would not keep its array alive
     for number in range(len(positions)):
         determinize(positions[number], seed, number, scratches[0])
 
 
 @jit
-def deal_from_deck(position: Position, action: int, scratch: Any) -> None:
-    """Before a move that turns a card: bring the first of all the face-down cards there, and keep the rest in order."""
+def deal_from_deck(position: Position, action: int, scratch: Scratch) -> None:
+    """If a move will turn a card, bring the first of all face-down cards there, and keep the rest in order."""
     if turns_a_card(position, action):
         deck, listed = scratch.laid, 0
         for column in range(COLUMNS):
@@ -75,7 +83,7 @@ def _swap_face_down(position: Position, one: int, other: int) -> None:
 
 @jit_long
 def play_every_way(positions: Array, actions: Array) -> tuple[Array, Array]:
-    """The results of legal moves, with each unseen card in turn where one is turned up; and their parents' indices."""
+    """Return every possible result of one legal move in each position, and the index of each result's position."""
     total = 0
     for parent in range(len(positions)):
         turns = actions[parent] >= 0 and turns_a_card(positions[parent], actions[parent])

@@ -1,4 +1,4 @@
-"""Plans, or macro-actions: the progress moves within reach, each with the fewest quiet moves that make it legal.
+"""The search for plans. A plan is a progress move together with the fewest quiet moves that make it legal.
 
 Quiet moves turn no card, so this search uses nothing that a player cannot see.
 """
@@ -14,6 +14,7 @@ from yukon_env.core.rules import (
     POSITION,
     Moves,
     Position,
+    Scratch,
     contains,
     including,
     layout_after,
@@ -52,7 +53,7 @@ PLAN_SCRATCH = np.dtype(
 
 @inline
 def worthwhile(position: Position) -> Moves:
-    """The legal moves, less those that `safe_home` shows to be needless: a safe card goes home first, and stays."""
+    """Return the legal moves without those that `safe_home` proves needless: a safe card goes home first, and stays."""
     moves, safe = legal(position), safe_home(position.home)
     if moves[0] & safe:
         return 1 << lowest(moves[0] & safe), 0, 0
@@ -60,8 +61,8 @@ def worthwhile(position: Position) -> Moves:
 
 
 @inline
-def _claim(scratch: Any, layout: int, found: int) -> bool:
-    """Reserve a slot for node number `found`, unless a node has this layout already."""
+def _claim(scratch: Scratch, layout: int, found: int) -> bool:
+    """Reserve a slot for node number `found`, and return False if a node has this layout already."""
     slot = scramble(layout) & (_SLOTS - 1)
     while scratch.slots[slot] < found and scratch.slot_of[scratch.slots[slot]] == slot:
         if scratch.nodes[scratch.slots[slot]].position.layout == layout:
@@ -72,7 +73,7 @@ def _claim(scratch: Any, layout: int, found: int) -> bool:
 
 
 @inline
-def _add_plan(plans: PlanRecord, scratch: Any, node: int, action: int) -> None:
+def _add_plan(plans: PlanRecord, scratch: Scratch, node: int, action: int) -> None:
     plans.action[plans.count], plans.steps[plans.count] = action, scratch.nodes[node].depth
     while node:
         plans.path[plans.count, scratch.nodes[node].depth - 1] = scratch.nodes[node].action
@@ -81,10 +82,11 @@ def _add_plan(plans: PlanRecord, scratch: Any, node: int, action: int) -> None:
 
 
 @jit
-def search_plans(position: Position, plans: PlanRecord, scratch: Any, near: int, far: int) -> Moves:
-    """Breadth-first search through quiet moves. Gives the set of the plans' progress moves.
+def search_plans(position: Position, plans: PlanRecord, scratch: Scratch, near: int, far: int) -> Moves:
+    """Search breadth-first through the quiet moves, write the plans, and return the set of their progress moves.
 
-    `near` and `far` are as NEAR and FAR, and no larger. With no bad link left, the plans are the moves home.
+    `near` and `far` limit the search as NEAR and FAR do, and must not be larger. With no bad link left, the plans are
+    the moves to the foundations.
     """
     root = scratch.nodes[0]
     root.position, root.depth = position, 0
@@ -114,10 +116,10 @@ def search_plans(position: Position, plans: PlanRecord, scratch: Any, near: int,
 
 
 @jit
-def or_homeward(plans: PlanRecord, scratch: Any, reached: Moves) -> Moves:
-    """If the last search gave up, the way to the most cards home that it saw stands in for a plan.
+def or_homeward(plans: PlanRecord, scratch: Scratch, reached: Moves) -> Moves:
+    """If the last search gave up, offer the way to the most cards on the foundations that it saw as the only plan.
 
-    Late in a game, a progress move can lie behind dozens of quiet moves, most of which send cards home.
+    Late in a game, a progress move can lie behind dozens of quiet moves, most of which go to the foundations.
     """
     best = 0
     if plans.count or plans.exhausted:
@@ -132,12 +134,14 @@ def or_homeward(plans: PlanRecord, scratch: Any, reached: Moves) -> Moves:
 
 
 @inline
-def find_plans(position: Position, plans: PlanRecord, scratch: Any) -> Moves:
+def find_plans(position: Position, plans: PlanRecord, scratch: Scratch) -> Moves:
+    """Write the plans of `actions="plans"`, and return the set of their progress moves."""
     return search_plans(position, plans, scratch, NEAR, FAR)
 
 
 @inline
-def find_plans_v2(position: Position, plans: PlanRecord, scratch: Any) -> Moves:
+def find_plans_v2(position: Position, plans: PlanRecord, scratch: Scratch) -> Moves:
+    """Write the plans of `actions="plans-v2"`, and return the set of their last moves."""
     return or_homeward(plans, scratch, find_plans(position, plans, scratch))
 
 
@@ -153,13 +157,14 @@ def list_as_plans(moves: Moves, plans: PlanRecord) -> None:
 
 @jit
 def prepare(position: Position, plans: PlanRecord, index: int) -> None:
-    """Play the quiet moves of a plan."""
+    """Play the quiet moves of one plan."""
     for step in range(plans.steps[index]):
         play_unchecked(position, plans.path[index, step])
 
 
 @jit_long
 def find_all_plans(positions: Array, plans: Array, legal_only: bool, v2: bool) -> None:
+    """Write the choices of each position: its legal moves if `legal_only` is set, and otherwise its plans."""
     scratches = np.empty(1, PLAN_SCRATCH)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
         if legal_only:
@@ -171,17 +176,17 @@ def find_all_plans(positions: Array, plans: Array, legal_only: bool, v2: bool) -
 
 
 def find_choices(positions: Array, actions: str) -> Array:
-    """What each position offers under one of ACTION_SETS. A single move is a plan without quiet moves."""
+    """Return a PLANS record of what each position offers. A single move counts as a plan without quiet moves."""
     plans = np.empty(len(positions), PLANS)
     find_all_plans(positions, plans, actions == "moves", actions == "plans-v2")
     return plans
 
 
 def last_actions(plans: Array) -> Array:
-    """By position and row, the action that stands for each plan; -1 beyond the last."""
+    """Return `(n, 20)` integers: the action that stands for each plan, and -1 after the last."""
     return np.where(np.arange(MAX_MOVES) < plans["count"][:, None], plans["action"].astype(np.int64), -1)
 
 
 def plan_actions(plans: PlanRecord, index: int) -> list[int]:
-    """All the moves of a plan."""
+    """Return all the moves of one plan."""
     return [*plans["path"][index, : plans["steps"][index]].tolist(), int(plans["action"][index])]

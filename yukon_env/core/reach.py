@@ -1,7 +1,7 @@
-"""Which cards could ever move, if no move stood in the way of another.
+"""A relaxation of the game, which finds the cards that could ever move if no move stood in the way of another.
 
-The fixpoint ignores order and lets a landing place be used any number of times, so it allows all that real play
-does, and more. If it cannot bring every card home, the position is lost.
+It ignores the order of moves and lets a landing place be used any number of times, so it allows everything that real
+play does, and more. If even it cannot bring every card to the foundations, the position is a dead end.
 """
 
 from yukon_env.arrays import Array
@@ -14,7 +14,10 @@ from yukon_env.native.jit import inline, jit
 
 @inline
 def may_carry_parent(position: Position, way: int) -> int:
-    """The cards that share a column with their parent of this way, and do not lie on it. No others can carry it."""
+    """Return the cards that share a column with their parent of this way without lying on it.
+
+    Only those can carry that parent, which makes it useless to them.
+    """
     cards = 0
     for column in range(COLUMNS):
         pile = position.pile[column]
@@ -24,7 +27,7 @@ def may_carry_parent(position: Position, way: int) -> int:
 
 @inline
 def carrying_links(position: Position, card: int, parent: int, broken: int) -> int:
-    """The links by which the card carries this parent. Empty if it does not, or if one of them is broken."""
+    """Return the links by which a card carries this parent, or none if it does not or one of them is broken."""
     link, links = parent, 0
     while link != card and has(position.up & ~broken, link):
         link, links = position.below[link], links | 1 << link
@@ -33,7 +36,7 @@ def carrying_links(position: Position, card: int, parent: int, broken: int) -> i
 
 @inline
 def can_land(position: Position, card: int, places: int, broken: int) -> bool:
-    """Whether a parent is among the places, other than one that the card still carries."""
+    """Return whether one of the places is a parent of the card that the card does not still carry."""
     for parent in ((card + 4) ^ 1, (card + 4) ^ 2):
         if has(places, parent) and not carrying_links(position, card, parent, broken):
             return True
@@ -42,10 +45,10 @@ def can_land(position: Position, card: int, places: int, broken: int) -> bool:
 
 @jit
 def reach(position: Position, peek: bool) -> tuple[int, int, int]:
-    """The cards that could leave what they rest on, be exposed, and be home.
+    """Return the sets of cards that could leave what they rest on, be exposed, and reach the foundations.
 
-    In the second set, BASE stands for an empty column. Unless `peek` is set, a face-down card is in the second set
-    if it could be turned, but then stays put and takes no card.
+    In the second set, BASE stands for an empty column. Unless `peek` is set, a face-down card is in the second set if
+    it could be turned, but it then stays in place and takes no card.
     """
     usable = DECK if peek else position.up | position.home
     bare, home, moved = exposed(position), position.home, 0
@@ -77,11 +80,12 @@ def reach(position: Position, peek: bool) -> tuple[int, int, int]:
 
 @inline
 def is_dead_end(position: Position) -> bool:
-    """A proof of loss that looks at the face-down cards."""
+    """Return whether the relaxation proves the position lost. This looks at the face-down cards."""
     return reach(position, True)[2] != DECK
 
 
 @jit
 def mark_dead_ends(positions: Array, marks: Array) -> None:
+    """Set the mark of each position that is a dead end."""
     for game in range(len(positions)):
         marks[game] |= is_dead_end(positions[game])

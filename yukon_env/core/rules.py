@@ -1,7 +1,7 @@
-"""The rules, as kernels over a POSITION record. They check nothing: `Game` and the environments do that.
+"""The rules, as kernels over a POSITION record. They check nothing; `Game` and the environments do that.
 
-A card's link is bad unless it is home, rests on a face-up parent, or is a face-up King at the base of a column. No
-move makes a bad link. A move that mends one is progress; any other is a quiet move.
+A card has a bad link unless it is on a foundation, rests on a face-up parent, or is a face-up King at the base of a
+column. No move makes a bad link. A move that removes one is a progress move, and any other is a quiet move.
 """
 
 import functools
@@ -104,7 +104,7 @@ def finish_setup(position: Position) -> None:
 
 @jit
 def arrange(position: Position, cards: Array, sizes: Array, down: Array) -> None:
-    """Set up a position from its columns, laid end to end in `cards`. The other cards are home."""
+    """Set up a position from its columns, which lie end to end in `cards`. The other cards go on the foundations."""
     clear(position)
     laid = 0
     for column in range(COLUMNS):
@@ -131,11 +131,13 @@ def deal_shuffled(position: Position, deck: Array, stream: Array) -> None:
 
 @inline
 def unseen(position: Position) -> int:
+    """Return the set of face-down cards."""
     return position.bad & ~position.up
 
 
 @inline
 def exposed(position: Position) -> int:
+    """Return the set of face-up cards that have nothing on them."""
     tops = 0
     for column in range(COLUMNS):
         tops |= 1 << position.top[column]
@@ -144,7 +146,7 @@ def exposed(position: Position) -> int:
 
 @inline
 def column_of(position: Position, card: int) -> int:
-    """The column of a face-up card; NO_COLUMN for any other."""
+    """Return the column of a face-up card, or NO_COLUMN for any other card."""
     found = 0
     for column in range(COLUMNS):
         found |= has(position.pile[column], card) << column
@@ -153,7 +155,7 @@ def column_of(position: Position, card: int) -> int:
 
 @inline
 def column_under(position: Position, top: int) -> int:
-    """The leftmost column whose top is this card, or BASE."""
+    """Return the leftmost column whose top is this card, or the leftmost empty one for BASE."""
     found = 0
     for column in range(COLUMNS):
         found |= (position.top[column] == top) << column
@@ -162,6 +164,7 @@ def column_under(position: Position, top: int) -> int:
 
 @inline
 def legal(position: Position) -> Moves:
+    """Return the legal moves."""
     first = second = 0
     for column in range(COLUMNS):
         top, elsewhere = position.top[column], ~position.pile[column]
@@ -175,23 +178,26 @@ def legal(position: Position) -> Moves:
 
 @inline
 def only(moves: Moves, cards: int) -> Moves:
+    """Return those of the moves that move one of these cards."""
     return moves[0] & cards, moves[1] & cards, moves[2] & cards
 
 
 @inline
 def movers(moves: Moves) -> int:
+    """Return the set of cards that one of the moves would move."""
     return moves[0] | moves[1] | moves[2]
 
 
 @inline
 def contains(moves: Moves, action: int) -> bool:
+    """Return whether an action is among the moves."""
     way = moves[0] if action < CARDS else moves[1] if action < 2 * CARDS else moves[2]
     return has(way, ACTION_CARD[action]) != 0
 
 
 @inline
 def pop(moves: Moves) -> tuple[int, Moves]:
-    """The lowest action of a set that is not empty, and the rest of the set."""
+    """Return the lowest action of a set of moves that is not empty, and the rest of the set."""
     home, first, second = moves
     if home:
         return lowest(home), (home & (home - 1), first, second)
@@ -202,12 +208,14 @@ def pop(moves: Moves) -> tuple[int, Moves]:
 
 @inline
 def including(moves: Moves, action: int) -> Moves:
+    """Return the moves with one more action."""
     bit, way = 1 << ACTION_CARD[action], action // CARDS
     return moves[0] | bit * (way == 0), moves[1] | bit * (way == 1), moves[2] | bit * (way == 2)
 
 
 @inline
 def fill_mask(moves: Moves, mask: Array) -> None:
+    """Write the moves into a contiguous array of 152 bytes."""
     spread(moves[0] | moves[1] << CARDS, mask, 0, 64)
     spread(moves[1] >> 12 | moves[2] << 40, mask, 64, 64)
     spread(moves[2] >> 16, mask, 120, 32)
@@ -215,6 +223,7 @@ def fill_mask(moves: Moves, mask: Array) -> None:
 
 @inline
 def layout_after(position: Position, action: int) -> int:
+    """Return the layout that a move would lead to, without making the move."""
     card = ACTION_CARD[action]
     layout = position.layout & ~((1 << card) & ~KINGS) | (action >= 2 * CARDS) << card
     return layout ^ (_HOME_STEP[card] * ((action < CARDS) | has(position.home, card)))
@@ -222,7 +231,7 @@ def layout_after(position: Position, action: int) -> int:
 
 @inline
 def shift_unchecked(position: Position, action: int, column: int) -> tuple[int, int]:
-    """Move the cards, but turn none up. Gives the columns they left and joined; a foundation is NO_COLUMN."""
+    """Move the cards without turning any up. Return the source and target columns, or NO_COLUMN for a foundation."""
     card, target = ACTION_CARD[action], ACTION_TARGET[action]
     bit = 1 << card
     position.alive &= (position.bad & bit == 0) & ((target != HOME) | position.returns)
@@ -253,12 +262,13 @@ def shift_unchecked(position: Position, action: int, column: int) -> tuple[int, 
 
 @inline
 def uncovers_face_down(position: Position, source: int) -> bool:
+    """Return whether the move that has just left this column has uncovered a face-down card."""
     return source != NO_COLUMN and (position.pile[source] == 0) & (position.down[source] != 0)
 
 
 @inline
 def move_unchecked(position: Position, action: int, column: int) -> tuple[int, int]:
-    """A whole move: shift the cards, and turn up what that exposes."""
+    """Move the cards, and turn up any card that this uncovers. Return the columns as `shift_unchecked` does."""
     source, destination = shift_unchecked(position, action, column)
     if uncovers_face_down(position, source):
         card = position.top[source]
@@ -272,6 +282,7 @@ def move_unchecked(position: Position, action: int, column: int) -> tuple[int, i
 
 @jit
 def play_unchecked(position: Position, action: int) -> None:
+    """Play a legal action. A King goes to the leftmost empty column."""
     move_unchecked(position, action, LEFTMOST)
 
 
@@ -293,7 +304,7 @@ def replace_unseen(position: Position, cards: Array) -> None:
 
 @inline
 def list_cards(cards: int, listed: Array) -> int:
-    """Write a set of cards out in rising order. Gives their number."""
+    """Write out a set of cards in ascending order, and return their number."""
     length = 0
     while cards:
         listed[length] = lowest(cards)

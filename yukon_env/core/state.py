@@ -1,4 +1,4 @@
-"""A position with the moves that led to it. `Game` puts checks around one, and an environment steps the same one."""
+"""`GameState`: a position with the moves that led to it. `Game` checks moves on one, and an environment steps it."""
 
 from array import array
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ def _replay(line: Array, log: Any) -> None:
 
 
 def _line(start: bytes, log: "array[int]") -> Array:
-    """The first position, and that after each move."""
+    """Return the first position and the position after each move."""
     line = np.empty(len(log) + 1, POSITION)
     line[:1] = np.frombuffer(start, POSITION)
     _replay(line, log)
@@ -27,6 +27,8 @@ def _line(start: bytes, log: "array[int]") -> Array:
 
 
 class GameState:
+    """The bytes of the current and the first position, and the log of moves between them."""
+
     __slots__ = ("buffer", "earlier", "log", "positions", "start", "touched")
 
     def __init__(self, now: bytes, start: bytes | None = None, log: Iterable[int] = (), touched: bool = False) -> None:
@@ -38,7 +40,7 @@ class GameState:
         self.earlier: dict[int, bytes] = {}
 
     def after(self, moves: int) -> "GameState":
-        """The state after the first few moves."""
+        """Return the state after the first few moves."""
         return GameState(_line(self.start, self.log[:moves])[-1].tobytes(), self.start, self.log[:moves])
 
     def without_history(self) -> "GameState":
@@ -46,6 +48,7 @@ class GameState:
         return GameState(bytes(self.buffer))
 
     def undo(self) -> None:
+        """Take back the last move."""
         self.log.pop()
         if (moves := len(self.log)) not in self.earlier:
             known = next(reversed(self.earlier), 0)
@@ -55,6 +58,6 @@ class GameState:
         self.touched = True
 
     def earlier_layouts(self) -> list[int]:
-        """The layouts of the earlier positions that have the same bad links."""
+        """Return the layouts of the earlier positions that have the same bad links."""
         line = _line(self.start, self.log)[:-1]
         return line["layout"][line["bad"] == self.positions["bad"]].tolist()

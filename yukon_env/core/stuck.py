@@ -1,4 +1,4 @@
-"""Proof that a game can only go in circles."""
+"""Proving that a game can only go in circles."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ CIRCLE_BOUND = 32  # positions that the search looks at; part of Yukon-v0
 
 
 def circle_scratch() -> Array:
-    """Scratch space for `is_stuck`."""
+    """Return scratch space for `is_stuck`."""
     return np.empty(CIRCLE_BOUND, POSITION)
 
 
@@ -40,9 +40,9 @@ def _only_circles(position: Position, scratch: Array) -> bool:
 
 @inline
 def is_stuck(position: Position, moves: Moves, scratch: Array) -> bool:
-    """Whether at most CIRCLE_BOUND positions can be reached, and no link can be mended in any of them.
+    """Return whether at most CIRCLE_BOUND positions can be reached, none of which has a progress move.
 
-    Positions that reversible moves connect share the answer, so a "no" is kept in `alive`.
+    Positions that reversible moves connect share the answer, so a "no" is remembered in `alive`.
     """
     position.alive |= (movers(moves) & position.bad != 0) | (position.bad == 0)
     if not position.alive:

@@ -1,4 +1,4 @@
-"""What the single and the vector form do alike with their options, copies and illegal actions."""
+"""What the single and the vector environment share: their options, copying, and the warning about illegal actions."""
 
 import copy
 import warnings
@@ -19,7 +19,7 @@ _NO_MASK = (
 
 
 class Configured:
-    """Every option reads as an attribute."""
+    """A base class that makes every option readable as an attribute."""
 
     options: Options
     _batch: Batch
@@ -34,7 +34,7 @@ class Configured:
         return copy.deepcopy(self)  # a shallow copy would share the games
 
     def _watch_for_no_mask(self, illegal: int, legal: int) -> None:
-        """Count the actions since the last call. Warns once, when nearly all of many recent ones were illegal."""
+        """Count the actions since the last call, and warn once if nearly all recent ones were illegal."""
         if self._illegal_lead < _MANY_ILLEGAL:
             self._illegal_lead = max(0, self._illegal_lead + illegal - _ILLEGAL_PER_LEGAL * legal)
             if self._illegal_lead >= _MANY_ILLEGAL:

@@ -1,4 +1,4 @@
-"""The games of an environment: all that the single and the vector form share outside the kernel."""
+"""`Batch`: the arrays that hold an environment's games, and the calls of the kernels that step and observe them."""
 
 import functools
 import os
@@ -27,7 +27,7 @@ from yukon_env.text.deals import deal as dealt
 from yukon_env.text.notation import ACTION_NAMES
 
 MAX_THREADS = 256
-# Roughly, in nanoseconds. Waking a thread and waiting for it takes a third of the least share that is worth it.
+# Rough times in nanoseconds. A thread gets at least MIN_SHARE of work, three times the cost of waking it and waiting.
 MIN_SHARE = 250_000
 _STEP_COST, _PLAN_COST = 60, 1000  # for a game
 _BOARD_COST, _CARDS_COST, _ROWS_COST = 60, 500, 15_000
@@ -35,11 +35,13 @@ _BOARD_COST, _CARDS_COST, _ROWS_COST = 60, 500, 15_000
 
 @functools.cache
 def _helpers(process: int) -> ThreadPoolExecutor:
-    """Threads do not survive a fork, so each process gets its own."""
+    """Return this process's thread pool. Threads do not survive a fork, so each process needs its own."""
     return ThreadPoolExecutor(MAX_THREADS, "yukon")
 
 
 class Batch:
+    """The games of a single or a vector environment."""
+
     def __init__(
         self, options: Options, games: int, threads: int = 1, max_steps: int | None = None, copy: bool = True
     ) -> None:
@@ -65,14 +67,14 @@ class Batch:
         self.deal_by(options)
 
     def deal_by(self, options: Options) -> None:
-        """Take on these options' `starts` and `face_down`, from the next deal."""
+        """Use the `starts` and `face_down` of these options from the next deal on."""
         rules = options.rules
         boards = (board_from(start, rules.ranks).with_face_down(rules.face_down) for start in options.starts or ())
         starts = np.frombuffer(bytearray().join(board.positions(rules).tobytes() for board in boards), POSITION)
         self.options, self.starts, self.settings["face_down"] = options, starts, options.face_down
 
     def chosen_board(self, reset_options: Any) -> Board | None:
-        """The board that the options of `reset` ask for."""
+        """Return the board that the options of `reset` ask for, if any."""
         if reset_options is None:
             return None
         if not isinstance(reset_options, dict) or list(reset_options) not in ([], ["deal"], ["board"]):
@@ -88,7 +90,7 @@ class Batch:
         return board.with_face_down(self.options.face_down)
 
     def start(self, games: Array, board: Board | None = None, deal: bool = True) -> None:
-        """From a board, or newly dealt, or else from their positions as they are."""
+        """Start some games: from a board, from a new deal, or else from their positions as they are."""
         if board is not None:
             self.positions[games] = board.positions(self.options.rules)
         reset_games(
@@ -108,7 +110,7 @@ class Batch:
         return masks
 
     def _threads_for(self, cost: int) -> int:
-        """How many pay off, for work that takes so long a game."""
+        """Return how many threads pay off, for work that takes this many nanoseconds per game."""
         return max(1, min(len(self.settings), len(self.episodes) * cost // MIN_SHARE))
 
     def _share_out(self, work: Callable[[int, slice], object], threads: int) -> None:
@@ -122,7 +124,10 @@ class Batch:
                 other.result()
 
     def step(self, actions: Array) -> tuple[Any, ...]:
-        """Gives "board" observations, masks, rewards, outcomes, and the games terminated, truncated and refused."""
+        """Step every game, and return the boards, masks, rewards, outcomes and three sets of flags.
+
+        The flags mark the games that terminated, those that were truncated, and those whose action was illegal.
+        """
         games, copying = len(actions), self.copy and self.options.observation == BOARD
         if self.with_trails:
             self.lengthen_trails()
@@ -147,6 +152,7 @@ class Batch:
         return self.with_plans and registered(self.options.observation).rows == self.options.actions
 
     def observe(self) -> Any:
+        """Return the observations of all games."""
         name, known = self.options.observation, self._rows_known
         seen = blank(name, len(self.episodes)) if self._seen is None else self._seen
         self._seen = None if self.copy else seen
@@ -160,26 +166,28 @@ class Batch:
         return seen
 
     def row_actions(self) -> Array:
-        """By game, the action that each row of the observation describes; -1 for a row not in use."""
+        """Return `(n, 20)` integers: the action that each row of the observation describes, or -1 for an unused row."""
         return last_actions(self.plans if self._rows_known else find_choices(self.positions, "moves"))
 
     def rejudge(self, trail: list[int], moved: bool) -> None:
-        """Bring the first game's episode up to date with its position, which came after those of `trail`."""
+        """Update the first game's mask and outcome after its position changed. `trail` holds earlier layouts."""
         self.trails = np.array([[*trail, 0]], np.int64)
         self.episodes["trail"] = len(trail)
         redraw(self.settings[0], self.positions[0], self.episodes[0], self.trails, self.plans, 0, moved)
 
     def lengthen_trails(self) -> None:
-        """Make sure that every game can note one more position."""
+        """Make sure that every game has room to record one more position."""
         if self.episodes["trail"].max() == self.trails.shape[1]:
             self.trails = np.hstack([self.trails, np.zeros_like(self.trails)])
 
     def masks(self, dtype: type = np.int8) -> Array:
+        """Return the `(n, 152)` action masks."""
         masks = np.empty((len(self.episodes), ACTIONS), np.int8)
         fill_masks(self.episodes, masks)
         return masks.view(dtype)
 
     def refusal(self, game: int, action: int, where: str = "") -> IllegalMoveError:
+        """Return the error for an illegal action in one game."""
         position = self.positions[game]
         if self.with_plans:
             reason = "no plan leads to it"

@@ -1,6 +1,6 @@
-"""The kernel of the environment: dealing, masks, rewards and endings. The single and the vector form both run it."""
+"""The kernels of the environment: dealing, masks, rewards and endings. The single and the vector form both run them."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from yukon_env.core.rules import (
     POSITION,
     Moves,
     Position,
+    Scratch,
     column_under,
     contains,
     deal_shuffled,
@@ -35,7 +36,7 @@ from yukon_env.text.view import NO_CARD
 PLAYING, WON, STUCK, REPEATS, NO_PLAN = map(int, Outcome)
 MOVED, REFUSED, IGNORED = range(3)  # what became of an action
 TURN_REWARD, MEND_REWARD = 0.03, 0.005
-_RUN = 16  # places that are redrawn at a stroke; a loop over the cards would end where the processor cannot foresee
+_RUN = 16  # places that are redrawn in one copy; a loop over the cards would have an unpredictable branch
 _NO_CARDS = np.full(_RUN, NO_CARD, np.int8)
 
 # The options, and scratch space for one thread.
@@ -64,18 +65,19 @@ EPISODE = np.dtype(
     ],
     align=True,
 )
+Episode: TypeAlias = Any  # one element of an EPISODE array
 _POSITION_SIZE, _EPISODE_SIZE, _TABLEAU_SIZE = POSITION.itemsize, EPISODE.itemsize, COLUMNS * CARDS
-_AHEAD = 6  # games; a large batch does not fit the caches, so its memory is asked for early
+_AHEAD = 6  # games to prefetch, since a large batch does not fit into the processor's caches
 
 
 @inline
-def _offered(episode: Any) -> Moves:
+def _offered(episode: Episode) -> Moves:
     return episode.offered[0], episode.offered[1], episode.offered[2]
 
 
 @jit
-def _without_repeats(position: Position, episode: Any, trail: Array, moves: Moves) -> Moves:
-    """Note the position, and drop the moves to earlier ones. None from before a progress move can come again."""
+def _without_repeats(position: Position, episode: Episode, trail: Array, moves: Moves) -> Moves:
+    """Record the position, and return the moves that lead to no earlier one since the last progress move."""
     trail[episode.trail] = position.layout
     episode.trail += 1
     fresh = (0, 0, 0)
@@ -92,7 +94,7 @@ def _without_repeats(position: Position, episode: Any, trail: Array, moves: Move
 
 @inline
 def _update(
-    settings: Any, position: Position, episode: Any, trails: Array, plans: Array, game: int, moved: bool
+    settings: Scratch, position: Position, episode: Episode, trails: Array, plans: Array, game: int, moved: bool
 ) -> None:
     """Set the mask and the outcome of a new position."""
     moves, outcome = legal(position), PLAYING
@@ -117,20 +119,21 @@ def _update(
 
 @jit
 def redraw(
-    settings: Any, position: Position, episode: Any, trails: Array, plans: Array, game: int, moved: bool
+    settings: Scratch, position: Position, episode: Episode, trails: Array, plans: Array, game: int, moved: bool
 ) -> None:
+    """Draw a position's whole tableau, and set its mask and outcome."""
     draw_tableau(position, episode.tableau)
     _update(settings, position, episode, trails, plans, game, moved)
 
 
 @inline
-def _begin(settings: Any, position: Position, episode: Any, trails: Array, plans: Array, game: int) -> None:
+def _begin(settings: Scratch, position: Position, episode: Episode, trails: Array, plans: Array, game: int) -> None:
     episode.steps, episode.trail, episode.ended = 0, 0, False
     redraw(settings, position, episode, trails, plans, game, False)
 
 
 @jit
-def _deal(settings: Any, positions: Array, episode: Any, starts: Array, game: int) -> None:
+def _deal(settings: Scratch, positions: Array, episode: Episode, starts: Array, game: int) -> None:
     if len(starts):
         positions[game] = starts[draw(episode.stream, len(starts))]
         return
@@ -142,7 +145,7 @@ def _deal(settings: Any, positions: Array, episode: Any, starts: Array, game: in
 
 
 @inline
-def _move_and_draw(position: Position, episode: Any, action: int) -> None:
+def _move_and_draw(position: Position, episode: Episode, action: int) -> None:
     """Play a move, and redraw only the cards that it touched."""
     column = min(column_under(position, ACTION_TARGET[action]), COLUMNS - 1)  # for a move home, any will do
     landing = column_size(position, column)
@@ -164,9 +167,9 @@ def _move_and_draw(position: Position, episode: Any, action: int) -> None:
 
 @inline
 def _advance(
-    settings: Any, position: Position, episode: Any, trails: Array, plans: Array, game: int, action: int
+    settings: Scratch, position: Position, episode: Episode, trails: Array, plans: Array, game: int, action: int
 ) -> float:
-    """Take an action that the mask offers. Gives the reward."""
+    """Take an action that the mask offers, and return the reward."""
     bad, hidden = position.bad, unseen(position)
     if settings.plans:
         for index in range(plans[game].count):
@@ -183,13 +186,15 @@ def _advance(
 
 
 @inline
-def _refuses(episode: Any, action: int) -> bool:
+def _refuses(episode: Episode, action: int) -> bool:
     return episode.outcome == PLAYING and not contains(_offered(episode), action)
 
 
 @inline
-def _step(settings: Any, position: Position, episode: Any, trails: Array, plans: Array, game: int, action: int) -> Any:
-    """Gives the reward, and MOVED, REFUSED or IGNORED. A stuck game's moves still work; they lead nowhere."""
+def _step(
+    settings: Scratch, position: Position, episode: Episode, trails: Array, plans: Array, game: int, action: int
+) -> tuple[float, int]:
+    """Return the reward, and MOVED, REFUSED or IGNORED. The moves of a stuck game still work, but lead nowhere."""
     if episode.outcome != WON and contains(_offered(episode), action):
         return _advance(settings, position, episode, trails, plans, game, action), MOVED
     return 0.0, REFUSED if episode.outcome == PLAYING else IGNORED
@@ -199,7 +204,7 @@ def _step(settings: Any, position: Position, episode: Any, trails: Array, plans:
 def step_game(
     settings: Array, positions: Array, episodes: Array, trails: Array, plans: Array, shown: Array, action: int
 ) -> tuple[float, int, int]:
-    """Step the only game. `shown` gets its mask, then its foundations. Gives reward, outcome and effect."""
+    """Step the only game, and return its reward, outcome and effect. `shown` gets its mask and its foundations."""
     reward, effect = _step(settings[0], positions[0], episodes[0], trails, plans, 0, action)
     fill_mask(_offered(episodes[0]), shown)
     draw_foundations(positions[0], shown[ACTIONS:])
@@ -224,7 +229,7 @@ def step_games(
     truncated: Array,
     illegal: Array,
 ) -> None:
-    """Step every game, or deal again where the step before ended it. `tableaus` gets copies, unless it is empty."""
+    """Step every game, or deal again where the previous step ended it. `tableaus` gets copies, unless it is empty."""
     settings = all_settings[0]
     for game in range(len(episodes)):
         prefetch(positions, game + _AHEAD, _POSITION_SIZE)
@@ -260,7 +265,7 @@ def reset_games(
     games: Array,
     deal: bool,
 ) -> None:
-    """Start some games: newly dealt, or from the positions as they are."""
+    """Start some games, either from a new deal or from their positions as they are."""
     for game in games:
         if deal:
             _deal(all_settings[0], positions, episodes[game], starts, game)
@@ -269,13 +274,14 @@ def reset_games(
 
 @jit
 def fill_masks(episodes: Array, masks: Array) -> None:
+    """Write the action mask of each game."""
     for game in range(len(episodes)):
         fill_mask(_offered(episodes[game]), masks[game])
 
 
 @jit
 def first_fault(episodes: Array, actions: Array, strict: bool) -> int:
-    """The first game whose action must raise, or -1."""
+    """Return the first game whose action must raise an error, or -1."""
     for game in range(len(episodes)):
         outside = actions[game] < 0 or actions[game] >= ACTIONS
         if (outside or (strict and _refuses(episodes[game], actions[game]))) and not episodes[game].ended:

@@ -21,7 +21,7 @@ MINI_RANKS = 4  # of YukonMini-v0, unless it is given another number
 
 
 class UnknownOptionError(YukonError, TypeError):
-    """Also Python's own error for a wrong keyword, in its words: libraries try keywords, and look for those."""
+    """Raised for an unknown option. It is worded like Python's own `TypeError`, which libraries look for."""
 
 
 def _listed(starts: Any) -> Any:
@@ -34,6 +34,8 @@ def _listed(starts: Any) -> Any:
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid"))
 class Options:
+    """The checked options of an environment."""
+
     observation: Annotated[str, BeforeValidator(versioned)] = "board"
     actions: Literal[ACTION_SETS] = "moves"  # type: ignore[valid-type]
     reward: Literal["win", "shaped"] = "win"

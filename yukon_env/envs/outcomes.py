@@ -1,16 +1,24 @@
-"""How a game stands, as `info["outcome"]` gives it."""
+"""The values of `info["outcome"]`."""
 
 from enum import IntEnum
 
 
 class Outcome(IntEnum):
-    """The numbers in `info["outcome"]` of `Yukon-v1`. They compare equal to these members."""
+    """How a game stands. The numbers in `info["outcome"]` compare equal to these members.
+
+    Attributes:
+        PLAYING: The game goes on.
+        WON: All cards are on the foundations, or `auto_finish` applies.
+        STUCK: It is proved that no more progress is possible.
+        REPEATS: `mask_repeats` has left no move.
+        NO_PLAN: The search for plans gave up without finding one.
+    """
 
     PLAYING = 0
-    WON = 1  # all cards are home, or `auto_finish` applies
-    STUCK = 2  # proved: no link can ever be mended
-    REPEATS = 3  # `mask_repeats` has left no move
-    NO_PLAN = 4  # the search for plans reached its bound without finding one
+    WON = 1
+    STUCK = 2
+    REPEATS = 3
+    NO_PLAN = 4
 
 
 OUTCOME_WORDS = (None, "won", "stuck", "repeats", "no-plan")  # what `Yukon-v0` gives in their place

@@ -1,4 +1,4 @@
-"""The environment, one game at a time."""
+"""The Gymnasium environment for one game at a time."""
 
 from typing import Any
 
@@ -30,7 +30,11 @@ _IN_WORDS: tuple[Any, Any] = bool, OUTCOME_WORDS
 
 
 class YukonEnv(Configured, gym.Env[Any, Any]):
-    """Takes the fields of `Options` as keywords; docs/environment.md explains them."""
+    """Yukon solitaire as a Gymnasium environment. Make it with `gym.make("Yukon-v1")`.
+
+    Args:
+        **options: The options that docs/environment.md describes, and `rules`.
+    """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
@@ -55,19 +59,24 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
             self._batch.positions = self._game.state.positions
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A copy gives each view an array of its own, so they are made again."""
+        """Restore a copy. Copying gives each view an array of its own, so the views are made again."""
         self.__dict__.update(state)
         self._link_views()
 
     @property
     def game(self) -> Game:
-        """The game being played. Moves played or undone on it count here too."""
+        """The game being played. Moves that are played or undone on it also count for the environment."""
         if self._game is None:
             raise gym.error.ResetNeeded("call reset() first: no game has been dealt")
         return self._game
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        """Deal a fresh shuffle, or `options={"deal": n}` or `{"board": text}`. Gives the observation and info."""
+        """Start a game, and return its observation and info.
+
+        Args:
+            seed: Seeds the shuffles.
+            options: `{"deal": n}` or `{"board": text}`. The default is a fresh shuffle.
+        """
         batch = self._batch
         board = batch.chosen_board(options)
         if seed is not None:
@@ -93,7 +102,12 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
         return self._observe(info), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """Take an action from 0 to 151. One that the mask forbids changes nothing or, with `strict`, raises."""
+        """Take an action, and return the observation, reward, terminated, truncated and info.
+
+        Args:
+            action: A number from 0 to 151. One that the mask forbids changes nothing or, with `strict`, raises an
+                error.
+        """
         if type(action) is not int or not 0 <= action < ACTIONS:
             action = checked_action(action)
         state, batch = (self._game or self.game).state, self._batch
@@ -126,7 +140,7 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
         return observation, reward, outcome != PLAYING, False, info
 
     def _prepare(self, action: int) -> list[int]:
-        """Get ready for a step. Gives the moves that the action stands for."""
+        """Get ready for a step, and return the moves that the action stands for."""
         if self._batch.with_trails:
             self._batch.lengthen_trails()
             return [action]
@@ -146,14 +160,15 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
         return part(self._batch.observe(), 0)
 
     def action_masks(self) -> Array:
-        """The mask as booleans, which is how sb3-contrib asks for it."""
+        """Return the mask as `(152,)` booleans, which is how sb3-contrib asks for it."""
         if self.game.state.touched:
             self._catch_up()
         return self._batch.masks(np.bool_)[0]
 
     def render(self) -> Any:
-        """What a player sees: text, a (height, width, 3) picture, or None after drawing it in the window."""
+        """Return what a player sees, as text or as a (height, width, 3) picture, or draw it in the window."""
         return self._renderer.render(self.game.view())
 
     def close(self) -> None:
+        """Close the window, if one is open."""
         self._renderer.close()

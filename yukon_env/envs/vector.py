@@ -1,4 +1,4 @@
-"""The environment, many games at once. A seed gives the same games as in Gymnasium's SyncVectorEnv."""
+"""The native vector environment. For a seed, it plays the same games as Gymnasium's `SyncVectorEnv` would."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -30,7 +30,7 @@ _AUTORESET_MODES = {name: mode for mode in AutoresetMode for name in (mode.name.
 
 
 def _spread_out(observations: Any, games: Array) -> Any:
-    """A whole batch, with these observations for the marked games, and zeros for the rest."""
+    """Return a whole batch that has these observations for the marked games, and zeros for the rest."""
     if isinstance(observations, dict):
         return {name: _spread_out(array, games) for name, array in observations.items()}
     batch = np.zeros((len(games), *observations.shape[1:]), observations.dtype)
@@ -39,11 +39,18 @@ def _spread_out(observations: Any, games: Array) -> Any:
 
 
 class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
-    """Takes the single form's options, and these.
+    """Many games that are stepped in one compiled call. Make it with `gym.make_vec("Yukon-v1", num_envs)`.
 
-    `threads` is the most that a step uses. It uses only as many as pay off: one for about 4,000 games with "board", 500
-    with "cards", or 17 with the observations that have rows. Threads change no result, and are safe across a fork.
-    Without `copy`, a step's observations and masks hold only until the next step, and "tableau" is read-only.
+    Args:
+        num_envs: The number of games.
+        max_episode_steps: The number of steps after which a game is truncated.
+        autoreset_mode: "next-step", "same-step" or "disabled".
+        threads: The most threads that a step uses. It uses only as many as pay off: one for about 4,000 games with
+            "board", 500 with "cards", or 17 with the observations that have rows. Threads change no result, and are
+            safe across a fork.
+        copy: If this is False, a step's observations and masks are valid only until the next step, and "tableau" is
+            read-only.
+        **options: The options of the single environment.
     """
 
     observes_endings = True  # a subclass that has no use for `info["final_obs"]` saves its time with False
@@ -76,6 +83,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
 
     @property
     def np_random(self) -> np.random.Generator:
+        """The generator. Setting it makes the next deals come from the new one."""
         return super().np_random
 
     @np_random.setter
@@ -86,7 +94,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
 
     @property
     def guesses(self) -> int:
-        """For the outlook of the observations with rows. Fewer than the 64 that define them are quicker and noisier."""
+        """The number of guesses behind the outlook. Fewer than the standard 64 are faster and noisier."""
         return self._batch.guesses
 
     @guesses.setter
@@ -94,10 +102,11 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         self._batch.guesses = checked_guesses(guesses)
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Return an attribute once for each game."""
         return (getattr(self, name),) * self.num_envs
 
     def set_attr(self, name: str, value: Any) -> None:
-        """Sets an option for all games; a list is one value, not one for each."""
+        """Set an option for all games. A list counts as one value, not as one for each game."""
         setattr(self, one_of("an option", name, vars(self.options)), value)
 
     @property
@@ -115,7 +124,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         return marks
 
     def _info(self, masks: Array, codes: Array, illegal: Array, about: Array | None = None) -> dict[str, Any]:
-        """The info of all games, or of those marked in `about`."""
+        """Return the info of all games, or of those marked in `about`."""
         present = self._everywhere.copy()
         if about is not None:
             masks, illegal, codes, present = masks * about[:, None], illegal & about, codes * about, present & about
@@ -139,7 +148,12 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         return info
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        """As the single form's. Game `i` gets `seed + i`, or its own from a list. "reset_mask" picks games."""
+        """Start games, and return the observations and info.
+
+        Args:
+            seed: Game `i` gets `seed + i`, or its own seed from a list.
+            options: As for the single environment. "reset_mask" selects the games to start.
+        """
         which = np.ones(self.num_envs, np.bool_)
         if isinstance(options, dict) and "reset_mask" in options:
             options = dict(options)
@@ -181,7 +195,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         return numbers
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
-        """Take (num_envs,) actions. A step that raises changes no game."""
+        """Take `(num_envs,)` actions. A step that raises an error changes no game."""
         results = self._batch.step(self._checked(actions))
         boards, masks, rewards, outcomes, terminated, truncated, illegal = results
         refused = int(np.count_nonzero(illegal))
@@ -197,10 +211,10 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         return observations, rewards, terminated, truncated, info | self._info(masks, outcomes, illegal)
 
     def end_early(self, terminated: Array) -> None:
-        """A subclass with same-step autoreset may mark more games as ended here, before anything is observed."""
+        """Do nothing. With same-step autoreset, a subclass may mark more games as terminated here."""
 
     def _deal_again(self, ended: Array, final_info: dict[str, Any]) -> dict[str, Any]:
-        """Same-step autoreset. Gives the info about the games that ended."""
+        """Start the ended games again, and return the info about how they ended."""
         info = {"final_info": final_info, "_final_info": ended}
         if self.observes_endings:
             info |= {"final_obs": self._final_observations(ended), "_final_obs": ended.copy()}
@@ -221,16 +235,17 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
             raise gym.error.ResetNeeded("call reset() first: no game has been dealt")
 
     def action_masks(self) -> Array:
-        """The masks as booleans, a row a game."""
+        """Return the masks as `(num_envs, 152)` booleans."""
         self._require_games()
         return self._batch.masks(np.bool_)
 
     def render(self) -> Any:
-        """A frame or text for each game. The window shows the first."""
+        """Return a frame or text for each game, or draw the first game in the window."""
         self._require_games()
         shown = self.positions[:1] if self.options.render_mode == "human" else self.positions
         frames = tuple(self._renderer.render(View.of(position)) for position in shown)
         return None if self.options.render_mode == "human" else frames
 
     def close_extras(self, **kwargs: Any) -> None:
+        """Close the window, if one is open."""
         self._renderer.close()

@@ -22,9 +22,14 @@ def _with_mask(keys: tuple[str, str], observation: Any, mask: Any) -> dict[str, 
 
 
 class MaskInObservation(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
-    """Makes the observation a dict: the environment's own under `observation_key`, and booleans under `mask_key`.
+    """A wrapper that makes the observation a dict of the original observation and the action mask.
 
-    Tianshou wants the keys "obs" and "mask". For the vector form, use `VectorMaskInObservation`.
+    Tianshou expects the keys "obs" and "mask". For a vector environment, use `VectorMaskInObservation`.
+
+    Args:
+        env: The environment to wrap.
+        observation_key: The key of the environment's own observation.
+        mask_key: The key of the boolean action mask.
     """
 
     def __init__(
@@ -38,16 +43,33 @@ class MaskInObservation(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstru
         self.observation_space = _space_with_mask(self._keys, env.observation_space, env.action_space)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        """Start a game, and return the observation with its mask, and the info.
+
+        Args:
+            seed: Passed on to the environment.
+            options: Passed on to the environment.
+        """
         observation, info = self.env.reset(seed=seed, options=options)
         return _with_mask(self._keys, observation, info["action_mask"]), info
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        """Take a step, and add the mask to its observation.
+
+        Args:
+            action: Passed on to the environment.
+        """
         observation, reward, terminated, truncated, info = self.env.step(action)
         return _with_mask(self._keys, observation, info["action_mask"]), reward, terminated, truncated, info
 
 
 class VectorMaskInObservation(VectorWrapper):
-    """`MaskInObservation` for a vector environment. With same-step autoreset, `info["final_obs"]` has masks too."""
+    """`MaskInObservation` for a vector environment. `info["final_obs"]` gets its masks too.
+
+    Args:
+        env: The environment to wrap.
+        observation_key: The key of the environment's own observation.
+        mask_key: The key of the boolean action mask.
+    """
 
     _masks: np.ndarray  # from the last reset or step
 
@@ -60,6 +82,12 @@ class VectorMaskInObservation(VectorWrapper):
         self.single_observation_space, self.observation_space = space, batch_space(space, env.num_envs)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        """Start a game, and return the observation with its mask, and the info.
+
+        Args:
+            seed: Passed on to the environment.
+            options: Passed on to the environment.
+        """
         observations, info = self.env.reset(seed=seed, options=options)
         # A reset of some games has no masks in `info` for the others, whose games go on.
         masks = info["action_mask"]
@@ -67,6 +95,11 @@ class VectorMaskInObservation(VectorWrapper):
         return _with_mask(self._keys, observations, self._masks), info
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        """Take a step, and add the masks to its observations.
+
+        Args:
+            actions: Passed on to the environment.
+        """
         observations, rewards, terminated, truncated, info = self.env.step(actions)
         self._masks = info["action_mask"]
         if "final_obs" in info:

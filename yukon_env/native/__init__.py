@@ -1,1 +1,1 @@
-"""What kernels are made with: compiling, caching, bit sets and vector lanes."""
+"""The tools that kernels are made with: compilation, caching, bit sets and SIMD lanes."""

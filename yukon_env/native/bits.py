@@ -18,13 +18,13 @@ wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # a flag or a
 
 @intrinsic
 def count(_: Any, cards: Any = None) -> Any:
-    """How many bits are set."""
+    """Return the number of bits that are set."""
     return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
 @intrinsic
 def lowest(_: Any, cards: Any = None) -> Any:
-    """The number of the lowest set bit; 64 if there is none."""
+    """Return the index of the lowest set bit, or 64 if there is none."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], ir.Constant(ir.IntType(1), 0))
@@ -34,7 +34,7 @@ def lowest(_: Any, cards: Any = None) -> Any:
 
 @intrinsic
 def highest(_: Any, cards: Any = None) -> Any:
-    """The number of the highest set bit; -1 if there is none."""
+    """Return the index of the highest set bit, or -1 if there is none."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.sub(values[0].type(63), builder.ctlz(values[0], ir.Constant(ir.IntType(1), 0)))
@@ -44,7 +44,7 @@ def highest(_: Any, cards: Any = None) -> Any:
 
 @intrinsic
 def spread(_: Any, cards: Any = None, target: Any = None, start: Any = None, width: Any = None) -> Any:
-    """Write the lowest `width` bits, a byte each, into a contiguous array. LLVM does this without branches."""
+    """Write the lowest `width` bits into a contiguous array, one byte each. LLVM does this without branches."""
     if not isinstance(width, types.IntegerLiteral):
         return None
 
@@ -60,7 +60,7 @@ def spread(_: Any, cards: Any = None, target: Any = None, start: Any = None, wid
 
 @intrinsic
 def copy_bytes(_: Any, source: Any = None, target: Any = None, size: Any = None) -> Any:
-    """`memcpy` between contiguous arrays; Numba's slice assignment goes element by element."""
+    """Copy bytes between contiguous arrays. Numba's own slice assignment goes element by element."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         start = context.make_array(source)(context, builder, values[0]).data
@@ -71,7 +71,7 @@ def copy_bytes(_: Any, source: Any = None, target: Any = None, size: Any = None)
 
 @intrinsic
 def prefetch(_: Any, array: Any = None, index: Any = None, size: Any = None) -> Any:
-    """Have the processor fetch one element or row, of `size` bytes, of a contiguous array. It may lie past the end."""
+    """Ask the processor to fetch one row of `size` bytes from a contiguous array. It may lie past the end."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         number, data = ir.IntType(32), context.make_array(array)(context, builder, values[0]).data
@@ -86,12 +86,13 @@ def prefetch(_: Any, array: Any = None, index: Any = None, size: Any = None) -> 
 
 @inline
 def has(cards: int, card: int) -> int:
+    """Return 1 if the card is in the set, and otherwise 0."""
     return (cards >> card) & 1
 
 
 @inline
 def scramble(value: Any) -> Any:
-    """SplitMix64's finaliser: every bit of the result depends on every bit of the value."""
+    """Return SplitMix64's hash of a value, in which every bit depends on every bit of the input."""
     mixed = np.uint64(value)
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -106,13 +107,14 @@ def _next(state: Any, bound: int) -> tuple[Any, int]:
 
 @inline
 def draw(stream: Any, bound: int) -> int:
-    """A number below `bound`. `stream` is a uint64 array of one element, and moves on."""
+    """Return a random number below `bound`, and advance `stream`, a uint64 array of one element."""
     stream[0], number = _next(stream[0], bound)
     return number
 
 
 @inline
 def shuffle(cards: Any, length: int, stream: Any) -> None:
+    """Shuffle the first `length` elements in place, and advance `stream`."""
     state = stream[0]  # in a register, the next draw need not wait for this swap
     for last in range(length - 1, 0, -1):
         state, other = _next(state, last + 1)
@@ -121,5 +123,5 @@ def shuffle(cards: Any, length: int, stream: Any) -> None:
 
 
 def stream_start(seed: int) -> int:
-    """The state of `draw` for a seed of any size. Neighbouring seeds give unrelated streams."""
+    """Return the state of a stream for a seed of any size. Neighbouring seeds give unrelated streams."""
     return int.from_bytes(hashlib.blake2b(b"%x" % seed, digest_size=8).digest(), "little")

@@ -1,4 +1,4 @@
-"""The kinds of kernel, compiled by Numba on first use."""
+"""Decorators for the kinds of kernel. A kernel is a function that Numba compiles on first use."""
 
 import sys
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import numba
 from numba.core import event
 
 from yukon_env.errors import YukonError
-from yukon_env.native.cache import is_ours
+from yukon_env.native.cache import cache_is_writable, cache_root, is_ours
 from yukon_env.native.linking import Kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,37 +25,43 @@ def _compile(function: Function, **options: Any) -> Function:
 
 
 def jit(function: Function) -> Function:
-    """A kernel that allocates nothing, and so needs no reference counting."""
+    """Compile a kernel that allocates nothing, and so needs no reference counting."""
     return _compile(function, _nrt=False)
 
 
 def inline(function: Function) -> Function:
-    """A small kernel that is copied into its callers."""
+    """Compile a small kernel that is copied into its callers."""
     return _compile(function, _nrt=False, forceinline=True)
 
 
 def jit_free(function: Function) -> Function:
-    """A kernel that allocates nothing, and lets other threads run meanwhile."""
+    """Compile a kernel that allocates nothing and releases the GIL."""
     return _compile(function, _nrt=False, nogil=True)
 
 
 def jit_long(function: Function) -> Function:
-    """A kernel that may allocate, and lets other threads run meanwhile."""
+    """Compile a kernel that may allocate, and that releases the GIL."""
     return _compile(function, _nrt=True, nogil=True)
 
 
 def jit_float(function: Function) -> Function:
-    """A kernel whose float sums may be reordered, so that they vectorise."""
+    """Compile a kernel whose floating-point sums may be reordered, so that they can be vectorised."""
     return _compile(function, _nrt=False, fastmath=True)
 
 
 class _CompileNotice(event.Listener):
+    """Tells the user, once, why the command is taking longer than usual."""
+
     said = False
 
     def on_start(self, compilation: Any) -> None:
         if not self.said and is_ours(getattr(compilation.data["dispatcher"], "py_func", None)):
             self.said = True
-            print("yukon: compiling on first use; later runs start from the cache", file=sys.stderr)
+            if cache_is_writable():
+                outlook = "later runs start from the cache"
+            else:
+                outlook = f"{cache_root()} cannot be written, so every run will do this until you set NUMBA_CACHE_DIR"
+            print(f"yukon: compiling on first use; {outlook}", file=sys.stderr)
 
     def on_end(self, compilation: Any) -> None:
         pass

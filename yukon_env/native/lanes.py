@@ -1,8 +1,8 @@
-"""Lanes: number types for kernels that hold LANES 16-bit integers, or LANES floats, and work on all at once.
+"""Lanes: SIMD types for kernels, which hold LANES 16-bit integers or LANES floats and work on all of them at once.
 
-LLVM turns their operators into whatever vector instructions the processor has. A plain number beside lanes counts for
-every lane. A comparison gives all ones where it holds, and else 0. The bitwise operators also take a tuple of four
-integer lanes, one for each suit, and work on each.
+LLVM turns their operators into whatever vector instructions the processor has. A plain number that is combined with
+lanes counts for every lane. A comparison gives all ones where it holds, and 0 elsewhere. The bitwise operators also
+accept a tuple of four integer lanes, one for each suit, and work on each.
 """
 
 import operator
@@ -47,7 +47,7 @@ register_model(_LaneRecord)(models.RecordModel)
 
 
 def lane_record(fours: str, lanes: str = "") -> Any:
-    """A type of record whose fields, named by these words, are tuples of four integer lanes, and single ones."""
+    """Return a record type with fields named by these words: first tuples of four integer lanes, then single ones."""
     fields, size = [], 0
     for names, kind, width in (fours, _FOUR, 8 * LANES), (lanes, _INTEGERS, 2 * LANES):
         for name in names.split():
@@ -57,13 +57,13 @@ def lane_record(fours: str, lanes: str = "") -> Any:
 
 
 def room_for(record: Any, count: int) -> np.dtype[Any]:
-    """The bytes in which `record_at` finds so many records."""
+    """Return the dtype of a byte buffer in which `record_at` finds this many records."""
     return np.dtype((np.uint8, record.size * count + CACHE_LINE))
 
 
 @intrinsic
 def record_at(_: Any, room: Any = None, record: Any = None, index: Any = None) -> Any:
-    """One of the records in `room_for(record, ...)`. The first starts a cache line, wherever the room starts."""
+    """Return one of the records in a buffer from `room_for`. The first starts on a cache line."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         data, number = context.make_array(room)(context, builder, values[0]).data, values[2].type
@@ -76,7 +76,7 @@ def record_at(_: Any, room: Any = None, record: Any = None, index: Any = None) -
 
 @intrinsic
 def local(_: Any, record: Any = None) -> Any:
-    """A blank record that lasts while the calling kernel runs. Passed only to `inline` kernels, it is registers."""
+    """Return a blank record that lasts while the calling kernel runs. In inlined kernels, it stays in registers."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         place = cgutils.alloca_once(builder, context.get_data_type(signature.return_type))
@@ -138,7 +138,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, kind: _Lan
 
 @intrinsic
 def every(_: Any, number: Any = None) -> Any:
-    """The same integer in every lane."""
+    """Return the same integer in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _as_lanes(context, builder, values[0], types.int64)
@@ -148,7 +148,7 @@ def every(_: Any, number: Any = None) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any = None, start: Any = None) -> Any:
-    """The next numbers of a contiguous int16 or float32 array, which counts as flat."""
+    """Return lanes with the next numbers of a contiguous int16 or float32 array, which is treated as flat."""
     kind = _LanesType(array.dtype)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -159,6 +159,8 @@ def load(_: Any, array: Any = None, start: Any = None) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any = None, start: Any = None, lanes: Any = None) -> Any:
+    """Write lanes into a contiguous array, which is treated as flat."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values, lanes), align=2)
 
@@ -167,7 +169,7 @@ def store(_: Any, array: Any = None, start: Any = None, lanes: Any = None) -> An
 
 @intrinsic
 def total(_: Any, lanes: Any = None) -> Any:
-    """The sum of integer lanes, which must fit 16 bits too."""
+    """Return the sum of integer lanes, which must also fit into 16 bits."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _call(builder, f"llvm.vector.reduce.add.v{LANES}i16", ir.IntType(16), values[0])
@@ -177,7 +179,7 @@ def total(_: Any, lanes: Any = None) -> Any:
 
 @intrinsic
 def some(_: Any, lanes: Any = None) -> Any:
-    """Whether any lane is not 0."""
+    """Return whether any lane is not 0."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         flags = builder.bitcast(builder.icmp_signed("!=", values[0], values[0].type(None)), ir.IntType(LANES))
@@ -188,7 +190,7 @@ def some(_: Any, lanes: Any = None) -> Any:
 
 @intrinsic
 def is_zero(_: Any, lanes: Any = None) -> Any:
-    """As `lanes == 0`, for lanes that are not negative. With AVX-512, a comparison's answer takes twice as long."""
+    """Return `lanes == 0` for lanes that are not negative. With AVX-512, this is twice as fast as a comparison."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.ashr(builder.sub(values[0], values[0].type([1] * LANES)), values[0].type([15] * LANES))
@@ -198,7 +200,7 @@ def is_zero(_: Any, lanes: Any = None) -> Any:
 
 @intrinsic
 def multiply_add(_: Any, factor: Any = None, lanes: Any = None, sums: Any = None) -> Any:
-    """`factor * lanes + sums`, for floats."""
+    """Return `factor * lanes + sums`, for floats."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         factors = _as_lanes(context, builder, values[0], types.float32, _FLOATS)
@@ -209,6 +211,8 @@ def multiply_add(_: Any, factor: Any = None, lanes: Any = None, sums: Any = None
 
 @intrinsic
 def relu(_: Any, lanes: Any = None) -> Any:
+    """Return the float lanes with the negative ones set to 0."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         zeros = values[0].type(None)
         return builder.select(builder.fcmp_ordered(">", values[0], zeros), values[0], zeros)
@@ -218,7 +222,7 @@ def relu(_: Any, lanes: Any = None) -> Any:
 
 @intrinsic
 def align_stack(_: Any) -> Any:
-    """Let the calling kernel set lanes aside on whole cache lines."""
+    """Align the calling kernel's stack, so that the lanes that it stores there lie on whole cache lines."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.function.attributes.alignstack = 64

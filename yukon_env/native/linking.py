@@ -1,8 +1,8 @@
-"""Compiling a kernel together with all that it calls.
+"""Compiling a kernel together with everything that it calls.
 
-Numba would make each callee a program of its own: optimised, turned into machine code and wrapped for Python, anew for
-every literal and integer width that it is given, and then optimised again within every caller. Here a callee stays
-LLVM code, and only a kernel that Python calls becomes a program. That takes a third of the time.
+Numba would make each callee a program of its own. It would optimise it, turn it into machine code and wrap it for
+Python, once for every literal and integer width that it is given, and then optimise it again within every caller. Here
+a callee stays LLVM code, and only a kernel that Python calls becomes a program. That takes a third of the time.
 """
 
 import gc
@@ -19,7 +19,7 @@ from yukon_env.native.cache import KernelCache, is_ours
 
 class _Program(codegen.JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
-        """Only sweep up, so that there is less to link and to store."""
+        """Only remove dead code, so that there is less to link and to store."""
         module.data_layout = self._codegen._data_layout
         passes = llvm.create_new_module_pass_manager()
         passes.add_sroa_pass()
@@ -29,7 +29,7 @@ class _Program(codegen.JITCodeLibrary):
         passes.run(module, self._codegen._pass_builder())
 
     def _optimize_final_module(self) -> None:
-        """Numba's first round is left out: it serves reference counts, which only outermost kernels have."""
+        """Optimise once. Numba's first round only serves reference counts, which callees do not have."""
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 
@@ -60,7 +60,7 @@ class _Pipeline(compiler.Compiler):
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """The compiler makes millions of objects, and Python would search them all for cycles again and again."""
+    """Pause the garbage collector, which would otherwise keep scanning the compiler's millions of objects."""
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -76,7 +76,7 @@ def _widened(kind: Any) -> Any:
 
 
 class Kernel(registry.CPUDispatcher):
-    """Called from another kernel, it takes any smaller integer as an int64, and cannot `print`."""
+    """A compiled function. Called from another kernel, it takes any smaller integer as an int64, and cannot print."""
 
     def __init__(self, function: Any, variables: dict[str, Any], options: dict[str, Any]) -> None:
         super().__init__(function, variables, {"nopython": True, "no_cfunc_wrapper": True, **options}, _Pipeline)
@@ -86,11 +86,12 @@ class Kernel(registry.CPUDispatcher):
             self._cache = self._store  # what `cache=True` sets, for which there is no hook
 
     def compile(self, signature: Any) -> Any:
+        """Compile the kernel as a program that Python can call."""
         with _without_collecting():
             return super().compile(signature)
 
     def _callee(self, arguments: Any) -> tuple[Any, Any, _Callee]:
-        """Its signature, description and code."""
+        """Return the signature, description and code of the kernel as a callee."""
         generator = self.targetctx.codegen()
         if self._store and (stored := self._store.load_callee(arguments, generator)):
             return stored[0], stored[1], _Callee(generator, self.__name__).restore(stored[2])
@@ -107,7 +108,7 @@ class Kernel(registry.CPUDispatcher):
         return made.signature, made.fndesc, made.library
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        """Numba asks this when it meets a call of this kernel in another."""
+        """Return the type of a call from another kernel. Numba asks for this while it compiles that kernel."""
         parameters, arguments = self._compiler.fold_argument_types(arguments, keywords)
         arguments = tuple(map(_widened, arguments))
         if arguments not in self._callees:
@@ -117,5 +118,5 @@ class Kernel(registry.CPUDispatcher):
         return self._callees[arguments], parameters, arguments, {}
 
     def get_overload(self, arguments: Any) -> Any:
-        """The key under which Numba then looks for its code."""
+        """Return the key under which Numba then looks for the callee's code."""
         return self, tuple(arguments)

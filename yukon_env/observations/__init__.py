@@ -1,4 +1,4 @@
-"""The observations. Each module here registers its own, so a new one needs no other change."""
+"""The observations. Every module here is imported, so a new one that registers itself needs no other change."""
 
 import importlib
 import pkgutil

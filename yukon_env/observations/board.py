@@ -1,4 +1,4 @@
-"""The "board-v1" observation."""
+"""The "board-v1" observation: the tableau as a grid of card codes, and the heights of the foundations."""
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -17,11 +17,13 @@ _BARE_COLUMNS = np.where(np.tri(CARDS, k=-1), FACE_DOWN, NO_CARD).astype(np.int8
 
 @inline
 def column_size(position: Position, column: int) -> int:
+    """Return the number of cards in a column."""
     return position.down[column] + count(position.pile[column])
 
 
 @jit
 def draw_tableau(position: Position, tableau: Array) -> None:
+    """Write the `(7, 52)` card codes of a position."""
     for column in range(COLUMNS):
         row, card = tableau[column], position.top[column]
         down, depth = position.down[column], column_size(position, column)
@@ -33,12 +35,14 @@ def draw_tableau(position: Position, tableau: Array) -> None:
 
 @inline
 def draw_foundations(position: Position, foundations: Array) -> None:
+    """Write the four heights of the foundations."""
     for suit in range(4):
         foundations[suit] = (position.layout >> (48 + 4 * suit)) & 15
 
 
 @jit_long
 def draw_boards(positions: Array, tableaus: Array, foundations: Array) -> None:
+    """Write the tableau and the foundations of each position."""
     for game in range(len(positions)):
         draw_tableau(positions[game], tableaus[game])
         draw_foundations(positions[game], foundations[game])

@@ -1,4 +1,4 @@
-"""The "cards-v1" observation."""
+"""The "cards-v1" observation, which has a row of simple facts for each card."""
 
 from gymnasium.spaces import Box
 
@@ -48,6 +48,7 @@ def _describe_cards(position: Position, rows: Array) -> None:
 
 @jit_long
 def describe_cards(positions: Array, rows: Array) -> None:
+    """Write the CARD_FEATURES of every card of each position."""
     for game in range(len(positions)):
         _describe_cards(positions[game], rows[game])
 

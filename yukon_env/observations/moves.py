@@ -1,8 +1,8 @@
-"""The "moves-v1", "plans-v1" and "plans-v2" observations: a row of features for each legal move, or for each plan.
+"""The observations "moves-v1", "plans-v1" and "plans-v2", which have a row of features for each move or plan.
 
-A row describes the position after the move with nothing turned up yet. It is computed on a copy whose face-down
-cards are in sorted order, so it cannot depend on where they really lie. Released weights rely on every number here:
-better features get a new version.
+A row describes the position after the move, with no card turned up yet. It is computed on a copy whose face-down cards
+are in sorted order, so it cannot depend on where they really lie. Released weights rely on every number here, so better
+features need a new version.
 """
 
 from dataclasses import dataclass
@@ -32,6 +32,7 @@ from yukon_env.core.rules import (
     NO_COLUMN,
     POSITION,
     Position,
+    Scratch,
     exposed,
     legal,
     list_cards,
@@ -100,7 +101,14 @@ FEATURE_SCRATCH = np.dtype(
 
 
 def row_actions(rows: Any) -> Array:
-    """The action that each row of a "moves" or "plans" observation describes; -1 for a row not in use."""
+    """Return the action that each row of an observation describes, or -1 for an unused row.
+
+    Args:
+        rows: An observation with rows, such as "plans-v2", or a batch of them, as an array or a tensor.
+
+    Raises:
+        YukonError: If the rows have been rescaled, so that they no longer start with their actions.
+    """
     first = rows[..., 0]
     codes = (
         np.asarray(first if isinstance(first, np.ndarray | np.generic) else first.tolist()) * ACTION_SCALE
@@ -133,7 +141,7 @@ def _down(position: Position, column: int) -> int:
 
 @inline
 def _depth_under(position: Position, cards: int) -> int:
-    """The face-down cards in the columns of these cards."""
+    """Return the number of face-down cards in the columns of these cards."""
     depth = 0
     for column in range(COLUMNS):
         depth += position.down[column] * (position.pile[column] & cards != 0)
@@ -149,8 +157,11 @@ def _on_face_down(position: Position) -> int:
 
 
 @jit
-def _describe_position(after: Position, turner: int, row: Array, scratch: Any) -> tuple[int, int, int, int]:
-    """Gives what the relatives' facts need: the cards on face-down ones, that can move, and `reach`'s two sets."""
+def _describe_position(after: Position, turner: int, row: Array, scratch: Scratch) -> tuple[int, int, int, int]:
+    """Write the features of an afterstate, and return the sets of cards that `_describe_relatives` needs.
+
+    Those are the cards on face-down ones, the cards that can move, and the first two sets of `reach`.
+    """
     hidden, bad, keys = unseen(after), after.bad & after.up, _on_face_down(after)
     moves = legal(after)
     movable = movers(moves)
@@ -224,7 +235,7 @@ def _describe_relatives(after: Position, cards: int, sets: tuple[int, ...], row:
 
 
 @jit
-def _describe_plan(start: Position, plans: PlanRecord, index: int, row: Array, scratch: Any) -> None:
+def _describe_plan(start: Position, plans: PlanRecord, index: int, row: Array, scratch: Scratch) -> None:
     scratch.positions[1] = start
     after, action = scratch.positions[1], wide(plans.action[index])
     prepare(after, plans, index)
@@ -285,8 +296,8 @@ def _describe_plan(start: Position, plans: PlanRecord, index: int, row: Array, s
 
 
 @jit
-def describe(position: Position, plans: PlanRecord, rows: Array, careful: bool, guesses: int, scratch: Any) -> None:
-    """Fill the first `plans.count` rows; if `careful`, as "plans-v2" has them. More `guesses` steady the outlook."""
+def describe(position: Position, plans: PlanRecord, rows: Array, careful: bool, guesses: int, scratch: Scratch) -> None:
+    """Fill the first `plans.count` rows. If `careful` is set, they also get the extra features of "plans-v2"."""
     scratch.positions[0], scratch.careful = position, careful
     start = scratch.positions[0]
     list_cards(unseen(start), scratch.sorted)
@@ -305,6 +316,7 @@ def describe(position: Position, plans: PlanRecord, rows: Array, careful: bool, 
 
 @jit_long
 def describe_all(positions: Array, plans: Array, rows: Array, careful: bool, guesses: int) -> None:
+    """Fill the rows of each position, with zeros after its last plan."""
     scratches = np.empty(1, FEATURE_SCRATCH)  # indexed at each use: a record alone would not keep its array alive
     for game in range(len(positions)):
         describe(positions[game], plans[game], rows[game], careful, guesses, scratches[0])
@@ -315,11 +327,12 @@ def describe_all(positions: Array, plans: Array, rows: Array, careful: bool, gue
 
 @dataclass(frozen=True)
 class RowKernel:
-    """Tells a compiled search that it can call `describe` for these rows."""
+    """The kernel of these observations. Its class tells a compiled rollout that it can call `describe`."""
 
     careful: bool
 
     def __call__(self, positions: Array, rows: Array, plans: Array, guesses: int) -> None:
+        """Fill the rows of a batch."""
         describe_all(positions, plans, rows, self.careful, guesses)
 
 

@@ -1,4 +1,4 @@
-"""From a "board" observation back to a position. `View` does the same slowly, and says what is wrong with a board."""
+"""Turning a "board" observation back into a position quickly. `View` does it slowly, and explains any error."""
 
 from typing import Any
 
@@ -17,12 +17,12 @@ from yukon_env.text.view import FACE_DOWN, NO_CARD, View
 _INT8, _SUIT = np.dtype(np.int8), 0x1111111111111
 _MINI_COLUMNS = len(COLUMN_SIZES[4])
 _FOUNDATIONS = COLUMNS * CARDS  # where they start among the codes
-_SCRATCH = np.empty(CARDS, np.uint8)  # one serves all threads: no other runs while `_read` does
+_SCRATCH = np.empty(CARDS, np.uint8)  # shared by all threads, since `_read` holds the GIL
 
 
 @jit
 def _read(codes: bytes, positions: Array, cards: Array) -> bool:
-    """Gives whether the codes are a possible board."""
+    """Set up the first position from the codes, and return whether they are a possible board."""
     position, home, shown, laid = positions[0], 0, 0, 0
     for suit in range(4):
         height = codes[_FOUNDATIONS + suit]

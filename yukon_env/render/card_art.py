@@ -28,12 +28,13 @@ _PIPS: list[list[tuple[float, float]]] = [
 
 
 def lettering(text: str, size: float, colour: tuple[int, ...]) -> pygame.Surface:
+    """Return text as a picture."""
     pygame.font.init()  # a font made earlier would not survive a user's pygame.quit()
     return pygame.Font(None, round(size)).render(text, True, colour)
 
 
 def _draw_suit(surface: pygame.Surface, suit: int, x: float, y: float, radius: float, colour: tuple[int, ...]) -> None:
-    """The default font has no suit symbols."""
+    """Draw a suit symbol from shapes, since the default font has none."""
 
     def polygon(points: list[tuple[float, float]]) -> None:
         pygame.draw.polygon(surface, colour, [(x + radius * a, y + radius * b) for a, b in points])
@@ -71,7 +72,7 @@ def _finished(surface: pygame.Surface) -> pygame.Surface:
 
 @functools.cache
 def face(card: int, strip: int = 26) -> pygame.Surface:
-    """A card whose rank and suit fit in its top `strip` pixels: all that shows of it in a column."""
+    """Return a card whose rank and suit fit into its top `strip` pixels, which is all that shows of it in a column."""
     rank, suit = divmod(card, 4)
     colour, surface, z = _RED if suit in (1, 2) else _BLACK, _blank(_PAPER, _EDGE), _ZOOM
     name, middle = RANKS[rank].replace("T", "10"), (strip + 1) / 2 * z
@@ -95,6 +96,7 @@ def face(card: int, strip: int = 26) -> pygame.Surface:
 
 @functools.cache
 def back() -> pygame.Surface:
+    """Return the back of a card."""
     surface = _blank(_BLUE, (225, 230, 240))
     surface.set_clip(surface.get_rect().inflate(-10 * _ZOOM, -10 * _ZOOM))
     for start in range(-HEIGHT * _ZOOM, (WIDTH + HEIGHT) * _ZOOM, 10 * _ZOOM):
@@ -105,7 +107,7 @@ def back() -> pygame.Surface:
 
 @functools.cache
 def place(suit: int | None = None) -> pygame.Surface:
-    """An empty column, or the foundation of a suit."""
+    """Return the outline of an empty column, or of the foundation of a suit."""
     surface = _blank((0, 0, 0, 40), (255, 255, 255, 80))
     if suit is not None:
         _draw_suit(surface, suit, WIDTH / 2 * _ZOOM, HEIGHT / 2 * _ZOOM, 20 * _ZOOM, (255, 255, 255, 70))

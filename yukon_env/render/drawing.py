@@ -19,6 +19,8 @@ _STRIP, _DOWN_STRIP = 26, 9  # what shows of a covered card when there is room
 
 
 class Sprite(NamedTuple):
+    """One card, and where to draw it."""
+
     card: int | None  # None if face down
     x: float
     y: float
@@ -27,6 +29,7 @@ class Sprite(NamedTuple):
 
     @property
     def home(self) -> bool:
+        """Whether the card lies on a foundation."""
         return self.y == _MARGIN
 
 
@@ -36,7 +39,7 @@ def _left(column: int, columns: int = COLUMNS) -> int:
 
 
 def lay_out(observation: Any) -> list[Sprite]:
-    """Where every card lies, in drawing order. A long column closes up, and its lettering shrinks to stay whole."""
+    """Return where every card lies, in drawing order. A long column closes up, and its lettering shrinks to fit."""
     view = View.of(observation)
     sprites = [
         Sprite(4 * rank + suit, _left(3 + suit), _MARGIN)
@@ -67,6 +70,7 @@ def draw(surface: pygame.Surface, sprites: Iterable[Sprite], columns: int = COLU
 
 
 def picture(observation: Any) -> pygame.Surface:
+    """Return a picture of the table."""
     surface = pygame.Surface(SIZE, depth=32)
     view = View.of(observation)
     draw(surface, lay_out(view), view.column_count)
@@ -74,10 +78,12 @@ def picture(observation: Any) -> pygame.Surface:
 
 
 def pixels(surface: pygame.Surface) -> Array:
+    """Return a picture as a (height, width, 3) array."""
     return np.ascontiguousarray(pygame.surfarray.array3d(surface).swapaxes(0, 1))
 
 
 def png(observation: Any) -> bytes:
+    """Return a picture of the table as the bytes of a PNG file."""
     file = io.BytesIO()
     pygame.image.save(picture(observation), file, "png")
     return file.getvalue()

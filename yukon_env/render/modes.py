@@ -15,7 +15,7 @@ RENDER_FPS = 4
 
 
 def as_text(observation: Any, colour: bool = False) -> str:
-    """The table as a player sees it: foundations above, columns side by side, `##` for a face-down card."""
+    """Return the table as a player sees it: the foundations above the columns, with `##` for a face-down card."""
 
     def cell(card: int) -> str:
         name = CARD_NAMES[card]
@@ -32,7 +32,7 @@ def as_text(observation: Any, colour: bool = False) -> str:
 
 
 class Renderer:
-    """Imports pygame only when a picture is asked for."""
+    """Renders in one of the modes. It imports pygame only when a picture is asked for."""
 
     def __init__(self, mode: str | None) -> None:
         self.mode = mode
@@ -42,6 +42,7 @@ class Renderer:
         return Renderer, (self.mode,)  # a copy opens its own window
 
     def render(self, observation: Any) -> Any:
+        """Return a view as text or pixels, or draw it in the window."""
         if self.mode is None:
             gym.logger.warn('render() draws nothing without a render_mode, such as render_mode="ansi"')
             return None
@@ -57,6 +58,7 @@ class Renderer:
         return None
 
     def close(self) -> None:
+        """Close the window, if one is open."""
         if self._window is not None:
             self._window.close()
             self._window = None

@@ -9,6 +9,8 @@ from yukon_env.errors import NoDisplayError
 
 
 class Window:
+    """A resizable window. Making one raises `NoDisplayError` where it could not be seen."""
+
     def __init__(self, size: tuple[int, int]) -> None:
         # Asked to look for a display where there is none, Wayland's library prints an error of its own.
         if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
@@ -27,7 +29,7 @@ class Window:
         self._clock = pygame.time.Clock()
 
     def show(self, picture: pygame.Surface, fps: float) -> None:
-        """Draw the picture as large as it fits, then wait for the frame's end."""
+        """Draw the picture as large as it fits, and wait for the end of the frame."""
         pygame.event.pump()
         screen = self._window.get_surface()
         area = picture.get_rect().fit(screen.get_rect())
@@ -37,4 +39,5 @@ class Window:
         self._clock.tick(fps)
 
     def close(self) -> None:
+        """Close this window only."""
         self._window.destroy()  # pygame.quit() would also close the windows of other environments

@@ -205,8 +205,16 @@ class Simulator:
         Args:
             states: `(n,)` states.
         """
+        return np.bitwise_count(self.unseen(states)).astype(np.int64)
+
+    def unseen(self, states: States) -> IntArray:
+        """Return `(n,)` integers in which bit `c` is set if card `c` lies face down.
+
+        Args:
+            states: `(n,)` states.
+        """
         positions = self._positions(states)
-        return np.bitwise_count(positions["bad"] & ~positions["up"]).astype(np.int64)
+        return positions["bad"] & ~positions["up"]
 
     def keys(self, states: States) -> NDArray[np.uint64]:
         """Return `(n,)` 64-bit hashes of what a player sees, for transposition tables.
@@ -374,7 +382,7 @@ class Simulator:
             raise YukonError(f"states must have one dimension, not shape {states.shape}{hint}")
         if not (states.flags.c_contiguous and states.flags.writeable):
             states = states.copy()  # Numba would compile every kernel again for each kind of array
-        positions = states.view(POSITION)
+        positions = np.frombuffer(states, POSITION)
         game = batches.first_with_other_rules(positions, self.rules.foundation_return, self.rules.ranks)
         if game != batches.ALL_WELL:
             raise YukonError(
@@ -384,7 +392,8 @@ class Simulator:
         return positions
 
     def _copied(self, states: States) -> Array:
-        return self._positions(states).view(STATE).copy().view(POSITION)
+        self._positions(states)
+        return np.frombuffer(states.copy(), POSITION)
 
 
 def _refusal(position: Position, action: int, game: int, is_plan: bool) -> YukonError:

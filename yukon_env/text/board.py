@@ -1,4 +1,4 @@
-"""A position as plain lists of cards: the checked form between the outside world and the kernels."""
+"""`Board`: a position as plain tuples of cards, which is the checked form between text and the kernels."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -18,6 +18,8 @@ _ALL_CARDS = list(range(CARDS))
 
 @dataclass(frozen=True)
 class Board:
+    """A position with all its cards, face-down ones included. Making one checks that it is possible."""
+
     columns: tuple[tuple[int, ...], ...]  # deepest card first
     down: tuple[int, ...]  # face-down cards in each column
     home: tuple[int, ...] = (0, 0, 0, 0)  # cards on each foundation
@@ -40,7 +42,7 @@ class Board:
         cards = Counter(listed)
         faults = {
             "more than once": [CARD_NAMES[card] for card, times in cards.items() if times > 1],
-            "no card": [excerpt(card) for card in cards if card not in range(CARDS)],
+            "not a card": [excerpt(card) for card in cards if card not in range(CARDS)],
             "missing": [CARD_NAMES[card] for card in range(CARDS) if card not in cards],
         }
         causes = "; ".join(f"{fault}: {' '.join(names)}" for fault, names in faults.items() if names)
@@ -48,6 +50,7 @@ class Board:
 
     @classmethod
     def of(cls, position: Position) -> "Board":
+        """Return the board of a POSITION record."""
         below, columns = position["below"].tolist(), list[tuple[int, ...]]()
         for card in position["top"].tolist():
             column = []
@@ -60,7 +63,7 @@ class Board:
         )
 
     def with_face_down(self, most: int) -> "Board":
-        """The curriculum's easier board. A deal's own number of face-down cards leaves any board as it is."""
+        """Return an easier board, with at most this many face-down cards in a column. With 6, it is unchanged."""
         return self if most == DEALT_FACE_DOWN else replace(self, down=tuple(min(n, most) for n in self.down))
 
     def positions(self, rules: Rules) -> Array:
@@ -81,4 +84,5 @@ def foundation_heights(position: Position) -> tuple[int, ...]:
 
 
 def home_cards(home: tuple[int, ...]) -> list[int]:
+    """Return the cards that lie on foundations of these heights."""
     return [4 * rank + suit for suit, height in enumerate(home) for rank in range(height)]

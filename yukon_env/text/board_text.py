@@ -1,4 +1,4 @@
-"""Boards as text: a line a column, deepest card first, face-down cards in `<>`."""
+"""Reading and writing boards as text: one line per column, deepest card first, with face-down cards in `<>`."""
 
 import re
 import unicodedata
@@ -153,7 +153,7 @@ def _check_size(text: str) -> None:
 
 
 def parse_columns(text: str, ranks: int = FULL_RANKS, unknown: bool = False) -> Seen:
-    """The fields of a `Board`, unchecked. With `unknown`, a face-down card may be `<??>`."""
+    """Parse text that has one line per column, without checking the deck. With `unknown`, `<??>` is allowed."""
     _check_size(text)
     numbers = CARD_NUMBERS | {"??": _NOT_KNOWN} if unknown else CARD_NUMBERS
     lines: list[_Line] = []
@@ -220,7 +220,7 @@ def _check_layout(lines: list[_Line]) -> None:
 
 
 def _without_bars(lines: list[_Line]) -> list[_Line]:
-    """KPat puts a bar before each face-down card; tables put bars between all cards, or round a line."""
+    """Turn KPat's bar before a face-down card into `<>`. Tables also have bars, between cards or around a line."""
     barred = [line for line in lines if _BARRED_COLUMN.fullmatch(line.cards)]
     framed = all(line.cards.startswith("|") for line in lines if line.cards)
     if framed and all(line.cards.count("|") == 1 for line in barred):
@@ -237,7 +237,7 @@ def _without_bars(lines: list[_Line]) -> list[_Line]:
 
 
 def _order(lines: list[_Line]) -> list[int]:
-    """Which line holds each column. Labels count from 1, or from 0 as KPat's do."""
+    """Return the index of the line that holds each column. Labels count from 1, or from 0 as KPat's do."""
     for first in (1, 0):
         places = [index if line.label is None else line.label - first for index, line in enumerate(lines)]
         if sorted(places) == list(range(len(lines))):
@@ -253,7 +253,7 @@ def _parse_column(words: list[str], numbers: dict[str, int]) -> tuple[tuple[int,
         face_down = word.startswith("<") and word.endswith(">")
         name = word[1:-1].strip() if face_down else word
         if name not in (numbers if face_down else CARD_NUMBERS):
-            raise NotationError(f"{excerpt(word)} is no card: write rank then suit, like AS, TD or <KH>")
+            raise NotationError(f"{excerpt(word)} is not a valid card: write rank then suit, like AS, TD or <KH>")
         if face_down and down < len(cards):
             raise NotationError(f"face-down {word} lies on a face-up card; the deepest card comes first")
         down += face_down
@@ -268,7 +268,9 @@ def _parse_foundations(line: str) -> tuple[int, ...]:
     for word in re.sub(r" ?[-–−] ?", "-", line).split():
         suit, rank = (word[1], word[0]) if word in CARD_NUMBERS else word.partition("-")[::2]
         if suit not in list(SUITS) or rank not in list("0" + RANKS):
-            raise NotationError(f"{excerpt(word)} is no foundation: write suit and top rank, like H-A, C-3 or D-0")
+            raise NotationError(
+                f"{excerpt(word)} is not a valid foundation: write suit and top rank, like H-A, C-3 or D-0"
+            )
         if suit in heights:
             raise NotationError(f"the foundation of {suit} is given twice")
         heights[suit] = ("0" + RANKS).index(rank)
@@ -276,6 +278,7 @@ def _parse_foundations(line: str) -> tuple[int, ...]:
 
 
 def parse_file(file: str | PathLike[str], parse: Callable[[str], Parsed]) -> Parsed:
+    """Read a board's file and parse it, with the file's name in front of any error."""
     text = read_text(file, SIZE_LIMIT, "board")
     try:
         return parse(text)

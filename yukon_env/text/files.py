@@ -7,6 +7,7 @@ from yukon_env.errors import NotationError, YukonError
 
 
 def decoded(content: bytes, file: object) -> str:
+    """Decode the content of a file as UTF-8, or raise an error that names the file."""
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -14,6 +15,7 @@ def decoded(content: bytes, file: object) -> str:
 
 
 def read_text(file: str | PathLike[str], limit: int, kind: str) -> str:
+    """Return the text of a UTF-8 file that has at most `limit` bytes. `kind` says what the file should hold."""
     try:
         with Path(file).open("rb") as stream:
             content = stream.read(limit + 1)

@@ -19,21 +19,26 @@ _SYMBOLS |= {  # Unicode's playing cards, which have a Knight between the Jack a
 
 
 def canonical(text: str) -> str:
-    """Cards as people type them (`10♥`, `th`) in our spelling."""
+    """Return text in our spelling, given cards as people type them, such as `10♥` or `th`."""
     return text.translate(_SYMBOLS).upper().replace("10", "T")
 
 
 def checked_action(action: Any) -> int:
+    """Return an action number as an int, or raise `YukonError`."""
     return whole_number("an action", action, 0, ACTIONS - 1)
 
 
 def action_name(action: Any) -> str:
-    """The move text of an action number."""
+    """Return the text of a move, such as "6H>7S".
+
+    Args:
+        action: An action number, from 0 to 151.
+    """
     return ACTION_NAMES[checked_action(action)]
 
 
 def parse_move(text: str) -> tuple[int, int]:
-    """The action of a move text, and the column that `KD>E5` names (counted from 0; else LEFTMOST)."""
+    """Return the action of a move's text, and the column that a move such as `KD>E5` names, or else LEFTMOST."""
     if isinstance(text, str):
         if text in _ACTION_NUMBERS:
             return _ACTION_NUMBERS[text], LEFTMOST
@@ -48,11 +53,18 @@ def parse_move(text: str) -> tuple[int, int]:
             if target != "E":
                 rule = "a card goes onto one of the next rank and the other colour"
             raise NotationError(f"{move} is never a move: {rule}")
-    raise NotationError(f"{excerpt(text)} is no move: write one like 6H>7S, AS>F or KD>E")
+    raise NotationError(f"{excerpt(text)} is not a valid move: write one like 6H>7S, AS>F or KD>E")
 
 
 def parse_action(text: str) -> int:
-    """The action number of a move text."""
+    """Return the action number of a move.
+
+    Args:
+        text: A move such as "6H>7S", "AS>F" or "KD>E".
+
+    Raises:
+        NotationError: If the text is not a move, or names a column.
+    """
     action, column = parse_move(text)
     if column != LEFTMOST:
         raise NotationError(f"{text} names a column, which an action cannot: write {ACTION_NAMES[action]}")

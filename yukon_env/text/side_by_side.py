@@ -1,4 +1,4 @@
-"""The one reader of tables, whose columns stand side by side: our own text picture, and what other programs print."""
+"""Reading boards whose columns stand side by side, as in our text picture and in what other programs print."""
 
 import math
 import re
@@ -34,7 +34,7 @@ class _Row(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The rows of a text, if it is a table."""
+    """The rows of a text that may be such a table."""
 
     rows: list[_Row]
     heading: _Row | None  # the columns' labels
@@ -43,7 +43,7 @@ class Table(NamedTuple):
 
     @property
     def is_evident(self) -> bool:
-        """Whether it cannot be meant as a line a column, even by someone who made a mistake."""
+        """Whether the text cannot be meant as one line per column, even by someone who made a mistake."""
         if self.heading or ((self.has_gaps or self._starts_face_down) and len(self.rows) != self.width):
             return True
         has_home = any(map(HOME_LINE.match, self.foundations))
@@ -70,12 +70,12 @@ class Table(NamedTuple):
 
     @property
     def is_possible(self) -> bool:
-        """Whether to read it as a table at all. Seven lines of cards, all set to the left, are a line a column."""
+        """Whether to try reading it as a table. Seven lines of left-aligned cards are one line per column."""
         is_wide = len(self.rows[0].cells) == self.width != len(self.rows)
         return self.is_evident or self.has_gaps or self._starts_face_down or is_wide
 
     def as_lines(self) -> str:
-        """The same board with a line a column."""
+        """Return the same board with one line per column."""
         places, beside = self._places(), list[str]()
         columns: list[list[str]] = [[] for _ in range(self.width)]
         reach = min(right.start - left.start for left, right in pairwise(places)) / 2
@@ -88,7 +88,9 @@ class Table(NamedTuple):
                     column = min(range(self.width), key=lambda column: _distance(cell, places[column]))
                     cards = columns[column]
                     if not _is_cell(cell):
-                        raise NotationError(f"{where} in column {column + 1} is no card: write one like AS or TD")
+                        raise NotationError(
+                            f"{where} in column {column + 1} is not a valid card: write one like AS or TD"
+                        )
                     shifted = _distance(cell, places[column]) > (reach if self.heading else 1)
                     if shifted or len(cards) != depth or row.separator not in ("", self.rows[0].separator):
                         raise NotationError(f"{where} lies on no card; keep the table's spaces as they were")
@@ -103,7 +105,7 @@ class Table(NamedTuple):
         return "\n".join([*foundations, *(_line(cards, column) for column, cards in enumerate(columns, 1))])
 
     def _places(self) -> list[_Cell]:
-        """Where each column stands. The first row shows it, unless that leaves an empty column blank."""
+        """Return where each column stands. The first row shows that, unless it leaves an empty column blank."""
         first = self.rows[0]
         if self.heading and self.heading.separator == first.separator:
             return self.heading.cells
@@ -125,7 +127,7 @@ class Table(NamedTuple):
 
 
 def _distance(cell: _Cell, place: _Cell) -> int:
-    """Cells may be set to the left or to the right."""
+    """Return how far a cell is from a column's place, whether cells are aligned left or right."""
     return min(abs(cell.start - place.start), abs(cell.end - place.end))
 
 
@@ -155,21 +157,21 @@ def _row(number: int, line: str) -> _Row:
 
 
 def _is_row(row: _Row) -> bool:
-    """One with a mistyped card still counts, so that the error can name it."""
+    """Return whether a line is a row of cards. One with a mistyped card counts, so that the error can name it."""
     if len(row.cells) == 1 and re.fullmatch(r"\d\w|\w[CDHS]", row.cells[0].text):
         return True
     return any(map(_is_cell, row.cells)) and 2 * sum(len(cell.text) > 5 for cell in row.cells) < len(row.cells)
 
 
 def _labels(row: _Row, width: int) -> _Row | None:
-    """The row without other words, if it numbers the columns."""
+    """Return the row without its other words if it numbers the columns, and otherwise None."""
     labels = [(cell, int(label[1])) for cell in row.cells if (label := _COLUMN_LABEL.fullmatch(cell.text))][:width]
     in_order = [number for _, number in labels] in ([*range(width)], [*range(1, width + 1)])
     return row._replace(cells=[cell for cell, _ in labels]) if in_order else None
 
 
 def without_decoration(text: str) -> str:
-    """Drop colours and rules, and join foundations to the heading above them. Lines keep their numbers."""
+    """Remove colours and ruled lines, and join foundations to their heading. Lines keep their numbers."""
     lines = ["" if _RULE.fullmatch(line) else line for line in _COLOURS.sub("", text).splitlines()]
     for above, below in pairwise([index for index, line in enumerate(lines) if line.strip()]):
         if _FOUNDATIONS_HEADING.fullmatch(lines[above]) and not lines[above].strip().endswith(":"):
@@ -180,7 +182,7 @@ def without_decoration(text: str) -> str:
 
 
 def find_table(text: str, width: int) -> Table | None:
-    """None if the text has no rows of cards. Words above and below them are left out."""
+    """Return the rows of cards in a text, without the words above and below them, or None if there are none."""
     lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
     homes = {number: line for number, line in lines if HOME_LINE.match(line) or _FOUNDATIONS.match(line)}
     if len(pictures := [number for number, line in homes.items() if HOME_LINE.match(line)]) > 1:

@@ -1,4 +1,4 @@
-"""How people write a table that they see: unknown cards, empty columns and the cards at home, in our spelling."""
+"""Translating the ways in which people write unknown cards, empty columns and foundations into our spelling."""
 
 import re
 
@@ -37,7 +37,7 @@ def _respelled(line: str, hashes: str | None) -> str:
 
 
 def respellings(text: str) -> list[str]:
-    """What the text may mean, line for line. A `#` may start a comment or be a card, so there can be several."""
+    """Return the possible readings of a text. There can be several, since `#` may be a comment or a card."""
 
     def respelled(hashes: str | None) -> str:
         return "\n".join(_respelled(line, hashes) for line in text.splitlines())

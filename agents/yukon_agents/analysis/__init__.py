@@ -1,1 +1,1 @@
-"""Questions about a position or a game."""
+"""Advice on a position, reviews of a game, and the luck adjustment."""

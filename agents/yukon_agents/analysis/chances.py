@@ -16,10 +16,8 @@ _SEED = 1  # of the determinizations; a search meets different ones, so its favo
 _ENDGAME_NODES = 20_000
 
 
-def blind(game, foundation_return=None) -> Game:
+def blind(game: Game) -> Game:
     """Return the same position with made-up face-down cards, so that whatever is computed from it is fair."""
-    if foundation_return is not None:
-        return Game(game.filled(), foundation_return)
     return Game(game.view().filled(), rules=game.rules)
 
 
@@ -66,9 +64,6 @@ class Chances:
         """Return the critic's value of each plan over the next card. This is rougher than rollouts, and far faster."""
         critic = CheckedEvaluator(self._scorer.rollouts(0))
         return next_card_values(Root(game, plans, seed=_SEED), critic, plans, follow=True)
-
-    def at_a_glance(self, game, plan):
-        return self.by_lookahead(game, [plan])
 
     def by_rollouts(self, game: Game, plan: Plan, start: int, stop: int) -> FloatArray:
         """Return the plan's value in each of the determinizations with these numbers."""

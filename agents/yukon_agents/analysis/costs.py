@@ -80,7 +80,3 @@ class MoveEvaluator:
                 best, better = Continuation(values, lookahead), plan
         cost, error = mean_and_error(best.values - played.values)
         return MoveCost(best, better, cost, cost >= max(MISTAKE_COST, _STANDARD_ERRORS * error))
-
-
-class Referee(MoveEvaluator):
-    line = MoveEvaluator.continuation

@@ -1,4 +1,4 @@
-"""Moves as one would say them at a table."""
+"""Describing moves in words, as one would at a card table."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -15,6 +15,7 @@ _MAX_NAMED = 3  # of cards that go home one after another
 
 
 def card_in_words(card: int) -> str:
+    """Return the name of a card, such as "the Ace of spades"."""
     return f"the {_RANKS[card // 4]} of {_SUITS[card % 4]}"
 
 
@@ -27,7 +28,7 @@ def _tableau_move(view: View, card: int, target: int) -> str:
     if (column := _column_of(view, card)) is None:
         return f"bring {card_in_words(card)} back {place}"
     load = len(view.columns[column]) - view.columns[column].index(card) - 1
-    carried = f", with the {'card' if load == 1 else f'{load} cards'} on it," * bool(load)
+    carried = f", with the {'card' if load == 1 else f'{load} cards'} on it," if load else ""
     return f"move {card_in_words(card)}{carried} {place}"
 
 
@@ -38,14 +39,20 @@ def _sent_home(cards: list[int]) -> str:
 
 
 def in_words(view: View, moves: Iterable[str]) -> str:
-    """A sentence for a plan, which may turn a card with its last move."""
+    """Return a sentence that describes a plan.
+
+    Args:
+        view: The position in which the plan starts.
+        moves: Its moves as text. Only the last may turn a card.
+    """
     game, steps, effect, turned = Game(View.of(view).filled()), list[tuple[int, int, View]](), "", False
     for move in moves:
         if turned:
             raise YukonError(f"{move} comes after a card is turned, and that card is not known")
         action, before = parse_move(move)[0], game.view()
         game.play(move)
-        steps.append((card := int(ACTION_CARD[action]), int(ACTION_TARGET[action]), before))
+        card = int(ACTION_CARD[action])
+        steps.append((card, int(ACTION_TARGET[action]), before))
         column, effect = _column_of(before, card), ""
         if column is not None and before.columns[column][0] == card:
             turned = before.down[column] > 0

@@ -36,11 +36,14 @@ class PlayingNetwork(Protocol):
     has_policy: bool | None
     work: Counter[str]
 
-    def prior(self, simulator: Simulator, states: States) -> FloatArray: ...
+    def prior(self, simulator: Simulator, states: States) -> FloatArray:
+        """Return the policy."""
 
-    def value(self, simulator: Simulator, states: States, rng: np.random.Generator) -> FloatArray: ...
+    def value(self, simulator: Simulator, states: States, rng: np.random.Generator) -> FloatArray:
+        """Return the critic's win probabilities."""
 
-    def play_to_turns(self, simulator: Simulator, states: States, guesses: IntArray, valued: BoolArray) -> AtTurn: ...
+    def play_to_turns(self, simulator: Simulator, states: States, guesses: IntArray, valued: BoolArray) -> AtTurn:
+        """Follow the favourite plans until one is about to turn a card."""
 
 
 class NetworkRollouts:

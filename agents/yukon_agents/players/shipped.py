@@ -24,6 +24,7 @@ from yukon_env.errors import YukonError, excerpt
 from yukon_env.observations.outlook.guesses import GUESSES, MAX_GUESSES
 from yukon_env.simulator.policies import RolloutPolicy
 
+_UNIFORM = 1e6  # a temperature that flattens any prior
 _JOINED_SECONDS = 56 * 60  # that fitting the joined network took on one core, after the scorer was trained
 
 
@@ -101,6 +102,8 @@ def _mcts(
     noise: float = 0.0,
 ) -> Agent:
     options = {"exploration": _checked_number("exploration", exploration), "noise": _checked_number("noise", noise, 1)}
+    if evaluator is None:
+        options["temperature"] = _UNIFORM  # the heuristic is too often wrong to steer exploration
     search = functools.partial(mcts, **options)
     return SearchAgent(**_guided(evaluator, policy, horizon, 0), search=search, **search_limits(budget, seconds, 1000))
 

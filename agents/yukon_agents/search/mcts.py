@@ -13,10 +13,10 @@ from yukon_agents.search.root import Root
 from yukon_agents.search.selection import Selection
 from yukon_agents.search.tree import Tree
 
-EXPLORATION = 1.0
+EXPLORATION = 4.0
 _MIN_BATCH, _MAX_BATCH = 32, 1024
-_TEMPERATURE = 4.0  # a trained policy is far more certain than it has reason to be
 _DIRICHLET_ALPHA = 1.0  # AlphaZero's rule of thumb, for a game with a handful of choices
+_PRIOR_DEVIATION = 0.08  # of a plan's true value around what its prior suggests
 
 
 def mcts(
@@ -25,8 +25,8 @@ def mcts(
     budget: Budget,
     exploration: float = EXPLORATION,
     noise: float = 0.0,
-    prior_visits: float = 48.0,
-    visits_to_expand: int = 8,
+    temperature: float = 4.0,
+    visits_to_expand: int = 2,
 ) -> Analysis:
     """Run Monte Carlo tree search, and prefer the root's plans in proportion to their visits.
 
@@ -34,18 +34,21 @@ def mcts(
         root: The position and its plans.
         evaluator: Gives the priors of new nodes and the values of leaves.
         budget: The limit. One simulation descends to one leaf and evaluates it.
-        exploration: PUCT's constant. A higher one spreads the simulations more evenly.
+        exploration: PUCT's constant, in standard deviations of the leaf values. The same constant therefore suits
+            noisy rollouts and a steady critic. A higher one spreads the simulations more evenly.
         noise: The share of Dirichlet noise in the prior at the root. AlphaZero trains with 0.25.
-        prior_visits: How many simulations the prior is worth. Noisy values, such as single rollouts, need more.
+        temperature: Flattens the prior where it steers exploration, since a trained policy is far more certain than
+            it has reason to be. With infinity, all plans are explored alike, as in UCT.
         visits_to_expand: The visit on which a leaf becomes a node.
     """
-    rule = Selection(False, float(exploration), float(prior_visits), GAIN_PER_LOGIT)
-    tree = Tree(root, evaluator, rule, visits_to_expand, _TEMPERATURE)
+    tree = Tree(root, evaluator, Selection(gumbel=False), visits_to_expand, temperature)
     if noise:
         policy = tree.nodes["policy"][0, : len(root.plans)]
         policy += noise * (root.rng.dirichlet(np.full(len(policy), _DIRICHLET_ALPHA)) - policy)
     with budget.until_deadline():
-        while batch := min(budget.left(), max(_MIN_BATCH, budget.spent // 3), _MAX_BATCH):
+        while batch := min(budget.left(), max(_MIN_BATCH, budget.spent // 2), _MAX_BATCH):
+            deviation = tree.deviation()
+            tree.rule = Selection(False, exploration * deviation, (deviation / _PRIOR_DEVIATION) ** 2, GAIN_PER_LOGIT)
             tree.simulate(tree.select_at_root(batch))
             budget.spend(batch)
     budget.work["nodes"] += tree.size

@@ -1,6 +1,7 @@
 """`Root`: the position in which a search starts, and the plans that it chooses among."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from yukon_env.arrays import FloatArray
 from yukon_env.game import Game
 from yukon_env.simulator.simulator import Simulator
 from yukon_env.simulator.states import States
+from yukon_env.text.view import View
 
 PLAN_ACTIONS = "plans-v2"  # what a search chooses among, whatever its evaluator was trained on
 _MIN_PRIOR = 1e-300  # keeps the logits finite
@@ -21,8 +23,8 @@ class Root:
         game: The position.
         plans: The plans to choose among. The default is all that the environment offers.
         prior: A weight for each plan. The default is uniform.
-        seed: Seeds `rng`, together with the set of unseen cards. The decisions up to the next turned card therefore
-            meet the same determinizations, and agree with each other.
+        seed: Seeds `rng`, together with the position. The determinizations depend only on the seed and the set of
+            unseen cards, so the decisions up to the next turned card meet the same ones and agree with each other.
         deck: Whether `after` and a search's own steps treat the face-down cards as a deck; see `Simulator.step`. An
             evaluator asks for this with the attribute `deck = True`.
 
@@ -30,7 +32,6 @@ class Root:
         plans: The plans, each a list of actions, sorted so that the prior's favourite is first.
         prior: The evaluator's probability for each plan.
         logits: The logarithm of the prior, minus that of the favourite.
-        view: What a player sees.
         face_down: The number of unseen cards.
         simulator: A `Simulator` under the game's rules, whose actions are plans.
         rng: The generator that the search should use.
@@ -49,11 +50,17 @@ class Root:
         order = np.argsort(-weights, kind="stable")
         self.plans = [list(plans[index]) for index in order]
         self.prior, self.logits = weights[order] / weights.sum(), np.log(weights[order] / weights.max(initial=0))
-        self.view, self.face_down, self.deck = game.view(), game.face_down, deck
+        self.face_down, self.deck = game.face_down, deck
         self.simulator = Simulator(PLAN_ACTIONS, rules=game.rules)
         self._state = self.simulator.from_games([game])
         self._spare = self._state[:0]
-        self.rng = np.random.default_rng([seed, *self.view.unseen])
+        self._shuffler = np.random.default_rng([seed, int(self.simulator.unseen(self._state)[0])])
+        self.rng = np.random.default_rng([seed, int(self.simulator.keys(self._state)[0])])
+
+    @cached_property
+    def view(self) -> View:
+        """What a player sees."""
+        return View.of(self._state[0])
 
     def sample(self, count: int) -> States:
         """Return the next determinizations: states that look like the root, with the unseen cards shuffled.
@@ -66,7 +73,7 @@ class Root:
         missing = count - len(self._spare)
         if missing > 0:
             missing += -missing % max(self.face_down, 1)
-            fresh = self.simulator.resample(self._state.repeat(missing), self.rng)
+            fresh = self.simulator.resample(self._state.repeat(missing), self._shuffler)
             self._spare = np.concatenate([self._spare, fresh])
         states, self._spare = self._spare[:count], self._spare[count:]
         return states

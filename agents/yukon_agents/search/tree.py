@@ -10,6 +10,7 @@ is large and the differences between plans are small:
   visits, but not yet as results (Liu et al., 2020).
 """
 
+import math
 from collections import Counter
 from itertools import repeat
 
@@ -26,6 +27,7 @@ from yukon_env.simulator.states import States
 MAX_NODES = 200_000  # about 130 MB; a full tree stops growing, and the search goes on
 _MAX_COUNTED = 1_000_000  # leaves whose visits are counted; about 100 MB
 _MAX_DETERMINIZATIONS = 2**15  # after this many, they are used again
+_FIRST_DEVIATION = 0.3  # assumed for the leaf values, with the weight of one simulation
 _NO_NODE = -1
 
 
@@ -52,7 +54,7 @@ class Tree:
         plans = len(root.plans)
         self._started = np.zeros(plans, np.int64)  # simulations, by plan at the root
         self._value_sums = np.zeros(plans)  # their values, without the baseline
-        self._baselines = np.empty(0)
+        self._baselines, self._squares = np.empty(0), 0.0
         self._after = np.empty((plans, 0), root.sample(0).dtype)  # by plan and determinization
         logits = np.full((1, MAX_MOVES), -np.inf)
         logits[0, :plans] = root.logits
@@ -83,6 +85,7 @@ class Tree:
             back_up(self.nodes, nodes, plans, values[simulations])
         subtract_baselines(numbers, values, self._baselines, differences)
         back_up(self.nodes, np.zeros_like(root_plans), root_plans, differences)
+        self._squares += float(differences @ differences)
         self._value_sums += np.bincount(root_plans, values, len(self._value_sums))
         self._expand(states, values)
 
@@ -93,6 +96,12 @@ class Tree:
     def gains(self) -> FloatArray:
         """Return the mean value of each of the root's plans, relative to the baselines."""
         return self.nodes["total"][0, : len(self.root.plans)] / np.maximum(self.results(), 1)
+
+    def deviation(self) -> float:
+        """Return the noise of the leaf values: the root mean square of their differences from the baselines."""
+        results = self.results()
+        compared = int(results.sum() - results.max())  # the others were baselines themselves
+        return math.sqrt((self._squares + _FIRST_DEVIATION**2) / (compared + 1))
 
     def estimates(self) -> list[Estimate]:
         """Return the mean value and the number of simulations of each of the root's plans."""
@@ -110,7 +119,8 @@ class Tree:
             self._baselines = np.append(self._baselines, np.full(2 * count, np.nan))
             missing = min(len(self._baselines), _MAX_DETERMINIZATIONS) - self._after.shape[1]
             sample = self.root.sample(missing)
-            self._after = np.hstack([self._after, [self.root.after(plan, sample) for plan in self.root.plans]])
+            after = np.stack([self.root.after(plan, sample) for plan in self.root.plans])
+            self._after = np.concatenate([self._after, after], 1)
 
     def _expand(self, leaves: States, values: FloatArray) -> None:
         """Turn the leaves that have been visited often enough into nodes, unless their game is over."""

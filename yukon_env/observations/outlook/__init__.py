@@ -1,1 +1,1 @@
-"""The outlook: a simplified game, played under many guesses at the face-down cards at once."""
+"""The outlook: a heuristic value, from playouts of a simplified game under guesses at the unseen cards."""

@@ -1,6 +1,6 @@
-"""Guesses at the face-down cards, laid out side by side with one in each lane.
+"""Guesses at the face-down cards, laid out side by side with one in each SIMD lane.
 
-They come from a fixed table, so whatever is computed from them depends on the visible position alone.
+They come from a fixed table, so whatever is computed from them depends only on the visible position.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from yukon_env.arrays import Array
 from yukon_env.constants import BASE, CARDS, COLUMNS
-from yukon_env.core.rules import Position, list_cards, unseen
+from yukon_env.core.rules import Position, Scratch, list_cards, unseen
 from yukon_env.errors import YukonError, whole_number
 from yukon_env.native.bits import has
 from yukon_env.native.jit import inline, jit
@@ -23,13 +23,17 @@ _DIGITS = 6  # of a card's number, in binary
 
 
 def checked_guesses(guesses: Any) -> int:
+    """Return a valid number of guesses, or raise `YukonError`."""
     if whole_number("guesses", guesses, MIN_GUESSES, MAX_GUESSES) % MIN_GUESSES:
         raise YukonError(f"guesses must be a multiple of {MIN_GUESSES}, not {guesses}")
     return int(guesses)
 
 
 def _orders(seed: int) -> Array:
-    """[n, place, guess]: orders of n unseen cards. Each run of n guesses has every card once in every place."""
+    """Return a table of orders by number of unseen cards, place and guess.
+
+    With n unseen cards, each run of n guesses has every card once in every place.
+    """
     table = np.zeros((CARDS, GUESSES, CARDS), np.uint8)
     noise, guess = np.random.RandomState(seed), np.arange(GUESSES)  # NumPy keeps this generator's stream for ever
     for n in range(1, CARDS):
@@ -54,25 +58,25 @@ GUESS_SCRATCH = np.dtype(
 
 
 @inline
-def _stored(scratch: Any, batch: int, index: int) -> Any:
+def _stored(scratch: Scratch, batch: int, index: int) -> Any:
     return record_at(scratch.batches, _SETS, batch * _SETS_IN_BATCH + index)
 
 
 @inline
-def _rest(scratch: Any, batch: int, cards: Sets, places: Lanes) -> None:
+def _rest(scratch: Scratch, batch: int, cards: Sets, places: Lanes) -> None:
     for digit in range(_DIGITS):
         _stored(scratch, batch, digit).cards |= cards & (places & 1 << digit != 0)
 
 
 @inline
-def _digit(scratch: Any, batch: int, card: Sets, digit: int) -> Lanes:
-    """The card's rank if this digit of its place is 1, and else 0."""
+def _digit(scratch: Scratch, batch: int, card: Sets, digit: int) -> Lanes:
+    """Return the card's rank where this binary digit of its place is 1, and 0 elsewhere."""
     return ranks(_stored(scratch, batch, digit).cards & card)
 
 
 @inline
-def under(scratch: Any, batch: int, card: Sets, moving: Lanes) -> tuple[Sets, Lanes]:
-    """What a card rests on, in the lanes that are `moving`: the set of that card, and 1 where it is a column's base."""
+def under(scratch: Scratch, batch: int, card: Sets, moving: Lanes) -> tuple[Sets, Lanes]:
+    """Return what a card rests on in the lanes that are `moving`: that card as a set, and 1 for a column's base."""
     number = every(0)
     for digit in range(2, _DIGITS):  # a rank, negated, fills the top four bits
         number |= 0 - _digit(scratch, batch, card, digit) & 1 << digit + 10
@@ -82,14 +86,17 @@ def under(scratch: Any, batch: int, card: Sets, moving: Lanes) -> tuple[Sets, La
 
 
 @inline
-def base_kings(scratch: Any, batch: int) -> Sets:
-    """The face-down Kings at the base of a column, whose link mends itself when they turn."""
+def base_kings(scratch: Scratch, batch: int) -> Sets:
+    """Return the face-down Kings at the base of a column, whose bad link disappears when they turn."""
     return _stored(scratch, batch, _DIGITS).cards
 
 
 @jit
-def make_guesses(position: Position, guesses: int, scratch: Any) -> None:
-    """Lay them out for all positions that follow this one with no card turned. `guesses` is a multiple of LANES."""
+def make_guesses(position: Position, guesses: int, scratch: Scratch) -> None:
+    """Lay out the guesses for a position and all that follow it before a card is turned.
+
+    `guesses` must be a multiple of LANES.
+    """
     hidden, deepest, scratch.guesses = list_cards(unseen(position), scratch.hidden), 0, guesses
     for card in range(CARDS):
         deepest |= (1 - has(position.up, position.below[card])) << card

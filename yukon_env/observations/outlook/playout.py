@@ -1,21 +1,21 @@
-"""How a position would play out, under each of the guesses at the face-down cards.
+"""Playing a position out under each of the guesses at the face-down cards.
 
-A guess is played in a simplified game, like that of `reach`, where a card once exposed stays a landing place.
-The player mends one link at a time, and prefers a card that takes no place from a rival: its twin, or another King.
-Failing that it *gambles*, and lets one rival go first. Failing that it *cheats*, and uses a place twice.
+A guess is played in a simplified game, like that of `reach`, in which a card stays a landing place once it is exposed.
+The player removes one bad link at a time, and prefers a card that takes no place from a competitor, which is its twin
+or another King. If there is none, it *gambles* and lets one competitor go first. If that is impossible too, it *cheats*
+and uses a place twice.
 
-The *careful* game of "plans-v2" is closer to the real one: a card with a child on it is *jammed*, and goes home only
-by force, when nothing else is left. Its player picks among equals at random, and it counts more kinds of trouble.
+The *careful* game of "plans-v2" is closer to the real one. A card with a child on it is *jammed*, and goes to its
+foundation only by force, when nothing else is left. The careful player picks among equal moves at random, and more
+kinds of trouble are counted.
 """
-
-from typing import Any
 
 import numpy as np
 
 from yukon_env.arrays import Array
 from yukon_env.constants import BASE, CARDS, COLUMNS
 from yukon_env.core.reach import carrying_links, may_carry_parent
-from yukon_env.core.rules import Position, exposed, unseen
+from yukon_env.core.rules import Position, Scratch, exposed, unseen
 from yukon_env.native.bits import count, lowest
 from yukon_env.native.jit import inline, jit
 from yukon_env.native.lanes import (
@@ -93,7 +93,7 @@ OUTLOOK_SCRATCH = np.dtype(
 
 
 @jit
-def _find_ties(position: Position, way: int, scratch: Any) -> None:
+def _find_ties(position: Position, way: int, scratch: Scratch) -> None:
     """List the cards that carry their own parent of this way."""
     candidates, scratch.tie_counts[way] = may_carry_parent(position, way), 0
     while candidates:
@@ -107,8 +107,8 @@ def _find_ties(position: Position, way: int, scratch: Any) -> None:
 
 
 @inline
-def _untied(cards: Sets, way: int, moved: Sets, scratch: Any) -> Sets:
-    """The cards, less those that still carry their parent because none of the links between has moved."""
+def _untied(cards: Sets, way: int, moved: Sets, scratch: Scratch) -> Sets:
+    """Return the cards, except those that still carry their parent because no link between the two has moved."""
     for index in range(scratch.tie_counts[way]):
         tie = record_at(scratch.ties, _TIE, 2 * index + way)
         cards &= ~(tie.card & is_empty(moved & tie.links))
@@ -122,7 +122,7 @@ def _coin(batch: int, index: int) -> Sets:
 
 
 @inline
-def _start(game: Any, position: Position, turner: int, keys: int, base_kings: Sets) -> None:
+def _start(game: Scratch, position: Position, turner: int, keys: int, base_kings: Sets) -> None:
     empties = 0
     for column in range(COLUMNS):
         empties += position.top[column] == BASE
@@ -139,16 +139,20 @@ def _start(game: Any, position: Position, turner: int, keys: int, base_kings: Se
 
 
 @inline
-def _uncover(game: Any, guesses: Any, batch: int) -> None:
-    """Expose what the last card moved lay on."""
+def _uncover(game: Scratch, guesses: Scratch, batch: int) -> None:
+    """Expose the card on which the last card that moved was lying."""
     card, emptied = under(guesses, batch, game.picked, game.mending)
     game.bare, game.empties = game.bare | card, game.empties + emptied
     game.black, game.red = game.black | card[0] | card[3], game.red | card[1] | card[2]
 
 
 @inline
-def _send_home(game: Any, careful: bool) -> None:
-    """A child must be sitting on a card if both children are seated, or one is and the twin is no place."""
+def _send_home(game: Scratch, careful: bool) -> None:
+    """Send the next cards to the foundations, except for the jammed ones in the careful game.
+
+    A child must be sitting on a card if both children are placed, or if one is and the card's twin is not a landing
+    place.
+    """
     going, game.jammed = game.bare & next_home(game.home), every(0)
     if careful:
         seated = ~(game.todo | game.home) << 1
@@ -158,8 +162,8 @@ def _send_home(game: Any, careful: bool) -> None:
 
 
 @inline
-def _make_quiet_moves(game: Any, lands: Sets) -> None:
-    """A well-placed card that can hop exposes its parent, and foundation cards come back as places."""
+def _make_quiet_moves(game: Scratch, lands: Sets) -> None:
+    """Let well-placed cards move to their other parent, and foundation cards come back as landing places."""
     hops, returning = game.unhopped & (lands | game.home), game.buried & lands & ~(game.buried >> 1)
     game.moved, game.unhopped, game.buried = game.moved | hops, game.unhopped ^ hops, game.buried ^ returning
     game.bare |= (first_way(hops) & game.on_first | second_way(hops) & game.on_second) << 1 | returning
@@ -167,10 +171,10 @@ def _make_quiet_moves(game: Any, lands: Sets) -> None:
 
 
 @inline
-def _pick(game: Any, able: Sets, two_places: Sets, batch: int, careful: bool) -> Lanes:
-    """Pick a link to mend: a sure one; if nothing else happens, a gamble; if cornered, a cheat.
+def _pick(game: Scratch, able: Sets, two_places: Sets, batch: int, careful: bool) -> Lanes:
+    """Pick a bad link to remove: a sure one, or a gamble if nothing else happens, or else a cheat.
 
-    Gives the lanes that are cornered. A true comparison is -1, so `-=` counts it.
+    Return the lanes that have only a cheat left. A true comparison is -1, so `-=` counts it.
     """
     home, todo, spare = game.home, game.todo, game.empties - kings(game.moved & ~game.home)
     options, rivalled = able | todo & home, twins(game.bad & ~home) | KING
@@ -190,7 +194,7 @@ def _pick(game: Any, able: Sets, two_places: Sets, batch: int, careful: bool) ->
 
 
 @inline
-def _mend(game: Any, cornered: Lanes) -> None:
+def _mend(game: Scratch, cornered: Lanes) -> None:
     """Move the card that was picked, and count the trouble."""
     landing = game.picked & ~game.home
     borrowing = (landing[0] | landing[3]) & ~(game.red >> 1) | (landing[1] | landing[2]) & ~(game.black >> 1)
@@ -203,8 +207,8 @@ def _mend(game: Any, cornered: Lanes) -> None:
 
 
 @inline
-def _play(game: Any, scratch: Any, batch: int, careful: bool) -> None:
-    """Round after round, until no lane can go on."""
+def _play(game: Scratch, scratch: Scratch, batch: int, careful: bool) -> None:
+    """Play round after round, until no lane can go on."""
     while True:
         _uncover(game, scratch.guesses, batch)
         _send_home(game, careful)
@@ -229,7 +233,7 @@ def _margin(limit: int, faults: Lanes) -> Lanes:
 
 
 @inline
-def _tally(game: Any, sums: Array) -> None:
+def _tally(game: Scratch, sums: Array) -> None:
     gambles, cheats, jams, fair, cleared = game.gambles, game.cheats, game.jams, game.left == 0, game.links == 0
     # A fault costs about a twentieth of the chance of winning.
     faults = gambles + 4 * cheats + 10 * jams | ~cleared & 32
@@ -240,10 +244,11 @@ def _tally(game: Any, sums: Array) -> None:
 
 
 @jit
-def outlook(position: Position, turner: int, keys: int, careful: bool, scratch: Any, means: Array) -> None:
-    """Write the means of OUTLOOK, then of CAREFUL_OUTLOOK.
+def outlook(position: Position, turner: int, keys: int, careful: bool, scratch: Scratch, means: Array) -> None:
+    """Write the means of OUTLOOK, followed by those of CAREFUL_OUTLOOK.
 
-    Of the sets, `turner` has left a face-down card, and `keys` lie on face-down cards.
+    `turner` is the set of the card that has just uncovered a face-down one, and `keys` are the cards that lie on
+    face-down cards.
     """
     align_stack()
     _find_ties(position, 0, scratch)
