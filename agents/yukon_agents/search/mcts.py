@@ -1,6 +1,10 @@
 """Monte Carlo tree search with chance nodes and the PUCT rule (Rosin, 2011; Silver et al., 2017).
 
 A plan's value starts from what its prior suggests, as if from a few simulations (Gelly and Silver, 2007).
+
+Plain averages converge very slowly in Yukon, because many positions have one good plan among several fatal ones, and
+exploring those drags down the mean. Backups therefore lean towards the best plan of each node, as in MaxUCT (Keller and
+Helmert, 2013), and later results weigh more than early ones, which came from a smaller tree.
 """
 
 import numpy as np
@@ -13,9 +17,11 @@ from yukon_agents.search.root import Root
 from yukon_agents.search.selection import Selection
 from yukon_agents.search.tree import Tree
 
-EXPLORATION = 4.0
+EXPLORATION = 8.0
 _MIN_BATCH, _MAX_BATCH = 32, 1024
 _DIRICHLET_ALPHA = 1.0  # AlphaZero's rule of thumb, for a game with a handful of choices
+_OFTEN = 0.5  # of the most visits
+_RECENCY = 3.0
 _PRIOR_DEVIATION = 0.08  # of a plan's true value around what its prior suggests
 
 
@@ -28,7 +34,7 @@ def mcts(
     temperature: float = 4.0,
     visits_to_expand: int = 2,
 ) -> Analysis:
-    """Run Monte Carlo tree search, and prefer the root's plans in proportion to their visits.
+    """Run Monte Carlo tree search, and return its choice, with preferences in proportion to the visits.
 
     Args:
         root: The position and its plans.
@@ -48,9 +54,19 @@ def mcts(
     with budget.until_deadline():
         while batch := min(budget.left(), max(_MIN_BATCH, budget.spent // 2), _MAX_BATCH):
             deviation = tree.deviation()
-            tree.rule = Selection(False, exploration * deviation, (deviation / _PRIOR_DEVIATION) ** 2, GAIN_PER_LOGIT)
+            tree.rule = Selection(
+                gumbel=False,
+                exploration=exploration * deviation,
+                prior_visits=(deviation / _PRIOR_DEVIATION) ** 2,
+                gain_per_logit=GAIN_PER_LOGIT,
+                margin=deviation,
+                recency=_RECENCY,
+            )
             tree.simulate(tree.select_at_root(batch))
             budget.spend(batch)
     budget.work["nodes"] += tree.size
-    visits = tree.results() + 0.5 + 0.49 * tree.gains()  # the value breaks ties between equally visited plans
-    return ranked(root.plans, visits, estimates=tree.estimates())
+    # The visits lag a batch behind the values, so the values decide among the plans that were visited often.
+    visits, prior_visits = tree.results(), tree.rule.prior_visits
+    values = (visits * tree.gains() + prior_visits * GAIN_PER_LOGIT * root.logits) / (visits + prior_visits + 1e-9)
+    chosen = int(np.where(visits >= _OFTEN * visits.max(), values, -np.inf).argmax())
+    return ranked(root.plans, visits + 1e-9, estimates=tree.estimates(), chosen=chosen)

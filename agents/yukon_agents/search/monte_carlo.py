@@ -88,11 +88,12 @@ def flat_monte_carlo(root: Root, evaluator: SearchEvaluator, budget: Budget) -> 
     Args:
         root: The position and its plans. The prior only breaks ties.
         evaluator: Values the states after each plan.
-        budget: The limit. Each plan gets at least one simulation, unless the time runs out first.
+        budget: The limit. If it allows fewer simulations than there are plans, only the first plans are tried.
     """
     arms = ArmStatistics(np.zeros(len(root.plans)), PRIOR_DEVIATION)
+    arms.active = arms.active[: max(budget.simulations, 1)]
     with budget.until_deadline():
-        while count := min(budget.left() // len(root.plans), _MAX_ROUND) or int(not budget.spent):
+        while count := min(budget.left() // len(arms.active), _MAX_ROUND) or int(not budget.spent):
             arms.add(_evaluate(root, evaluator, budget, arms.active, count if root.face_down > 1 else 1))
             if root.face_down <= 1:
                 break  # there is only one determinization

@@ -19,7 +19,7 @@ NODE = np.dtype(
         ("policy", np.float32, MAX_MOVES),  # the prior, as it steers exploration
         ("visits", np.int32, MAX_MOVES),  # including the simulations that are still under way
         ("results", np.int32, MAX_MOVES),  # the finished ones
-        ("total", np.float64, MAX_MOVES),  # of their values
+        ("total", np.float64, MAX_MOVES),  # their mean value, times their number
     ],
     align=True,
 )
@@ -27,12 +27,14 @@ Node: TypeAlias = Any  # one element of a NODE array
 
 
 class Selection(NamedTuple):
-    """How a simulation chooses a plan in a node: by PUCT, or by Gumbel AlphaZero's rule for inner nodes."""
+    """How a simulation chooses a plan in a node, by PUCT or by Gumbel AlphaZero's rule, and how it is backed up."""
 
     gumbel: bool
     exploration: float = 0.0  # PUCT's constant
     prior_visits: float = 0.0  # PUCT: how many simulations the value that the prior suggests is worth
     gain_per_logit: float = 0.0  # PUCT: that value, relative to the node's mean
+    margin: float = math.inf  # how much better another plan must look, in one result's noise, to correct a backup
+    recency: float = 1.0  # above 1, a plan's later results weigh more in its mean
     visit_offset: float = 0.0  # Gumbel: c_visit
     value_scale: float = 0.0  # Gumbel: c_scale
 
@@ -97,13 +99,33 @@ def select(
         plans[simulation], actions[simulation] = plan, node.action[plan]
 
 
+@inline
+def _cost_of_exploring(node: Node, plan: int, margin: float) -> float:
+    """Return by how much the best of the other plans is clearly better than this one, or 0."""
+    cost, results = 0.0, node.results[plan]
+    for other in range(node.count if results else 0):
+        if other != plan and node.results[other]:
+            lead = node.total[other] / node.results[other] - node.total[plan] / results
+            cost = max(cost, lead - margin * math.sqrt(1 / results + 1 / node.results[other]))
+    return cost
+
+
 @jit
-def back_up(tree: Array, nodes: IntArray, plans: IntArray, values: FloatArray) -> None:
-    """Add each simulation's value to the plan that it chose in its node."""
-    for simulation in range(len(nodes)):
-        node = tree[nodes[simulation]]
-        node.results[plans[simulation]] += 1
-        node.total[plans[simulation]] += values[simulation]
+def back_up(
+    tree: Array, simulations: IntArray, nodes: IntArray, plans: IntArray, rule: Selection, values: FloatArray
+) -> None:
+    """Add each simulation's value to the plan that it chose in its node, and correct the value for the node above.
+
+    A simulation that explored a clearly worse plan is credited with the difference, so that a node's value tends to
+    that of its best plan, and not to the mean of all that were tried.
+    """
+    for index in range(len(nodes)):
+        node, plan, value = tree[nodes[index]], plans[index], values[simulations[index]]
+        values[simulations[index]] += _cost_of_exploring(node, plan, rule.margin)
+        results = node.results[plan]
+        mean = node.total[plan] / max(results, 1)
+        mean += (value - mean) * rule.recency / (rule.recency + results)
+        node.results[plan], node.total[plan] = results + 1, (results + 1) * mean
 
 
 @jit

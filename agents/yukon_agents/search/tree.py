@@ -80,14 +80,15 @@ class Tree:
             plans, actions = self._select(nodes)
             path.append((descending, nodes, plans))
             states[descending] = simulator.step(states[descending], actions, self.root.deck)
-        values, differences = self.evaluator.value(simulator, states, self.root.rng), np.empty(len(states))
-        for simulations, nodes, plans in path:
-            back_up(self.nodes, nodes, plans, values[simulations])
+        leaf_values = self.evaluator.value(simulator, states, self.root.rng)
+        values, differences = leaf_values.astype(np.float64), np.empty(len(states))
+        for simulations, nodes, plans in reversed(path):
+            back_up(self.nodes, simulations, nodes, plans, self.rule, values)
         subtract_baselines(numbers, values, self._baselines, differences)
-        back_up(self.nodes, np.zeros_like(root_plans), root_plans, differences)
         self._squares += float(differences @ differences)
         self._value_sums += np.bincount(root_plans, values, len(self._value_sums))
-        self._expand(states, values)
+        back_up(self.nodes, np.arange(len(states)), np.zeros_like(root_plans), root_plans, self.rule, differences)
+        self._expand(states, leaf_values)
 
     def results(self) -> IntArray:
         """Return the number of finished simulations of each of the root's plans."""
@@ -106,7 +107,7 @@ class Tree:
     def estimates(self) -> list[Estimate]:
         """Return the mean value and the number of simulations of each of the root's plans."""
         pairs = zip(self._value_sums.tolist(), self.results().tolist(), strict=True)
-        return [Estimate(total / count if count else None, None, count) for total, count in pairs]
+        return [Estimate(min(total / count, 1.0) if count else None, None, count) for total, count in pairs]
 
     def _select(self, nodes: IntArray) -> tuple[IntArray, IntArray]:
         plans, actions = np.empty((2, len(nodes)), np.int64)

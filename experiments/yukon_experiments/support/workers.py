@@ -205,6 +205,3 @@ def worker_pool(workers: int = 1, scheduler: str | None = None, modules: Iterabl
         raise YukonError("give workers or a scheduler, not both")
     with _local(workers) if scheduler is None else _cluster(scheduler, modules) as pool:
         yield pool
-
-
-spread_over = worker_pool

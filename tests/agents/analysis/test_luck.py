@@ -10,9 +10,8 @@ from plain import Plain
 from yukon_agents import load
 from yukon_agents.analysis.judge import JUDGES
 from yukon_agents.analysis.luck import adjusted_score, card_lucks
-from yukon_env import Game, View
-from yukon_env.core.rules import POSITION, deal_shuffled
-from yukon_env.simulator.states import as_positions, as_states
+from yukon_env import Game, Simulator, View
+from yukon_env.simulator.states import as_positions
 from yukon_experiments.games.playing import play_game
 
 # Five unseen cards, under three columns. Some orders are won, and some lost.
@@ -77,10 +76,7 @@ def test_a_judge_sees_no_face_down_card(name):
 
 def test_each_judges_own_mean_is_its_stated_one():
     """The deep judge is slow, but near the quick one, so a small sample gives the gap between them."""
-    positions, stream = np.zeros(4000, POSITION), np.full(1, 99, np.uint64)
-    for position in positions:
-        deal_shuffled(position, np.zeros(52, np.uint8), stream, 6, True)
-    quick, deep, states = JUDGES["quick-1"], JUDGES["deep-1"], as_states(positions)
+    quick, deep, states = JUDGES["quick-1"], JUDGES["deep-1"], Simulator().deal(4000, np.random.default_rng(0))
     values = quick.values(states)
     gaps = deep.values(states[:300]) - values[:300]
     for sample, stated in ((values, quick.mean_start), (gaps, deep.mean_start - quick.mean_start)):

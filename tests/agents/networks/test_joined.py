@@ -7,7 +7,7 @@ from safetensors.numpy import load_file
 
 from helpers import PROJECT
 from yukon_agents import load_evaluator
-from yukon_agents.networks.joined import JOINED_FILE, MAX_RIVALS, corrections, score_worth
+from yukon_agents.networks.joined import JOINED_FILE, MAX_COMPARED, corrections, score_worth
 from yukon_env import Game
 
 
@@ -26,11 +26,11 @@ def test_the_recipe_runs_and_its_twin_in_torch_agrees(monkeypatch, tmp_path):
 
 
 def test_only_close_calls_are_reordered():
-    plain, joined, changed = load_evaluator("ppo", version=1), load_evaluator("ppo"), 0
+    plain, joined, changed = load_evaluator("ppo"), load_evaluator("ppo-joined"), 0
     for game in map(Game, range(1, 60)):
         before, after = plain.evaluate(game), joined.evaluate(game)
         assert (before.plans, before.value) == (after.plans, after.value)
         old, new = (np.argsort(-choices.scores, kind="stable").tolist() for choices in (before, after))
-        assert old[MAX_RIVALS:] == new[MAX_RIVALS:]
+        assert old[MAX_COMPARED:] == new[MAX_COMPARED:]
         changed += old[:1] != new[:1]
     assert 0 < changed < 40

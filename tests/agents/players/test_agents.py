@@ -10,8 +10,9 @@ import pytest
 from helpers import NEARLY_WON, assert_same
 from plain import Plain
 from yukon_agents import PolicyAgent, Rules, load
-from yukon_agents.loading import SHIPPED, split_options
-from yukon_env import Game, YukonError, action_name
+from yukon_agents.names import split_options
+from yukon_agents.networks.runs import SHIPPED
+from yukon_env import Game, Simulator, YukonError, action_name
 from yukon_experiments.games.playing import play_game, view
 
 EVERY_AGENT = pytest.mark.parametrize(
@@ -22,6 +23,7 @@ EVERY_AGENT = pytest.mark.parametrize(
         "ppo",
         "mc@budget=24",
         "mcts@budget=40",
+        "gumbel@budget=16",
         "hindsight@budget=8",
         "search@budget=6",
         "ppo-search@budget=6",
@@ -63,7 +65,10 @@ def test_analysis_names_the_move_and_changes_nothing(name):
         assert sum(analysis.preferences.values()) == pytest.approx(1) and 0 <= (analysis.win_chance or 0) <= 1
         assert action_name(next(iter(analysis.preferences))) == move == action_name(agent.act(*view(game)))
         preferences = [candidate.preference for candidate in analysis.candidates]
-        assert analysis.candidates[0].moves[0] == move and preferences == sorted(preferences, reverse=True)
+        ordered = (
+            preferences[1:] if name.startswith(("gumbel", "mcts")) else preferences
+        )  # its choice need not be its favourite
+        assert analysis.candidates[0].moves[0] == move and ordered == sorted(ordered, reverse=True)
         for candidate in analysis.candidates:
             Plain.parse(game.text()).after(candidate.moves)
         game.play(move)
@@ -133,8 +138,8 @@ def test_a_policy_with_no_usable_score_is_an_error():
 
 
 def test_the_chance_of_winning_is_worked_out_only_when_asked_for(monkeypatch):
-    agent, calls = load("ppo"), []
-    monkeypatch.setattr("yukon_agents.networks.evaluator.chance_of_no_dead_end", lambda *_: calls.append(1) or [0.0])
+    agent, calls = load("ppo@version=1"), []
+    monkeypatch.setattr(Simulator, "alive_chance", lambda *_: calls.append(1) or [0.0])
     play_game(agent, Game(2))
     assert not calls
     assert agent.analyse(*view(Game(2))).win_chance == 0 and calls == [1]
@@ -148,6 +153,14 @@ def test_options_follow_the_name():
     assert load("search@budget=5", horizon=2).budget == 5
 
 
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [("budget=1e3", 1000), ("budget=2k", 2000), ("budget=2.5e3", 2500), ("budget=1_000", 1000), ("seconds=.01", 0.01)],
+)
+def test_numbers_in_options_are_read_as_elsewhere(option, value):
+    assert getattr(load(f"mc@{option}"), option.partition("=")[0]) == value
+
+
 def test_a_users_module_in_the_current_folder(here):
     Path("my_agents.py").write_text(
         "from yukon_agents import load\ndef make(budget):\n    return load('search', budget=budget)\nN = 1\n"
@@ -157,7 +170,7 @@ def test_a_users_module_in_the_current_folder(here):
         "my_agents:make": "budget",
         "my_agents:N": "class or function",
         "my_agents:no": "no",
-        "builtins:object": "no agent",
+        "builtins:object": "not a valid agent",
     }.items():
         with pytest.raises(YukonError, match=cause):
             load(name)

@@ -1,25 +1,31 @@
+"""The built-in searches. test_own_searches.py covers the interface that they share with users' searches."""
+
 import time
 
 import numpy as np
 import pytest
-from yukon_agents.search.critic import expectimax, play_to_turns
-from yukon_agents.search.far_plans import add_far_plans
-from yukon_agents.search.rollouts import roll_out
 
 from plain import Plain
-from yukon_agents import Evaluator, SearchAgent, load, load_evaluator
+from yukon_agents import (
+    Budget,
+    Evaluator,
+    Root,
+    SearchAgent,
+    gumbel,
+    load,
+    load_evaluator,
+    mcts,
+)
 from yukon_agents.analysis.chances import after
+from yukon_agents.analysis.judge import JUDGES
+from yukon_agents.cancelling import Cancelled, cancellable
 from yukon_agents.search import budget as budgets
-from yukon_agents.search import mcts as tree_search
-from yukon_agents.search.budget import Budget
-from yukon_agents.search.monte_carlo import Standings
-from yukon_agents.search.root import Root
-from yukon_env import Game, Simulator, YukonError, action_name
-from yukon_env.core.plans import find_choices, plan_actions
+from yukon_agents.search import tree
+from yukon_agents.search.evaluators import CheckedEvaluator
+from yukon_agents.search.monte_carlo import ArmStatistics
+from yukon_agents.solver.far_plans import FarPlanSimulator
+from yukon_env import Game, Simulator, View, YukonError, action_name
 from yukon_env.core.reach import is_dead_end
-from yukon_env.simulator.dead_ends import chance_of_no_dead_end
-from yukon_env.simulator.states import as_positions
-from yukon_env.text.board import Board
 from yukon_experiments.games.playing import play_game
 
 # Every plan within reach loses, but a longer preparation wins.
@@ -33,7 +39,7 @@ KD QC JH TC 9H 8C 7D 6C 5H 4C 3H
 :
 :
 """
-SEARCHES = ["mc", "mcts", "hindsight", "search", "ppo-search", "mc@evaluator=ppo", "mcts@evaluator=ppo"]
+SEARCHES = ["mc", "mcts", "gumbel", "search@budget=100", "ppo-search", "mc@evaluator=ppo", "mcts@evaluator=ppo"]
 
 
 def before_a_blunder():
@@ -48,31 +54,32 @@ def analysis_of(agent, game):
     return agent.analyse(game.observe(), game.action_mask())
 
 
-def run_standings(chances, budget, seed):
-    """Gives the winner, and the number of rollouts that it took."""
-    rng, standings = np.random.default_rng(seed), Standings(-0.001 * np.arange(len(chances)), 0.025)
-    while len(rivals := standings.rivals) > 1 and standings.counts.sum() < budget:
-        standings.add(1.0 * (rng.random((len(rivals), 12)) < np.array(chances)[rivals, None]), 0.003)
-    return standings.behind.argmin(), standings.counts.sum()
+def run_elimination(chances, budget, seed):
+    """Return the winner, and the number of rollouts that it took."""
+    rng, arms = np.random.default_rng(seed), ArmStatistics(-0.001 * np.arange(len(chances)), 0.025)
+    while len(arms.active) > 1 and arms.counts.sum() < budget:
+        arms.add(1.0 * (rng.random((len(arms.active), 12)) < np.array(chances)[arms.active, None]))
+        arms.eliminate(0.003, 1)
+    return arms.behind.argmin(), arms.counts.sum()
 
 
 def test_more_rollouts_find_the_best_plan_more_often():
-    found = [sum(run_standings([0.5, 0.4, 0.6], n, seed)[0] == 2 for seed in range(60)) for n in (1, 150, 2000)]
+    found = [sum(run_elimination([0.5, 0.4, 0.6], n, seed)[0] == 2 for seed in range(60)) for n in (1, 150, 2000)]
     assert found[0] < found[1] < found[2] > 50
 
 
 def test_elimination_among_equals_ends_early_with_the_favourite():
-    winner, used = run_standings([1.0, 1.0, 1.0], 3000, seed=0)
+    winner, used = run_elimination([1.0, 1.0, 1.0], 3000, seed=0)
     assert winner == 0 and used < 300
 
 
-@pytest.mark.parametrize("name", ["mc", "mcts", "mc@evaluator=ppo", "mcts@evaluator=ppo", "search", "ppo-search"])
+@pytest.mark.parametrize("name", ["mc", "mcts", "gumbel", "hindsight", "mc@evaluator=ppo", "search"])
 @pytest.mark.parametrize("budget", [1, 3, 100])
 def test_a_search_keeps_to_its_budget_and_accounts_for_it(name, budget):
     found = analysis_of(agent := load(name, budget=budget), before_a_blunder())
-    rollouts = found.work.get("rollouts", 0)
-    assert budget / 4 - 1 <= rollouts == sum(c.simulations or 0 for c in found.candidates) <= budget
-    assert agent.work["rollouts"] == rollouts and agent.work["decisions"] == 1 and agent.repeatable
+    simulations = found.work.get("simulations", 0)
+    assert budget / 4 - 1 <= simulations == sum(c.simulations or 0 for c in found.candidates) <= budget
+    assert agent.work["simulations"] == simulations and agent.work["decisions"] == 1 and agent.repeatable
 
 
 @pytest.mark.parametrize("name", SEARCHES)
@@ -87,15 +94,24 @@ def test_a_search_sees_a_blunder(name):
 def test_a_timed_search_stops_on_time_and_does_more_with_more(name, monkeypatch):
     """On a clock that moves with each look at it, so that the machine's speed plays no part."""
     done = []
-    for seconds in (0.001, 0.03, 0.3):
-        agent, ticks = load(name, seconds=seconds), iter(range(10**6))
+    for seconds in (0.001, 0.01, 0.05):
+        agent, ticks = load(name.removesuffix("@budget=100"), seconds=seconds), iter(range(10**6))
         monkeypatch.setattr(budgets, "time", type(time)("clock"))
-        budgets.time.perf_counter = lambda ticks=ticks: next(ticks) * (0.005 if name in ("mc", "mcts") else 0.001)
+        budgets.time.perf_counter = lambda ticks=ticks: next(ticks) * 0.001
         found = analysis_of(agent, before_a_blunder())
-        assert budgets.time.perf_counter() <= 1.2 * seconds + 0.025 and found.candidates and not agent.repeatable
+        assert budgets.time.perf_counter() <= 1.2 * seconds + 0.012 and found.candidates and not agent.repeatable
         done.append(found.work.get("rollouts", 0) + found.work.get("evaluations", 0))
         monkeypatch.undo()
-    assert done[0] <= done[1] < done[2] / 3
+    assert done[0] <= done[1] < done[2] / 2
+
+
+@pytest.mark.parametrize("name", ["mc@budget=1e6", "mcts@seconds=60", "hindsight@budget=1e5", "ppo-search"])
+def test_a_search_can_be_cancelled(name):
+    def withdraw():
+        raise Cancelled
+
+    with pytest.raises(Cancelled), cancellable(withdraw):
+        analysis_of(load(name), before_a_blunder())
 
 
 @pytest.mark.parametrize(
@@ -107,10 +123,21 @@ def test_a_timed_search_stops_on_time_and_does_more_with_more(name, monkeypatch)
         ("ppo-search@seconds=0.1,budget=0", "not both"),
         ("ppo-search@budget=-1", "budget must be"),
         ("mc@evaluator=greedy", "greedy has no evaluator"),
-        ("mc@evaluator=3", "Evaluator is needed"),
+        ("mc@evaluator=3", "not an evaluator"),
         ("mc@evaluator=ppo,policy=random", "evaluator or policy"),
         ("ppo-search@version=2", "retired.*8e5691f"),
         ("search@version=1", "retired.*8e5691f"),
+        ("search@version=2", "retired.*8090313"),
+        ("mc@evaluator=ppo@version=1", "ambiguous.*evaluator.version=1"),
+        ("mc@evaluator=ppo@guesses=32", "evaluator.NAME=value"),
+        ("mc@evaluator=ppo,evaluator.version=9", "ppo has no version 9"),
+        ("mc@evaluator.version=1", "would do nothing"),
+        ("mc@horizon=20", "would do nothing"),
+        ("mcts@horizon=5", "would do nothing"),
+        ("ppo-search@horizon=2", "would do nothing"),
+        ("mcts@noise=2", "from 0 to 1"),
+        ("mcts@exploration=-1", "at least 0"),
+        ("mc@policy=best", "policy must be"),
     ],
 )
 def test_wrong_options(name, cause):
@@ -118,7 +145,7 @@ def test_wrong_options(name, cause):
         load(name)
 
 
-@pytest.mark.parametrize("name", ["mc", "mcts"])
+@pytest.mark.parametrize("name", ["mc", "mcts", "gumbel"])
 @pytest.mark.parametrize("critic", [True, False])
 def test_any_function_guides_a_search(name, critic):
     def network(observations, masks):
@@ -129,29 +156,79 @@ def test_any_function_guides_a_search(name, critic):
     assert found.work["evaluations"] > 12 and 0 <= found.win_chance <= 1
 
 
-def test_a_network_of_moves_rates_each_plan_where_it_parts_from_the_others():
-    evaluator, forks = Evaluator(lambda seen, masks: masks * np.arange(152.0)), set()
-    for game in (Game(10**9 + deal) for deal in range(6)):
-        for move in play_game(load("greedy"), game).moves:
-            if len(plans := game.plans("plans-v2")) > 1:
-                forks.add(fork := next(step for step in range(32) if len({plan[step] for plan in plans}) > 1))
-                assert evaluator.rated_plans(game).scores.tolist() == [plan[fork] for plan in plans]
-            game.play(move)
-    assert len(forks) > 1
-
-
 def test_a_tree_stops_growing_at_its_cap(monkeypatch):
-    agent = load("mcts@budget=3000")
-    assert analysis_of(agent, before_a_blunder()).work["nodes"] > 20
-    monkeypatch.setattr(tree_search, "MAX_NODES", 5)
-    assert analysis_of(load("mcts@budget=3000"), before_a_blunder()).work == {"rollouts": 3000, "nodes": 5}
+    assert analysis_of(load("mcts"), before_a_blunder()).work["nodes"] > 20
+    monkeypatch.setattr(tree, "MAX_NODES", 5)
+    assert analysis_of(load("mcts"), before_a_blunder()).work == {"simulations": 1000, "rollouts": 1000, "nodes": 5}
+
+
+@pytest.mark.parametrize("option", ["exploration=0", "noise=1"])
+def test_the_options_of_mcts_change_its_visits(option):
+    plain, other = (analysis_of(load(name), before_a_blunder()) for name in ("mcts", f"mcts@{option}"))
+    assert plain.preferences != other.preferences
+
+
+class Misleading:
+    """Its prior is random and its value says nothing, so a search can rely only on the ends of games."""
+
+    def prior(self, simulator, states):
+        return simulator.mask(states) * (1 + simulator.keys(states)[:, None] % np.arange(2, 154, dtype=np.uint64))
+
+    def value(self, simulator, states, rng):
+        return np.full(len(states), 0.5)
+
+
+def plain_expectimax(simulator, states):
+    values = 1.0 * (simulator.bad_links(states) == 0)
+    parents, actions = (simulator.mask(states) & (values == 0)[:, None]).nonzero()
+    if len(parents):
+        np.maximum.at(values, parents, plain_plan_values(simulator, states[parents], actions))
+    return values
+
+
+def plain_plan_values(simulator, states, actions):
+    children, parents = simulator.outcomes(states, actions)
+    _, distinct, copies = np.unique(simulator.keys(children), return_index=True, return_inverse=True)
+    return np.bincount(parents, plain_expectimax(simulator, children[distinct])[copies]) / np.bincount(parents)
+
+
+@pytest.mark.parametrize("search", [mcts, gumbel])
+def test_a_tree_search_finds_the_best_plan_of_small_endings(search):
+    simulator, rng, decisions = Simulator("plans-v2", ranks=4), np.random.default_rng(0), []
+    states = simulator.deal(300, rng)
+    for _ in range(5):
+        masks = simulator.mask(states)
+        states = simulator.step(states, np.where(masks.any(1), (rng.random(masks.shape) * masks).argmax(1), -1))
+    for state in states[~simulator.done(states)]:
+        root = Root(Game(View.of(state).filled()))
+        values = plain_plan_values(simulator, root.sample(len(root.plans)), [plan[-1] for plan in root.plans])
+        if values.max() > values[0] + 0.2 and len(decisions) < 8:
+            chosen = search(root, CheckedEvaluator(Misleading()), Budget(2000)).candidates[0].moves[-1]
+            decisions.append(values.max() - values[[action_name(plan[-1]) for plan in root.plans].index(chosen)])
+    assert len(decisions) == 8 and np.mean(decisions) < 0.03
+
+
+def test_the_gumbel_noise_samples_from_the_prior():
+    game, prior = before_a_blunder(), np.array([0.6, 0.3, 0.1])
+    plans, evaluator = game.plans("plans-v2")[:3], CheckedEvaluator(Misleading())
+    analyses = [gumbel(Root(game, plans, prior, seed), evaluator, Budget(3), noise=1) for seed in range(300)]
+    chosen = [analysis.candidates[0].moves[-1] for analysis in analyses]
+    assert [chosen.count(action_name(plan[-1])) / 300 for plan in plans] == pytest.approx(prior, abs=0.07)
+    assert sorted(c.preference for c in analyses[0].candidates) == pytest.approx(sorted(prior))  # all values are equal
+
+
+def test_hindsight_prefers_the_plan_that_the_solver_wins_most_often():
+    candidates = analysis_of(load("hindsight@budget=200"), before_a_blunder()).candidates
+    chances = [candidate.win_chance for candidate in candidates]
+    assert chances == sorted(chances, reverse=True) and chances[0] > 0.8 > chances[-1]
+    assert len({candidate.simulations for candidate in candidates}) == 1
 
 
 def test_the_chance_of_no_dead_end_is_that_of_plain_shuffles():
     game, rng = Game(10), np.random.default_rng(0)
     plain = np.mean([not is_dead_end(Game.from_observation(game.observe(), rng).position) for _ in range(2000)])
     assert 0.1 < plain < 0.9
-    assert chance_of_no_dead_end(game.state.positions, 200, 200) == pytest.approx(plain, abs=0.03)
+    assert Simulator().alive_chance(Simulator().from_games([game]), 200) == pytest.approx(plain, abs=0.03)
 
 
 @pytest.mark.parametrize("name", ["ppo", "ppo-search@budget=0", "search@budget=12"])
@@ -175,63 +252,20 @@ def test_far_plans_are_quiet_moves_and_then_progress_whatever_lies_face_down(ret
     agent, rng, added = load("ppo"), np.random.default_rng(0), 0
     for deal in range(10**9, 10**9 + 8):
         game = Game(deal, returns)
+        simulator = FarPlanSimulator("plans-v2", game.rules)
         for move in play_game(agent, game).moves[:80]:
-            offered = []
-            for alike in (game, Game.from_observation(game.observe(), rng, returns)) if game.bad_links else ():
-                add_far_plans(alike.state.positions, plans := find_choices(alike.state.positions, "plans-v2")[0])
-                offered.append([plan_actions(plans, row) for row in range(plans["count"])])
-            assert offered[:1] == offered[1:]
-            for plan in offered[0][len(game.plans("plans-v2")) :] if offered else ():
+            states = simulator.sample(game, 2, rng)
+            plans = simulator.plans(states)
+            assert plans.moves(0) == plans.moves(1)
+            for plan in plans.moves(0)[len(game.plans("plans-v2")) :]:
                 assert after(game, plan[:-1]).bad_links == game.bad_links > after(game, plan).bad_links
+                assert simulator.step(states, [plan[-1]] * 2).tobytes() == simulator.play(states, plan).tobytes()
                 added += 1
             game.play(move)
     assert added > 3
 
 
-@pytest.fixture(scope="module")
-def scorer():
-    return load_evaluator("ppo", version=1, guesses=32)
-
-
-def test_a_compiled_scorer_plays_as_any_evaluator_does(scorer):
-    wrapped = Evaluator(lambda *batch: scorer(*batch), "plans-v2", guesses=32, wins=True)
-    simulator, rng = Simulator("plans-v2"), np.random.default_rng(0)
-    states = np.concatenate([simulator.sample(Game(10**9 + deal), 1, rng) for deal in range(12)])
-    for _ in range(22):
-        options = np.full(len(states), 32), np.ones(len(states), np.bool_), Budget()
-        compiled, plain = play_to_turns(scorer, states, *options), play_to_turns(wrapped, states, *options)
-        assert (compiled.states == plain.states).all() and (compiled.actions == plain.actions).all()
-        assert compiled.values == pytest.approx(plain.values, abs=1e-6)
-        states = simulator.step(plain.states[plain.actions >= 0], plain.actions[plain.actions >= 0])
-    assert not len(states)
-
-
-def plain_rollout(scorer, state, stop_at):
-    """The values just before the last three turns, or the result if the game ends first."""
-    simulator, looks = Simulator("plans-v2"), []
-    while len(looks) < 3:
-        game = Game(Board.of(as_positions(state)[0]))
-        plans, scores, value = scorer.evaluate(game)
-        if not game.bad_links or not plans:
-            return looks + [float(not game.bad_links)] * (3 - len(looks))
-        state = simulator.step(state, [plans[scores.argmax()][-1]], deck=True)
-        if simulator.face_down(state)[0] < game.face_down < stop_at + 3 and stop_at > 0:
-            looks.append(value * chance_of_no_dead_end(game.state.positions, 1, 1)[0])
-    return looks
-
-
-@pytest.mark.parametrize("horizon", [5, 52])
-def test_rollouts_have_the_plain_values(horizon, scorer):
-    root = Root(game := Game(1), plans := game.plans(), np.zeros(len(plans)), 5)
-    states = root.after(
-        next(plan for plan in plans if after(game, plan).face_down < game.face_down), root.sample(8), True
-    )
-    plain = [plain_rollout(scorer, states[[n]], game.face_down - horizon) for n in range(8)]
-    values = roll_out(root, scorer, states[None], game.face_down, horizon, Budget())[0]
-    assert values == pytest.approx(np.mean(plain, 1), abs=1e-5) and np.std(plain) > 0.05
-
-
-def test_a_look_at_the_next_card_stays_near_the_critic(scorer):
-    states = np.concatenate([Simulator().sample(Game(deal), 1, np.random.default_rng(0)) for deal in range(1, 30)])
-    quick, deep = (expectimax(scorer, states, depth, Budget()) for depth in (0, 1))
+def test_the_deep_judge_stays_near_the_quick_one():
+    states = Simulator().from_games(map(Game, range(1, 30)))
+    quick, deep = (JUDGES[name].values(states) for name in ("quick-1", "deep-1"))
     assert 0 < np.abs(deep - quick).mean() < 0.04 and quick.std() > 0.1

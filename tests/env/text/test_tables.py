@@ -112,7 +112,7 @@ TABLE, DECK = rows(DEAL, "[ ]"), [rank + suit for rank in "A23456789TJQK" for su
     [
         (DECK, "a deck of 52 cards on 52 lines"),
         ([" ".join(DECK)], "a deck of 52 cards on 1 line,"),
-        (spaced([*TABLE[:-1], [*TABLE[-1][:6], "1X"]]), "line 11: '1X' in column 7 is no card"),
+        (spaced([*TABLE[:-1], [*TABLE[-1][:6], "1X"]]), "line 11: '1X' in column 7 is not a valid card"),
         (spaced(TABLE[:-1]), "21 face-down cards, but 22 cards are unseen"),
         ([" ".join(filter(None, row)) for row in TABLE], "lost its spaces"),
         (spaced([LABELS, *([*row, "", "AC"] for row in TABLE)]), "11 cards stand to the right of column 7"),
