@@ -9,9 +9,9 @@ from collections import Counter
 
 import numpy as np
 
-from yukon_agents.solver.lines import setups_of
-from yukon_agents.solver.probe import LOST, WON
-from yukon_agents.solver.refinement import Prober
+from yukon_agents.solver.abstract_games import problems_of
+from yukon_agents.solver.depth_first import LOST, WON
+from yukon_agents.solver.refinement import Solver
 from yukon_env.arrays import FloatArray
 from yukon_env.simulator.simulator import Simulator
 from yukon_env.simulator.states import States, as_positions
@@ -30,8 +30,8 @@ class HindsightValue:
 
     def value(self, simulator: Simulator, states: States, rng: np.random.Generator) -> FloatArray:
         """Return 1 for each state that is won, 0 for one that is proved lost, and 0.5 if the solver gives up."""
-        prober, values = Prober(_MEGABYTES), np.empty(len(states))  # it tries its last win first, which often fits
-        for index, setup in enumerate(setups_of(as_positions(states))):
-            values[index] = _VALUES.get(prober.decide(setup, _MAX_NODES), _UNDECIDED)
-            self.work["nodes"] += int(prober.search["nodes"])
+        solver, values = Solver(_MEGABYTES), np.empty(len(states))  # it tries its last win first, which often fits
+        for index, problem in enumerate(problems_of(as_positions(states))):
+            values[index] = _VALUES.get(solver.decide(problem, _MAX_NODES), _UNDECIDED)
+            self.work["nodes"] += int(solver.search["nodes"])
         return values

@@ -7,8 +7,8 @@ run of moves to the foundations and back. The solver's abstraction has no such m
 import numpy as np
 from numpy.typing import ArrayLike
 
+from yukon_agents.solver.abstract_games import AbstractGames, Node, linked_and_covered, problems_of
 from yukon_agents.solver.hops import with_hops
-from yukon_agents.solver.lines import CountedGames, Line, linked_and_covered, setups_of
 from yukon_env.arrays import Array, BoolArray
 from yukon_env.constants import ACTION_CARD
 from yukon_env.observations.hiding import hidden
@@ -21,21 +21,21 @@ from yukon_env.simulator.states import States, as_positions
 _MAX_STATES = 200  # ten times as many won no more games
 
 
-def _lines_to_progress(positions: Array) -> list[Line]:
+def _lines_to_progress(positions: Array) -> list[Node]:
     """Return the shortest line to each set of bad links that one step can mend, if any is out of ordinary reach."""
-    games, bad = CountedGames(setups_of(positions)), int(positions["bad"][0])
-    quiet, seen, mending = list[Line](), set[bytes](), dict[int, Line]()
+    games, bad = AbstractGames(problems_of(positions)), int(positions["bad"][0])
+    quiet, seen, mending = list[Node](), set[bytes](), dict[int, Node]()
 
-    def note(line: Line) -> None:
+    def note(line: Node) -> None:
         if mended := bad & ~linked_and_covered(line.state)[0]:
             mending.setdefault(mended, line)
         elif line.state not in seen and len(quiet) < _MAX_STATES:
             seen.add(line.state)
             quiet.append(line)
 
-    note(Line(games.after(0, games.start)))
+    note(Node(games.after(0, games.start)))
     for line in quiet:  # the list grows during the loop
-        for longer in games.longer(0, line):
+        for longer in games.children(0, line):
             note(longer)
     return [] if seen == {games.start} else list(mending.values())
 
