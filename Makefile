@@ -9,13 +9,14 @@ BIN := .venv/$(SCRIPTS)
 READY := .venv/installed
 TOOLS := .venv/tools-installed
 
-.PHONY: install tools train test lint wheel-test lowest interop
+.PHONY: install tools train test lint docs wheel-test lowest interop
 .PHONY: reference headline horizons calibration fair-bounds judges parts verdicts
 
 train: $(READY)
 	$(BIN)/yukon train --out $(OUT) $(ARGS)
 
 install: $(READY)
+	$(BIN)/yukon compile
 
 tools: $(TOOLS)
 
@@ -27,6 +28,14 @@ lint: $(TOOLS)
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+
+# The build fails on a broken link. See mkdocs.yml for why the files are copied.
+docs: $(TOOLS)
+	rm -rf build/manual && mkdir -p build/manual/experiments
+	cp -R README.md CHANGELOG.md CONTRIBUTING.md CITATION.cff docs build/manual
+	cp -R experiments/configs build/manual/experiments
+	tar -c --exclude runs --exclude __pycache__ examples | tar -x -C build/manual
+	$(BIN)/mkdocs build --quiet
 
 # With ARGS=--git, the last commit is installed from its git URL instead.
 wheel-test: $(READY)
@@ -88,9 +97,13 @@ INSTALL = $(@D)/$(SCRIPTS)/python -m pip install --quiet --no-compile
 # Bytecode is made on all cores, where pip would use one. Some libraries ship files that are not for this Python.
 COMPILE ?= $(@D)/$(SCRIPTS)/python -m compileall -qq -j 0 -x '/tests/' $(@D) yukon_env agents experiments || true
 
+# Python's version is checked first, and an environment that was made with an older one is made again.
+NEW_ENOUGH := "import sys; sys.version_info >= (3, 11) or sys.exit('Python 3.11 or newer is needed: try make PYTHON=python3.11')"
+
 .PRECIOUS: %/torch-installed
 %/torch-installed:
-	test -x $(@D)/$(SCRIPTS)/pip || $(PYTHON) -m venv $(@D)
+	$(@D)/$(SCRIPTS)/python -c $(NEW_ENOUGH) 2> /dev/null && test -x $(@D)/$(SCRIPTS)/pip \
+		|| { $(PYTHON) -c $(NEW_ENOUGH) && $(PYTHON) -m venv --clear $(@D); }
 	$(INSTALL) --no-deps --no-index torch 2> /dev/null || $(INSTALL) --no-deps --index-url $(TORCH_INDEX) torch
 	touch $@
 
