@@ -25,7 +25,7 @@ class Entered:
         board: The starting position, as clean board text.
         named: For each column, the names of its face-down cards from the top, as far as they are known.
         turned: The named cards that the moves have turned, in order.
-        unknown: The cards that have no name yet. It is empty if there is only one, since that one is known too.
+        unknown: How many cards are still unknown.
         asks: The column, counted from 0, whose exposed card still needs its name; or None.
     """
 
@@ -33,7 +33,7 @@ class Entered:
     board: str
     named: list[list[str]]
     turned: list[str]
-    unknown: list[str]
+    unknown: int
     asks: int | None
 
 
@@ -55,6 +55,12 @@ def _still_valid(view: View, named: Sequence[Sequence[str]]) -> list[list[str]]:
         valid.append(list(takewhile(free.__contains__, dict.fromkeys(names)))[:down])
         free -= set(valid[-1])
     return valid
+
+
+def _unknown(view: View, named: list[list[str]]) -> int:
+    """Return how many face-down cards are unknown. If only one has no name, it is known too."""
+    unnamed = sum(view.down) - sum(map(len, named))
+    return unnamed if unnamed > 1 else 0
 
 
 def replay(
@@ -86,29 +92,29 @@ def replay(
         named = [[CARD_NAMES[card] for card in reversed(cards[:down])] for cards, down in piles]
         clean_text = format_board(board)
     known, coming = _still_valid(view, named), iter(turned)
-    unknown = [CARD_NAMES[card] for card in view.unseen if not any(CARD_NAMES[card] in names for names in known)]
     game, shown, asks = Game(_placed(view, known), foundation_return), [], None
     for number, move in enumerate(moves, 1):
         if asks is not None:
             raise table.BadMove(number, "the move before it turned a card, which must be named first")
-        before = game.view().down
+        before = game.view()
         down = table.play_all(game, [move], number).view().down
-        if down == before:
+        if down == before.down:
             continue
-        column = next(column for column, count in enumerate(down) if count != before[column])
-        depth = view.down[column] - before[column]
-        if depth == len(known[column]) and len(unknown) > 1:
+        column = next(column for column, count in enumerate(down) if count != before.down[column])
+        depth = view.down[column] - before.down[column]
+        if depth == len(known[column]) and _unknown(view, known):
             name = next(coming, None)
             if name is None:
                 asks = column
                 continue
-            if name not in unknown:
+            if CARD_NUMBERS.get(name) not in before.unseen:
                 raise table.BadMove(number, f"it cannot have turned {excerpt(name)}, which is not face down")
-            unknown.remove(name)
+            # If the card was named elsewhere before an Undo, that was the mistake.
+            known = [list(takewhile(name.__ne__, names)) for names in known]
             known[column].append(name)
             game = table.play_all(Game(_placed(view, known), foundation_return), moves[:number])
         shown += known[column][depth : depth + 1]
-    return Entered(game, clean_text, known, shown, unknown if len(unknown) > 1 else [], asks)
+    return Entered(game, clean_text, known, shown, _unknown(view, known), asks)
 
 
 def describe(entered: Entered) -> table.Json:
@@ -119,5 +125,6 @@ def describe(entered: Entered) -> table.Json:
         return table.describe(entered.game) | start
     columns = table.column_names(seen)
     columns[entered.asks][-1] = None
-    asks = {"column": entered.asks + 1, "cards": entered.unknown}
+    unseen = sorted([seen.columns[entered.asks][-1], *seen.unseen])
+    asks = {"column": entered.asks + 1, "cards": [CARD_NAMES[card] for card in unseen]}
     return table.layout(seen) | start | {"columns": columns, "moves": [], "safe": [], "ending": None, "asks": asks}

@@ -10,8 +10,8 @@ from flask import abort
 
 from yukon_agents import Agent, Solution, load
 from yukon_agents.cancelling import Cancelled, check_cancelled
-from yukon_agents.loading import BUILT_IN
 from yukon_agents.names import split_options
+from yukon_agents.players.registry import BUILT_IN
 from yukon_env import MAX_STEPS, Game, Rules, YukonError
 from yukon_experiments.games.agent_process import AgentProcess
 from yukon_experiments.games.playing import ending

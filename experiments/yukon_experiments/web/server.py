@@ -80,7 +80,7 @@ class _Question(BaseModel, extra="forbid"):
         if found.asks is not None:
             abort(400, "Name the turned card first.")
         if needs_real_cards and found.unknown:
-            abort(400, f"The solver needs every card, and {len(found.unknown)} are still unknown.")
+            abort(400, f"The solver needs every card, and {found.unknown} are still unknown.")
         return found.game, not found.unknown
 
     def positions(self, moves: list[str], first: int = 0) -> list[Json]:

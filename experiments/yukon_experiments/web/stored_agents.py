@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from yukon_agents.loading import BUILT_IN
 from yukon_agents.names import IMPORT_PATH, is_folder, split_options
 from yukon_agents.networks.runs import CONFIG_FILE
+from yukon_agents.players.registry import BUILT_IN
 from yukon_env import YukonError
 from yukon_experiments.benchmark.folder import SETUP_FILE, read_setup
 from yukon_experiments.games.recordings import RECORDING_FILE, read_header
@@ -93,7 +93,7 @@ def code_in(name: str, in_runs: bool = True) -> set[str]:
     """
     plain, options = split_options(name)
     code = {one for value in options.values() if isinstance(value, str) for one in code_in(value, in_runs)}
-    if plain in (*BUILT_IN, SOLVER):
+    if plain in BUILT_IN:
         return code
     if IMPORT_PATH.fullmatch(plain) or _is_model(plain) or _is_file(plain):
         code.add(plain)

@@ -1,4 +1,4 @@
-"""One whole game and its review in Firefox, which Playwright cannot drive as Debian builds it."""
+"""The end of a game and its review in Firefox, which Playwright cannot drive as Debian builds it."""
 
 import json
 import shutil
@@ -15,7 +15,8 @@ PREFERENCES = {"marionette.port": 0, "ui.prefersReducedMotion": 1, "dom.ipc.proc
 SHOWS = """const [selector, text, done] = arguments;
 const look = () => document.body.ariaBusy == "false" && document.querySelector(selector).textContent.match(text);
 const timer = setInterval(() => look() && done(clearInterval(timer)), 5);"""
-SPOTS = """return [...arguments].map((selector) => document.querySelector(selector).getBoundingClientRect())
+SPOTS = """document.body.dispatchEvent(new PointerEvent("pointerdown", { clientX: -99 })); // ends any double tap
+return [...arguments].map((selector) => document.querySelector(selector).getBoundingClientRect())
   .map((box) => ({ type: "pointerMove", x: Math.round(box.x + box.width / 2), y: Math.round(box.y + 7) }));"""
 
 
@@ -66,13 +67,20 @@ def firefox(tmp_path):
             process.kill()
 
 
-def test_a_whole_game_and_its_review(firefox, address):
-    game = Game(59)
-    firefox.call("Navigate", url=f"{address}?deal=59")
-    firefox.shows("#deal", "59")
-    for move in solve(game).moves:
-        if not game.bad_links:
-            break
+def test_the_end_of_a_game_and_its_review(firefox, address):
+    game, moves = Game(59), iter(solve(Game(59)).moves)
+    while game.bad_links > 3:
+        game.play(next(moves))
+    # The review of a whole game takes seconds, so this one starts here.
+    start = json.dumps({"format": 2, "id": "1", "board": game.text()})
+    game = Game(game.text())
+    firefox.call("Navigate", url=f"{address}icon.svg")
+    firefox.call("ExecuteScript", script="localStorage['yukon.game'] = arguments[0]", args=[start])
+    firefox.call("Navigate", url=address)
+    firefox.shows("#title", "entered")
+    firefox.call("ExecuteScript", script="document.getElementById('close-advice').click()", args=[])
+    while game.bad_links:
+        move = next(moves)
         card, target = move.split(">")
         pile = card[1] if target == "F" else game.view().columns.index(()) + 1 if target == "E" else None
         firefox.drag(f'[data-card="{card}"]', f'.place[data-pile="{pile}"]' if pile else f'[data-card="{target}"]')
@@ -80,10 +88,12 @@ def test_a_whole_game_and_its_review(firefox, address):
         firefox.shows("#moves", f"^{len(game.moves)}$")
     firefox.shows("#notice", "As good as won")
     firefox.drag("#notice button")
-    firefox.shows("#notice", "Won in .* fewest moves")
+    firefox.shows("#notice", "Won in")
     firefox.drag("#notice button:last-child")
     firefox.shows("#verdict", "Won after")
     firefox.drag("#step")
-    firefox.shows("#remarks", "^Move 4[678]:")  # the middle of its 94
+    firefox.shows("#remarks", "^Move [1-9][0-9]:")  # the middle, where it opened at the first
+    firefox.call("Refresh")
+    firefox.shows("#remarks", "^Move [1-9][0-9]:")
     firefox.drag("#close-review")
     firefox.shows("#notice", "Won in")

@@ -197,6 +197,12 @@ def test_an_entered_game_with_its_cards_named_is_the_dealt_one(client):
     assert remembered.json == answer
 
 
+def test_a_card_that_was_named_before_an_undo_can_turn_up_elsewhere(client):
+    question = {"board": SEEN, "moves": ["7S>8D"], "named": [[], ["9C"]]}
+    assert "9C" in client.post("/api/position", json=question).json["asks"]["cards"]
+    assert client.post("/api/position", json=question | {"turned": ["9C"]}).json["named"][:5] == [[]] * 4 + [["9C"]]
+
+
 def test_the_solver_is_asked_only_about_real_cards(client):
     assert "21 are still unknown" in client.post("/api/winnable", json={"board": SEEN}).json["error"]
     assert client.post("/api/winnable", json={"board": Game(2).text()}).json["verdict"] == "won"

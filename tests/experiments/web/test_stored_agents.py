@@ -19,6 +19,7 @@ def loaded(here, monkeypatch):
     for run, config in {
         "network": {"settings": {"policy": "mine:Net@width=3"}},
         "observed": {"settings": {"policy": "mlp"}, "observation_module": "mine"},
+        "solver": {"settings": {"policy": "mine:Net"}},
         "unreadable": [],
     }.items():
         Path(run).mkdir()
@@ -49,7 +50,7 @@ def stored_as(name, options):
         ("model", {}, "model"),
         ("network", {}, "mine:Net"),
         ("observed", {}, "mine"),
-        ("mcts", {"evaluator": "network"}, "mine:Net"),
+        ("mcts", {"evaluator": "solver"}, "mine:Net"),
     ],
 )
 def test_code_runs_only_if_the_user_names_it(name, options, code, loaded):

@@ -13,17 +13,9 @@ const NO_ANSWER = `The server does not answer. Start yukon ${command} again, and
 export const ownAgent = ({ ranks }) => (ranks === FULL_RANKS ? agent : miniAgent);
 export const seesAll = (name) => /^solver([@,]|$)/.test(name);
 
-/** `move` is the number of the first move that the rules refuse, if that is the cause. */
-export class Refusal extends Error {
-  constructor({ error, move }) {
-    super(error);
-    this.move = move;
-  }
-}
-
-/** The server has too many slow questions at once. */
-export class Busy extends Error {}
-export class Unanswered extends Error {}
+/** Whether an error of `ask` means that the rules refuse the game. Its `move` is then the first impossible one, if any. */
+export const isRefusal = ({ status }) => status === 400 || status === 413;
+export const isUnanswered = ({ message }) => message === NO_ANSWER;
 
 const overdue = new Set();
 let wasAnswered = true;
@@ -59,7 +51,7 @@ export function about({ deal, ranks, board, named, turned, moves, noReturn }) {
 
 export const samePlay = (one, other) => JSON.stringify(about(one)) === JSON.stringify(about(other));
 
-/** An answer is lines of JSON. All but the last tell of progress. */
+/** Every answer is one or more lines of JSON. All but the last report progress. */
 async function lastLine(response, onProgress) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let [text, last] = ["", null];
@@ -80,25 +72,15 @@ export async function ask(question, body, signal, onProgress) {
   const timers = [setTimeout(abort, PATIENCE[question] ?? PATIENCE.other)];
   if (question === "position") timers.push(setTimeout(() => overdue.add(request) && report(), SLOW));
   signal?.addEventListener("abort", abort);
-  let response, answer;
-  try {
-    response = await fetch(`api/${question}`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(body),
-      signal: request.signal,
-    });
-    answer = await (response.headers.get("Content-Type").includes("ndjson") ? lastLine(response, onProgress) : response.json());
-  } catch {
-    answer = null;
-  }
+  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal: request.signal };
+  const response = await fetch(`api/${question}`, options).catch(() => null);
+  const answer = response && (await lastLine(response, onProgress).catch(() => null));
   timers.forEach((timer) => clearTimeout(timer));
   signal?.removeEventListener("abort", abort);
   overdue.delete(request);
   report(request.signal.aborted ? wasAnswered : Boolean(answer));
   signal?.throwIfAborted();
-  if (!answer) throw request.signal.aborted ? new Error("The server took too long to answer. Try again.") : new Unanswered(NO_ANSWER);
-  if (!answer.error) return answer;
-  if (response.status === 429) throw new Busy(answer.error);
-  throw [400, 413].includes(response.status) ? new Refusal(answer) : new Error(answer.error);
+  if (!answer) throw new Error(request.signal.aborted ? "The server took too long to answer. Try again." : NO_ANSWER);
+  if (answer.error) throw Object.assign(new Error(answer.error), { status: response.status, move: answer.move });
+  return answer;
 }

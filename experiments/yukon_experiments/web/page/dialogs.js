@@ -19,15 +19,12 @@ export function dialogActions(game, { openDeal, onLoaded }) {
     return make("button", { type: "button", onclick }, facts.join(" · "));
   }
 
-  function listGames(id, won) {
-    const others = saved.all().filter((other) => other.id !== game.record.id && saved.isBegun(other) && other.won === won);
-    byId(id).parentElement.hidden = !others.length;
-    byId(id).replaceChildren(...others.map(buttonFor));
-  }
-
   function openGames() {
-    listGames("unfinished-games", false);
-    listGames("won-games", true);
+    for (const [id, won] of [["unfinished-games", false], ["won-games", true]]) {
+      const others = saved.all().filter((other) => other.id !== game.record.id && saved.isBegun(other) && other.won === won);
+      byId(id).parentElement.hidden = !others.length;
+      byId(id).replaceChildren(...others.map(buttonFor));
+    }
     byId("deal-number").value = byId("deal-error").textContent = "";
     openDialog("deal-dialog");
   }

@@ -4,6 +4,7 @@ export const DOUBLE_TAP = 400; // milliseconds from one tap to the next
 const FINGER = 24; // pixels between the two taps of a double tap, at most
 
 export const byId = (id) => document.getElementById(id);
+export const focusTable = () => document.querySelector('[data-pile][tabindex="0"]')?.focus({ preventScroll: true });
 export const isDialogOpen = () => Boolean(document.querySelector("dialog[open]"));
 
 export function make(tag, properties = {}, ...children) {

@@ -1,6 +1,6 @@
 // Entering a position, by pasting it or by tapping its cards. The server says whether it can be.
 
-import { Refusal, about, ask } from "./api.js";
+import { about, ask, isRefusal } from "./api.js";
 import { RANKS, spelled, spoken } from "./cards.js";
 import { FULL_RANKS } from "./deals.js";
 import { byId, connectPad, onClicks, openDialog } from "./dom.js";
@@ -41,7 +41,7 @@ export class Entry {
       "close-entry": stage.close,
       "clear-entry": () => confirm("Take all the cards off?") && this.#change(() => (this.#draft = blank("draft"))),
       "fewer-down": () => this.#change(() => this.#column?.[0] === null && this.#column.shift()),
-      "more-down": () => this.#change(() => this.#down < MAX_DOWN && this.#column?.unshift(null)),
+      "more-down": () => this.#change(() => this.#draft.columns.flat().filter((card) => !card).length < MAX_DOWN && this.#column?.unshift(null)),
       "delete-card": () => this.#change(() => this.#delete()),
       "next-pile": () => this.#choose(null, table.piles[(table.piles.indexOf(this.#pile) + 1) % table.piles.length]),
     });
@@ -49,10 +49,6 @@ export class Entry {
 
   get #column() {
     return this.#draft.columns[this.#pile - 1];
-  }
-
-  get #down() {
-    return this.#draft.columns.flat().filter((card) => !card).length;
   }
 
   #isHome = (card) => RANKS.indexOf(card[0]) < this.#draft.foundations[card[1]];
@@ -146,7 +142,7 @@ export class Entry {
     const board = boardText(this.#draft, replay?.ranks);
     this.#start(notify, async () => {
       if (replay) return notify(await startCorrected(this.game, { ...replay, board }));
-      await this.game.start({ board });
+      await this.game.start({ board, noReturn: this.game.record.noReturn });
       save("draft", blank("draft"));
     });
   }
@@ -154,7 +150,7 @@ export class Entry {
   #startPasted() {
     const board = byId("position-text").value;
     const complain = (text) => (byId("position-error").textContent = text);
-    if (board.trim()) this.#start(complain, () => this.game.start({ board }));
+    if (board.trim()) this.#start(complain, () => this.game.start({ board, noReturn: this.game.record.noReturn }));
     else complain("Paste a position first, or tap its cards in.");
   }
 
@@ -163,7 +159,7 @@ export class Entry {
       try {
         await start();
       } catch (error) {
-        return complain(error instanceof Refusal ? `That is not a whole Yukon position yet: ${spelled(error.message)}.` : error.message);
+        return complain(isRefusal(error) ? `That is not a whole Yukon position yet: ${spelled(error.message)}.` : error.message);
       }
       byId("position-dialog").close();
     });

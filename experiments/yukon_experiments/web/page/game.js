@@ -1,7 +1,7 @@
 // This tab's game. It has one record, whoever makes the moves, and that is saved whenever the table changes.
 // Other tabs may show the same game, so each change starts from the saved record.
 
-import { Refusal, about, ask, samePlay, serverAnswers } from "./api.js";
+import { about, ask, isRefusal, samePlay, serverAnswers } from "./api.js";
 import { withoutColumn } from "./cards.js";
 import { randomDeal, rulesOf } from "./deals.js";
 import * as saved from "./saved.js";
@@ -176,7 +176,7 @@ export class Game {
     try {
       await this.open(record);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!isRefusal(error)) throw error;
       saved.forget(record);
       await this.restart(record).catch(() => this.start({ deal: randomDeal() }));
       throw new Error("The stored game was damaged, so its deal starts again.");

@@ -210,11 +210,8 @@ export class Hand {
     const held = this.#selected;
     const chosen = card && card !== held && this.table.card(card) ? card : null;
     this.#select(chosen);
-    if (held && pile && (chosen || pile !== this.table.card(held).dataset.pile)) {
-      return this.#refuse(held, pile, chosen);
-    } else if (chosen) {
-      const places = this.#movesOf(card).map(({ to }) => (COLUMNS.includes(to) ? `column ${to}` : "its foundation"));
-      this.game.say(`${spoken(card)} ${places.length ? `can go to ${places.join(" or ")}` : "has no move"}`);
-    }
+    if (held && pile && (chosen || pile !== this.table.card(held).dataset.pile)) return this.#refuse(held, pile, chosen);
+    const places = this.#movesOf(chosen).map(({ to }) => (COLUMNS.includes(to) ? `column ${to}` : "its foundation"));
+    if (chosen) this.game.say(`${spoken(card)} ${places.length ? `can go to ${places.join(" or ")}` : "has no move"}`);
   }
 }

@@ -1,6 +1,6 @@
 // Hints and the solver's verdict. Thinking happens outside the game's queue, so moves never wait.
 
-import { about, ownAgent, seesAll } from "./api.js";
+import { about, ownAgent, samePlay, seesAll } from "./api.js";
 import { movesText, spokenMove, withoutColumn } from "./cards.js";
 import { notify } from "./notice.js";
 import { work } from "./work.js";
@@ -61,8 +61,7 @@ export class Help {
       const text = answer.verdict === "lost" ? "No, this can no longer be won." : "Unknown: the solver gave up.";
       if (answer.keep === null) return notify(text);
       const back = game.record.moves.length - answer.keep;
-      const { position } = game;
-      const undo = () => game.inTurn(() => position === game.position && game.keep(answer.keep));
+      const undo = () => game.inTurn(() => samePlay(answer.record, game.record) && game.keep(answer.keep));
       notify(text, { [`Undo ${movesText(back)}, to where it could`]: undo });
     });
   }

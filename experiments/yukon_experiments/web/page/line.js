@@ -1,6 +1,6 @@
 // A line for watch.js that the server fills as it is watched. The agent is asked about the known moves, and then plays on.
 
-import { Busy, Unanswered, about, ask } from "./api.js";
+import { about, ask, isUnanswered } from "./api.js";
 
 const RETRY = 500; // milliseconds, while the server is busy or gone
 const SCRIPT = 120; // known moves that go with one question
@@ -39,7 +39,7 @@ export class Line {
         await this.#think();
       } catch (error) {
         if (this.#stopped.signal.aborted) return;
-        if (error instanceof Busy || error instanceof Unanswered) await new Promise((done) => setTimeout(done, RETRY));
+        if (error.status === 429 || isUnanswered(error)) await new Promise((done) => setTimeout(done, RETRY));
         else this.fault = error.message;
       }
       this.onChange();

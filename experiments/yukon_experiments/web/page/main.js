@@ -2,7 +2,7 @@
 
 import * as address from "./address.js";
 import { Advice } from "./advice.js";
-import { Refusal, Unanswered, serverAnswers, watchServer } from "./api.js";
+import { isRefusal, isUnanswered, serverAnswers, watchServer } from "./api.js";
 import { movesText, spelled, spokenMove } from "./cards.js";
 import { FULL_RANKS, GRADES, MINI_RANKS, WHAT_A_DEAL_IS, parseDeal, randomDeal, rulesOf, sameRules, traitsOf } from "./deals.js";
 import { dialogActions } from "./dialogs.js";
@@ -13,7 +13,7 @@ import { Hand } from "./hand.js";
 import { Help } from "./help.js";
 import { listenToKeys } from "./keys.js";
 import { Naming } from "./naming.js";
-import { notify, offer, say, showStorage, showWait, stand, watchFocus } from "./notice.js";
+import { notify, offer, say, showStorage, showWait, stand } from "./notice.js";
 import { Reviewing } from "./reviewing.js";
 import * as saved from "./saved.js";
 import { sound } from "./sounds.js";
@@ -48,7 +48,7 @@ const hand = new Hand(table, {
   say,
   // The server has the rules, and so the reason.
   refuse: (move) => game.play(move).catch((error) => {
-    showError(error instanceof Refusal ? new Error(`${spelled(error.message.replace(/^move \d+: /, ""))}.`) : error);
+    showError(isRefusal(error) ? new Error(`${spelled(error.message.replace(/^move \d+: /, ""))}.`) : error);
     sound("refuse");
   }),
 });
@@ -56,7 +56,7 @@ let arriving = false; // the view comes from the address, so it makes no new ent
 
 /** A server that does not answer has a notice of its own, which goes when it is back. */
 function showError(error) {
-  if (error.name !== "AbortError" && !(error instanceof Unanswered)) notify(error.message, game.position ? {} : { "Try again": followAddress });
+  if (error.name !== "AbortError" && !isUnanswered(error)) notify(error.message, game.position ? {} : { "Try again": followAddress });
 }
 
 /** Whether a slow answer may take the table: the player has not moved on, or turned to something else. */
@@ -130,9 +130,7 @@ function announce(cause) {
   if (cause === "played") sound(position.ending === "won" ? "win" : last.endsWith(">F") ? "home" : "move");
 }
 
-function clearMarks() {
-  for (const className of ["hinted", "hinted-target"]) table.mark(className, []);
-}
+const clearMarks = () => ["hinted", "hinted-target"].forEach((className) => table.mark(className, []));
 
 function drawGame(fresh) {
   const { record, position } = game;
@@ -224,7 +222,7 @@ async function sendSafeCardsHome() {
   if (!game.position?.safe.length) return say("No card is safe to send home");
   while (game.position.safe.length && !stage.mode) {
     await game.play(game.position.safe[0]);
-    await game.follow();
+    await game.follow(); // in case another tab moved first
     await new Promise((done) => setTimeout(done, SAFE_PAUSE));
   }
 }
@@ -285,7 +283,7 @@ function followAddress() {
   game.inTurn(async () => {
     arriving = true;
     await openView(view).catch(async (error) => {
-      if (!game.position && !(error instanceof Unanswered)) await resumeOwn();
+      if (!game.position && !isUnanswered(error)) await resumeOwn();
       throw error;
     });
   });
@@ -304,7 +302,6 @@ function followOtherTabs() {
 
 onClicks(actions);
 listenToKeys({ table, game, hand, stage });
-watchFocus(table.focus);
 watchServer((text, isBack) => {
   showWait(text);
   if (!serverAnswers()) hand.settle();

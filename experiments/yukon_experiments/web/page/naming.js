@@ -1,6 +1,6 @@
 // In an entered game the player names each card as it is turned, and can correct any that was misnamed.
 
-import { Refusal, about, ask } from "./api.js";
+import { about, ask } from "./api.js";
 import { RANKS, SUITS, movesText, spoken } from "./cards.js";
 import { byId, connectPad, onClicks } from "./dom.js";
 import { notify } from "./notice.js";
@@ -18,7 +18,7 @@ export async function startCorrected(game, record, count = record.moves.length) 
   try {
     await game.restart(record, { moves: moves.slice(0, count), undone: [...moves.slice(count), ...undone] });
   } catch (error) {
-    if (!(error instanceof Refusal && error.move)) throw error;
+    if (!error.move) throw error;
     return startCorrected(game, record, error.move - 1);
   }
   if (count === moves.length) return "Corrected.";
@@ -92,7 +92,7 @@ export class Naming {
       await game.rename(corrected);
       notify(`Corrected to ${spoken(right)}.${exchange}`, pile && { "Correct that one": () => this.#open(wrong) });
     } catch (error) {
-      if (!(error instanceof Refusal && error.move)) throw error;
+      if (!error.move) throw error;
       notify((await startCorrected(game, { ...game.record, ...corrected })) + exchange);
     }
   }

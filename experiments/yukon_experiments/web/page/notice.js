@@ -1,21 +1,13 @@
 // Messages: a bar under the table, and a line that only screen readers get.
 
-import { byId, make } from "./dom.js";
+import { byId, focusTable, make } from "./dom.js";
 
 // The bar's parts. No passing message or wait takes away what stands there about the game, or its buttons.
 const parts = { standing: null, storage: null, passing: null, offer: null, work: null, wait: null };
 
-let onFocusLost = () => {};
 let isDismissed = false; // the notice about the storage
 
-/** `listener` is called when a button goes that had the keyboard's focus. */
-export function watchFocus(listener) {
-  onFocusLost = listener;
-}
-
-export function say(text) {
-  byId("spoken").textContent = text;
-}
+export const say = (text) => void (byId("spoken").textContent = text);
 
 function drawButtons(actions) {
   const bar = byId("notice-buttons");
@@ -39,7 +31,7 @@ function set(part, text, buttons) {
   byId("notice").hidden = !shown.length;
   byId("notice-text").textContent = shown.map((one) => one.text).join("\n");
   drawButtons(Object.assign({}, ...shown.map((one) => one.buttons)));
-  if (focused && !focused.isConnected) onFocusLost();
+  if (focused && !focused.isConnected) focusTable();
 }
 
 // Without text, each clears its part. `buttons` has an action for each label.

@@ -23,9 +23,9 @@ function candidateTable({ candidates, work }, classOf, point) {
     row.style.setProperty("--share", `${100 * (candidate.preference ?? 0)}%`);
     return row;
   });
-  const counts = Object.entries(work).map(([name, number]) => `${count(number)} ${name}`);
+  const counts = Object.entries(work).map(([name, number]) => `${name} ${count(number)}`);
   const title = counts.length ? `Its work: ${counts.join(", ")}` : "Its plans";
-  return make("table", {}, make("thead", {}, make("tr", {}, make("th", {}, title), ...headings)), make("tbody", {}, ...rows));
+  return make("table", {}, make("thead", {}, make("tr", {}, make("th", { title }, title), ...headings)), make("tbody", {}, ...rows));
 }
 
 /** Returns the step at which the agent chose the plan that it is following. In mid-plan it names only the rest of that. */

@@ -1,6 +1,6 @@
 // A mode borrows the table from the game: to review, to watch, to enter a position or to correct a card.
 
-import { byId, isDialogOpen } from "./dom.js";
+import { byId, focusTable, isDialogOpen } from "./dom.js";
 
 export class Stage {
   // A mode has a `title` and the id of its `panel`. It may have `tap(card, pile, isFaceDown)` and `leave()`.
@@ -8,7 +8,7 @@ export class Stage {
 
   /** `onChange` is called when a mode has taken the table, and when the game has it back. */
   constructor(table, onChange) {
-    Object.assign(this, { table, onChange });
+    this.onChange = onChange;
     table.element.addEventListener("click", ({ target, clientX, clientY }) => {
       const { card, pile = table.pileAt(clientX, clientY) } = target.closest("[data-pile]")?.dataset ?? {};
       if (pile) this.mode?.tap?.(card, pile, target.matches(".down"));
@@ -40,7 +40,7 @@ export class Stage {
     this.mode = mode;
     if (last !== mode) last?.leave?.();
     this.onChange();
-    if (byKeyboard && !mode) this.table.focus();
+    if (byKeyboard && !mode) focusTable();
   }
 
   close = () => this.mode && this.open(null);

@@ -94,12 +94,8 @@ export function loadAll(pattern) {
 
 /** Tries to store whatever is still waiting, and returns whether everything is now stored. */
 export function flush() {
-  for (const [key, text] of unsaved) {
-    attempt(() => {
-      localStorage.setItem(`yukon.${key}`, text);
-      unsaved.delete(key);
-    });
-  }
+  const store = (key, text) => localStorage.setItem(`yukon.${key}`, text) ?? unsaved.delete(key);
+  for (const [key, text] of unsaved) attempt(() => store(key, text));
   return !unsaved.size;
 }
 

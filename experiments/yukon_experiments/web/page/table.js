@@ -27,16 +27,12 @@ export class Table {
   #piles = new Map(); // the elements of each pile that can take the focus, its empty place first
   #position = null;
   #pointed = {}; // the plans that arrows show, by class
+  piles = []; // the columns, of which Mini Yukon has three, and then the foundations
   onDraw = () => {};
 
   constructor(element) {
     this.element = element;
     new ResizeObserver(() => this.#position && this.#lay()).observe(element);
-  }
-
-  /** The columns, of which Mini Yukon has three, and then the foundations. */
-  get piles() {
-    return [...COLUMNS.slice(0, this.#position?.columns.length ?? 0), ...(this.#position ? FOUNDATIONS : [])];
   }
 
   card = (name) => this.#elements.get(name);
@@ -149,6 +145,7 @@ export class Table {
 
   draw(position, fresh = false) {
     [this.#position, this.#pointed] = [position, {}];
+    this.piles = [...COLUMNS.slice(0, position.columns.length), ...FOUNDATIONS];
     this.#lay(fresh);
   }
 
@@ -175,8 +172,6 @@ export class Table {
     this.point(this.#pointed);
     this.onDraw();
   }
-
-  focus = () => this.element.querySelector('[data-pile][tabindex="0"]')?.focus({ preventScroll: true });
 
   /** Tab enters the table at one card, and the arrow keys do the rest. */
   setTabStop(stop) {

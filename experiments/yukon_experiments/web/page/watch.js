@@ -32,7 +32,7 @@ export class Watch {
     Object.assign(this, { table, stage });
     byId("watch-step").addEventListener("input", ({ target }) => this.jump(target.valueAsNumber));
     onClicks({
-      "watch-play": () => this.#play(!this.#playing),
+      "watch-play": () => this.#pressPlay(),
       "watch-back": () => this.jump(this.step - 1),
       "watch-on": () => this.jump(this.step + 1),
       "watch-start": () => this.jump(0),
@@ -65,7 +65,6 @@ export class Watch {
 
   /** One agent starts playing if `playing`. Two wait where they first part, unless a later `step` is given. */
   open({ title, lines }, { playing = false, side = 0, step = 0 } = {}) {
-    for (const line of this.lines) line.stop?.();
     this.lines = lines;
     [this.side, this.#wanted, this.#seeksFork, this.#drawn] = [side, Math.max(0, step), lines.length > 1 && !step, {}];
     for (const line of lines) line.onChange = () => this.#draw();
@@ -77,7 +76,6 @@ export class Watch {
   }
 
   leave() {
-    this.#playing = false;
     clearTimeout(this.#timer);
     for (const line of this.lines) line.stop?.();
     this.onLeave();
@@ -86,23 +84,23 @@ export class Watch {
   tap = () => this.#play(false);
 
   #play(playing) {
-    if (playing && this.line.ending && this.step === this.line.moves.length) this.#wanted = this.line.from;
-    if (playing) this.#seeksFork = false;
-    if (playing) for (const line of this.lines.filter(({ stop }) => stop)) line.fault = null; // it is asked again
+    clearTimeout(this.#timer);
     this.#playing = playing;
-    this.#schedule();
+    if (playing) this.#timer = setTimeout(() => this.#advance(), MOVE_TIME / this.#speed);
     this.#draw();
   }
 
-  #schedule() {
-    clearTimeout(this.#timer);
-    if (this.#playing) this.#timer = setTimeout(() => this.#advance(), MOVE_TIME / this.#speed);
+  /** Play starts a finished game again, and asks an agent that has failed again. */
+  #pressPlay() {
+    if (this.line.ending && this.step === this.line.moves.length) this.#wanted = this.line.from;
+    if (!this.#playing && this.line.stop) for (const line of this.lines) line.fault = null;
+    this.#seeksFork = false;
+    this.#play(!this.#playing);
   }
 
   #advance() {
     if (!this.line.isThinkingAt?.(this.step)) this.#wanted = Math.min(this.step + 1, this.line.moves.length);
-    this.#schedule();
-    this.#draw();
+    this.#play(true);
   }
 
   jump(step) {
@@ -112,8 +110,7 @@ export class Watch {
 
   #setSpeed(speed) {
     this.#speed = Math.min(Math.max(speed, SLOWEST), FASTEST);
-    this.#schedule();
-    this.#draw();
+    this.#play(this.#playing);
   }
 
   #choose(side) {
@@ -126,7 +123,7 @@ export class Watch {
     const fork = this.#fork;
     if (this.#seeksFork && fork !== null) [this.#wanted, this.#seeksFork] = [fork, false];
     const { line, lines, step } = this;
-    if (step === line.moves.length && (line.ending || line.fault)) this.#playing = false;
+    if (step === line.moves.length && (line.ending || line.fault)) [this.#playing, this.#timer] = [false, clearTimeout(this.#timer)];
     for (const one of lines) one.thinkUpTo?.(lines.length > 1 ? Infinity : this.#wanted + 2);
     this.#drawControls(fork);
     this.#drawGraph(fork);

@@ -82,7 +82,7 @@ export class Watching {
   #next() {
     const [{ view }, { record }] = [this, this.game];
     const following = view.list ? { list: Number(view.list) + 1 } : viewOf({ ...record, deal: followingDeal(record.deal) });
-    return this.open({ ...view, ranks: record.ranks, game: null, side: 0, move: 0, ...following }, true);
+    return this.open({ ...view, game: null, side: 0, move: 0, ...following }, true);
   }
 
   /** Goes to the move at which another tab has left the game, or closes the panel if that is not in the line. */
