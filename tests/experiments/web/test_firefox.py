@@ -14,10 +14,12 @@ from yukon_env import Game
 PREFERENCES = {"marionette.port": 0, "ui.prefersReducedMotion": 1, "dom.ipc.processPrelaunch.enabled": False}
 SHOWS = """const [selector, text, done] = arguments;
 const look = () => document.body.ariaBusy == "false" && document.querySelector(selector).textContent.match(text);
-const timer = setInterval(() => look() && done(clearInterval(timer)), 5);"""
-SPOTS = """document.body.dispatchEvent(new PointerEvent("pointerdown", { clientX: -99 })); // ends any double tap
-return [...arguments].map((selector) => document.querySelector(selector).getBoundingClientRect())
-  .map((box) => ({ type: "pointerMove", x: Math.round(box.x + box.width / 2), y: Math.round(box.y + 7) }));"""
+const timer = setInterval(() => look() && done(clearInterval(timer)), 20);"""
+SPOTS = """const [selectors, done] = arguments;
+document.body.dispatchEvent(new PointerEvent("pointerdown", { clientX: -99 })); // ends any double tap
+const spot = (box) => ({ type: "pointerMove", x: Math.round(box.x + box.width / 2), y: Math.round(box.y + 7) });
+const spots = () => selectors.map((selector) => spot(document.querySelector(selector).getBoundingClientRect()));
+new ResizeObserver((_, self) => done(spots(), self.disconnect())).observe(document.body); // once the cards are laid"""
 
 
 class Firefox:
@@ -26,7 +28,7 @@ class Firefox:
     def __init__(self, stream):
         self.stream = stream
         self._receive()
-        self.call("NewSession", timeouts={"script": 120_000})
+        self.call("NewSession", timeouts={"script": 60_000})
 
     def _receive(self):
         length = b"".join(iter(lambda: self.stream.read(1) or b":", b":"))
@@ -45,7 +47,7 @@ class Firefox:
 
     def drag(self, *selectors):
         """With one selector, it is a click."""
-        start, *end = self.call("ExecuteScript", script=SPOTS, args=selectors)
+        start, *end = self.call("ExecuteAsyncScript", script=SPOTS, args=[selectors])
         actions = [start, {"type": "pointerDown", "button": 0}, *end, {"type": "pointerUp", "button": 0}]
         self.call("PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": actions}])
 

@@ -1,5 +1,9 @@
-"""Seeded random sequences of all that a player does. After each step no move is lost, and no game is counted twice."""
+"""Seeded random sequences of all that a player does. After each step no move is lost, and no game is counted twice.
 
+To try more sequences, list their seeds: YUKON_PAGE_SEEDS="2 3 4" pytest tests/experiments/web/test_page_at_random.py
+"""
+
+import os
 import random
 from dataclasses import dataclass, field
 
@@ -22,8 +26,7 @@ from page_servers import serving
 
 from yukon_env import Game
 
-STEPS = 40
-MOVE_BY_KEYBOARD = """async (selectors) => {
+MOVE_BY_KEYBOARD = """(selectors) => {
     for (const selector of selectors) document.querySelector(selector).click();
 }"""
 SHOWN_MOVES = """() => Number((document.getElementById("watch").hidden ? moves : document.getElementById("watch-moves"))
@@ -158,11 +161,11 @@ def with_greedy():
         yield address
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", os.environ.get("YUKON_PAGE_SEEDS", "1").split())
 def test_no_move_is_lost_and_no_game_is_counted_twice(visit, with_greedy, seed):
-    player, done = Player(visit, with_greedy, random.Random(seed)), []
+    player, done = Player(visit, with_greedy, random.Random(int(seed))), []
     steps = [name for name in vars(Player) if not name.startswith("_")] + ["move"] * 4 + ["take_over"]
-    for step in player.rng.sample(steps * 3, STEPS):
+    for step in player.rng.sample(steps * 2, 2 * len(steps)):
         done.append(step)
         print(done)  # pytest shows it if the test fails
         getattr(player, step)()

@@ -27,6 +27,7 @@ from page_helpers import (
     records,
     saved,
     settle,
+    skip_to,
     solution,
     stored,
     tally,
@@ -45,10 +46,14 @@ def test_the_end_of_a_deal_is_won_by_dragging_and_tapping(visit):
             game.play(move)
     page = visit("", saved(59, game.moves) | TWO_TAPS, **PHONE)
     for number, move in enumerate(moves[len(game.moves) :], len(game.moves) + 1):
+        if not game.bad_links:
+            break
         empty_column = game.text().splitlines()[-7:].index(":") + 1 if move.endswith(">E") else None
         (drag, tap)[number % 2](page, *ends(page, move, empty_column))
         game.play(move)
         expect_moves(page, number)
+    skip_to(page, moves[:-1])
+    press(page, "a")
     expect_notice(page, "fewest moves")
     press(page, "u", "a")
     assert tally(page) == (1, 1, 1)

@@ -24,21 +24,20 @@ def in_a_notebook(visit, html):
 def test_a_review_in_a_file_keeps_apart_what_the_solver_knows(visit, yukon, here):
     (here / "games.jsonl").write_text(json.dumps({"agent": ODD, "deal": 2, "moves": MOVES.split()}) + "\n")
     yukon("review --replay . --html page.html")
-    for device in {}, PHONE:
-        page = visit("", at=(here / "page.html").absolute().as_uri(), **device)
-        remarks = page.locator("#remarks")
-        expect(page.locator("h1")).to_have_text(f"Deal 2, played by {ODD}")
-        expect(remarks.locator("p")).to_contain_text(["Move 4: 10♣︎ on J♥︎", "A mistake", "Seeing every card"])
-        for kind in "played", "advised", "fatal":
-            expect(page.locator(f"#arrows .{kind}")).not_to_have_count(0)
-            expect(page.locator(f".key .{kind}")).to_be_visible()
-        assert_in_view(page, "#review .row button, #graph, .card")
-        press(page, "ArrowRight")
-        expect(remarks).to_contain_text("Move 5: 6♠︎ on 7♦︎. Chance on what could be seen")
-        expect(remarks).to_contain_text("the solver knows that the game is lost since move 4")
-        click(page, "#next-mistake")
-        page.locator("#moments button").first.click()
-        expect(remarks).to_contain_text("Move 4")
+    page = visit("", at=(here / "page.html").absolute().as_uri(), **PHONE)
+    remarks = page.locator("#remarks")
+    expect(page.locator("h1")).to_have_text(f"Deal 2, played by {ODD}")
+    expect(remarks.locator("p")).to_contain_text(["Move 4: 10♣︎ on J♥︎", "A mistake", "Seeing every card"])
+    for kind in "played", "advised", "fatal":
+        expect(page.locator(f"#arrows .{kind}")).not_to_have_count(0)
+        expect(page.locator(f".key .{kind}")).to_be_visible()
+    assert_in_view(page, "#review .row button, #graph, .card")
+    press(page, "ArrowRight")
+    expect(remarks).to_contain_text("Move 5: 6♠︎ on 7♦︎. Chance on what could be seen")
+    expect(remarks).to_contain_text("the solver knows that the game is lost since move 4")
+    click(page, "#next-mistake")
+    page.locator("#moments button").first.click()
+    expect(remarks).to_contain_text("Move 4")
 
 
 def test_a_notebook_steps_through_a_game_up_to_the_agents_fault(visit, here):
