@@ -58,12 +58,13 @@ def labelled(agents: GivenAgents, labels: Iterable[str] | None = None) -> dict[s
         given = [(label or None, agent) for label, (_, agent) in zip(names, given, strict=True)]
     found: dict[str, str | Agent] = {}
     for label, agent in given:
-        is_name = isinstance(agent, str | PathLike)
-        name = fspath(agent) if is_name else (agent if inspect.isclass(agent) else type(agent)).__name__
+        if isinstance(agent, PathLike):
+            agent = fspath(agent)
+        name = agent if isinstance(agent, str) else (agent if inspect.isclass(agent) else type(agent)).__name__
         label = printable(str(name if label is None else label))
         if label in found:
             raise YukonError(f"the agent {label} is given twice; give each agent a label of its own")
-        found[label] = name if is_name else checked_agent(agent, label)
+        found[label] = agent if isinstance(agent, str) else checked_agent(agent, label)
     return found
 
 

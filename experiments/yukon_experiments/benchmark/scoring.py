@@ -87,7 +87,7 @@ def _score(judge: str, game: Record, optimal: OptimalPlay | None) -> Record:
 
 def _score_batch(judge: str, deals: list[list[Record]]) -> tuple[dict[tuple[str, Deal], Record], list[float]]:
     """Score the games of some deals, and return the scores and the time that each deal took."""
-    scores, seconds = {}, []
+    scores, seconds = dict[tuple[str, Deal], Record](), list[float]()
     for games in deals:  # the games of one deal share positions, which are evaluated only once
         started, optimal = clock(), OptimalPlay() if judge == EXACT else None
         scores |= {(game["agent"], game["deal"]): _score(judge, game, optimal) for game in games}

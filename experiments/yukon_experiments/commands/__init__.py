@@ -23,11 +23,6 @@ def whole(text: str) -> int:
     return int(number(text, whole=True))
 
 
-def add_rule_argument(parser: ArgumentParser) -> None:
-    text = "cards may not come back from the foundations, as in PySolFC and KPat"
-    parser.add_argument("--no-return", dest="foundation_return", action="store_false", help=text)
-
-
 def add_ranks_argument(parser: ArgumentParser) -> None:
     """Add the option `--ranks` to a parser."""
     text = "play Mini Yukon, which has three columns and only the top 4, 5 or 6 ranks (default: 13, the full game)"

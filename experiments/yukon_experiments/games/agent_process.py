@@ -21,6 +21,7 @@ from yukon_agents.players.registry import BUILT_IN, VERSIONS
 from yukon_env import YukonError
 from yukon_env.arrays import Array
 from yukon_env.errors import excerpt
+from yukon_env.observations.registry import Observations
 from yukon_experiments.games.fingerprint import warm_up
 from yukon_experiments.games.playing import error_text
 from yukon_experiments.games.solving import SOLVER, SOLVER_DEFAULTS, solver_options
@@ -173,7 +174,8 @@ class AgentSpec:
     def _make(self) -> None:
         _loaded.clear()
         if self.name == SOLVER:
-            _loaded[self.key] = functools.partial(solve, **solver_options(self.options))
+            budget = solver_options(self.options)
+            _loaded[self.key] = lambda game: solve(game, **budget)
             return
         with self._unpacked() as (name, options):
             _loaded[self.key] = load(name, **options)
@@ -280,11 +282,11 @@ class AgentProcess:
         """Call the agent's `reset`."""
         self.call(_call_method, "reset", seed, rules)
 
-    def act(self, observation: Any, action_mask: Array) -> int:
+    def act(self, observation: Observations, action_mask: Array) -> int:
         """Return the result of the agent's `act`."""
         return self.call(_call_method, "act", observation, action_mask)
 
-    def analyse(self, observation: Any, action_mask: Array) -> Analysis | None:
+    def analyse(self, observation: Observations, action_mask: Array) -> Analysis | None:
         """Return the result of the agent's `analyse`, or None if it has no such method."""
         return self.call(_analyse, observation, action_mask) if self.analyses else None
 

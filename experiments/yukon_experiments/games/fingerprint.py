@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from yukon_agents import Agent
 from yukon_agents.cancelling import Cancelled, check_cancelled
-from yukon_env import Game, parse_action
+from yukon_env import parse_action
 from yukon_env.rules import Rules
 from yukon_experiments.games.playing import play_game
 from yukon_experiments.games.records import Record, game_record, start_of
@@ -58,7 +58,7 @@ def _play(agent: Agent, starts: list[Start], timeout: float | None, min_moves: i
             raise Cancelled
 
     for record, seed in starts:
-        game: Game = start_of(record)
+        game = start_of(record)
         games.append(bytearray())
         start_clock()
         with suppress(Cancelled):
@@ -73,7 +73,7 @@ def _play(agent: Agent, starts: list[Start], timeout: float | None, min_moves: i
 def _with_fixed_budget(agent: Agent) -> Agent | None:
     """Return a copy of a timed search that has a fixed budget instead, if the agent can make one."""
     is_timed = not getattr(agent, "repeatable", True)
-    return agent.with_budget(_FIXED_BUDGET) if is_timed and hasattr(agent, "with_budget") else None  # type: ignore[attr-defined]
+    return agent.with_budget(_FIXED_BUDGET) if is_timed and hasattr(agent, "with_budget") else None
 
 
 def warm_up(agent: Agent, rules: Rules, timeout: float | None = None) -> None:

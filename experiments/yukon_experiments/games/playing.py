@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from yukon_agents import Agent
 from yukon_agents.cancelling import Cancelled, cancellable, check_cancelled
 from yukon_env import MAX_STEPS, Game, YukonError
 from yukon_env.arrays import Array
+from yukon_env.observations.registry import Observations
 from yukon_env.text.notation import checked_action
 from yukon_experiments.support.clock import clock, cpu_clock
 
@@ -40,7 +41,7 @@ def ending(game: Game) -> str | None:
     return "hopeless" if game.hopeless() else None
 
 
-def view(game: Game) -> tuple[Any, Array]:
+def view(game: Game) -> tuple[Observations, Array]:
     """Return the arguments of an agent's `act` and `analyse`: the board observation and the `(152,)` action mask."""
     return game.observe(), game.action_mask().astype(np.int8)
 

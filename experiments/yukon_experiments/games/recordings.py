@@ -21,6 +21,7 @@ from yukon_env import Game, YukonError, action_name
 from yukon_env.arrays import Array
 from yukon_env.envs.vector import YukonVectorEnv
 from yukon_env.errors import whole_number
+from yukon_env.observations.registry import Observations
 from yukon_env.rules import Rules, combined_rules
 from yukon_env.text.board import Board
 from yukon_experiments.games import same_agent
@@ -103,7 +104,7 @@ class _AnalysedAgent:
     def reset(self, seed: int, rules: Rules) -> None:
         self.agent.reset(seed, rules)
 
-    def act(self, observation: Any, action_mask: Array) -> int:
+    def act(self, observation: Observations, action_mask: Array) -> int:
         if hasattr(self.agent, "analyse"):
             self.analyses.append(self.agent.analyse(observation, action_mask))
         return self.agent.act(observation, action_mask)

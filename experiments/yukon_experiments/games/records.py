@@ -54,11 +54,6 @@ def game_record(deal: int | str, board: str | None, rules: Rules) -> Record:
     return record | {name: value for name, value in vars(rules).items() if value != _STANDARD_FIELDS[name]}
 
 
-def identity(deal: int | str, board: str | None, foundation_return: bool, face_down: int = 6) -> Record:
-    """Call `game_record`."""
-    return game_record(deal, board, Rules(foundation_return, face_down))
-
-
 def rules_of(record: Mapping[str, Any]) -> Rules:
     """Return the rules of a stored game, or raise `YukonError` if they are not valid."""
     return Rules(**_rule_fields(record))
@@ -78,7 +73,7 @@ def start_of(record: Mapping[str, Any]) -> Game:
     """
     if not isinstance(record, Mapping) or not (isinstance(record.get("deal"), int) or "board" in record):
         raise YukonError(f'a stored game needs a "deal" number or a "board", and this has none: {excerpt(record)}')
-    source = record.get("board") or record.get("deal")
+    source = record.get("board") or record.get("deal", "")
     return _dealt(source, rules_of(record)).copy() if isinstance(source, int) else Game(source, **_rule_fields(record))
 
 

@@ -158,7 +158,8 @@ def describe_named(
         **declared,
     )
     for run in runs.values():  # the agent was loaded from a copy, which lacks the run's log
-        description.training = run.training and TrainingCost.model_validate(run.training, from_attributes=True)
+        trained = run.training
+        description.training = TrainingCost.model_validate(trained, from_attributes=True) if trained else None
     description.repeatable &= description.options.get("seconds") is None
     description.behaviour = fingerprint_in(process, spec, fixed_starts(rules), description.repeatable, timeout)
     return description
@@ -209,10 +210,10 @@ def _identity(agent: AgentDescription, now: AgentDescription) -> dict[str, objec
     options = {name: value for name, value in now.defaults.items() if name in now.options} | agent.options
     if now.defaults and ANY_OPTION not in now.defaults:  # if a removed option mattered, the fingerprint shows it
         options = {name: value for name, value in options.items() if name.partition(".")[0] in now.defaults}
-    fields = {"name": agent.name, "options": {name: options[name] for name in options if name not in now.file_options}}
+    options = {name: value for name, value in options.items() if name not in now.file_options}
     if ITSELF in now.file_options and agent.weights:
-        del fields["name"]  # a run or a model may have moved
-    return fields
+        return {"options": options}  # a run or a model may have moved
+    return {"name": agent.name, "options": options}
 
 
 def _also_in(settings: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:

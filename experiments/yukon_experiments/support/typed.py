@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 
 from yukon_env.errors import YukonError, excerpt
-from yukon_env.text.numbers import read_number as read_number
 
 
 def split_list(text: str, name: str, warn: bool = True) -> list[str]:
