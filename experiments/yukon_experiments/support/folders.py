@@ -120,7 +120,7 @@ def _back_up(files: list[Path], folder: Path) -> None:
     backup = next(path for number in count(1) if not (path := folder / f"backup-{number}").exists())
     backup.mkdir()
     for file in files:
-        shutil.copy2(file, backup)
+        shutil.copy(file, backup)
 
 
 @contextmanager
