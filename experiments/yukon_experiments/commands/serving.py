@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing
 
-from waitress.server import BaseWSGIServer
+from waitress.server import TcpWSGIServer
 
 from yukon_env import Rules, YukonError
 from yukon_env.errors import whole_number
@@ -87,11 +87,11 @@ def serve(arguments: Namespace, command: str, agents: list[str], against: str | 
         _run(make_server(app, arguments.host, port), arguments)
 
 
-def _run(server: BaseWSGIServer, arguments: Namespace) -> None:
+def _run(server: TcpWSGIServer, arguments: Namespace) -> None:
     """Print the address, open it in a browser, and answer requests."""
     everywhere = arguments.host in ("", "0.0.0.0", "::")
     host = "localhost" if everywhere else f"[{arguments.host}]" if ":" in arguments.host else arguments.host
-    address = f"http://{host}:{server.effective_port}/"
+    address = f"http://{host}:{server.getsockname()[1]}/"
     print(address, flush=True)
     if everywhere:
         name = f"{socket.gethostname()}.local"

@@ -6,7 +6,7 @@ The unknown cards are dealt in an arbitrary order, and each named card is swappe
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import takewhile, zip_longest
+from itertools import takewhile
 
 from yukon_env import Game, View
 from yukon_env.errors import NotationError, excerpt
@@ -49,7 +49,8 @@ def _placed(view: View, named: list[list[str]]) -> Board:
 def _still_valid(view: View, named: Sequence[Sequence[str]]) -> list[list[str]]:
     """Return the names that fit the starting position, which may have been edited since they were given."""
     free, valid = {CARD_NAMES[card] for card in view.unseen}, []
-    for down, names in zip_longest(view.down, named[: len(view.down)], fillvalue=()):
+    for column, down in enumerate(view.down):
+        names = named[column] if column < len(named) else []
         if len(names) > down:  # a card has left the column, and the others have closed up
             names = [name for name in names if name in free]
         valid.append(list(takewhile(free.__contains__, dict.fromkeys(names)))[:down])

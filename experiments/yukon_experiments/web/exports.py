@@ -58,7 +58,7 @@ def exported_games(file: Path) -> Iterator[Record]:
     for game in read_versioned(file, _Export, EXPORT_FORMAT, "export of the page").items.games.games:
         rules = Rules(not game.no_return, ranks=game.ranks)
         if game.board is None:
-            yield game_record(checked_deal(game.deal), None, rules) | {"moves": game.moves}
+            yield game_record(checked_deal(game.deal or ""), None, rules) | {"moves": game.moves}
             continue
         entered_count += 1
         found = entered.replay(game.board, game.moves, game.named, game.turned, rules.foundation_return)

@@ -152,6 +152,7 @@ class Players:
     def __init__(self, chosen: str | None = None, timeout: float = MOVE_SECONDS) -> None:
         self.chosen, self._timeout, self._by_name = chosen, timeout, dict[str, Player]()
         for rules in Rules(), MINI_RULES:
+            self.add(default_agent(rules))
             self.own(rules)
 
     def own(self, rules: Rules) -> Player:

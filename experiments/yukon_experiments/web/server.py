@@ -5,12 +5,12 @@ import ipaddress
 import socket
 import threading
 from collections.abc import Mapping
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar, cast
 from urllib.parse import urlencode, urlsplit
 
 from flask import Flask, Response, abort, jsonify, render_template, request
 from pydantic import BaseModel, Field, NonNegativeInt, StrictInt, ValidationError
-from waitress.server import BaseWSGIServer, create_server
+from waitress.server import TcpWSGIServer, create_server
 from werkzeug.exceptions import HTTPException
 
 from yukon_agents.analysis.fatal import winnable_until
@@ -30,7 +30,7 @@ from yukon_experiments.web.work import SlowWork, WithProgress, holding
 MAX_GAME_MOVES = 5000
 MAX_REQUEST_BYTES = 65_536
 _SECONDS = {"advice": 50, "deal": 60, "review": 120}  # after which the server gives up
-_SERVER_OPTIONS = {
+_SERVER_OPTIONS: dict[str, Any] = {
     "threads": 8,
     "max_request_body_size": 16 * MAX_REQUEST_BYTES,
     # Idle connections are dropped within seconds, so that they cannot use up the limit.
@@ -65,10 +65,10 @@ class _Question(BaseModel, extra="forbid"):
     ranks: StrictInt | None = None
 
     def replayed(self, moves: list[str]) -> Game | entered.Entered:
-        if (self.deal is None) == (self.board is None):
-            abort(400, "give either a deal or a board")
-        if self.board is not None:
+        if self.board is not None and self.deal is None:
             return entered.replay(self.board, moves, self.named, self.turned, self.foundation_return, self.ranks)
+        if self.board is not None or self.deal is None:
+            abort(400, "give either a deal or a board")
         rules = combined_rules(None, foundation_return=self.foundation_return, ranks=self.ranks)
         return table.replay(checked_deal(self.deal), moves, rules)
 
@@ -265,7 +265,7 @@ def make_app(
     return app
 
 
-def make_server(app: Flask, host: str, port: int) -> BaseWSGIServer:
+def make_server(app: Flask, host: str, port: int) -> TcpWSGIServer:
     """Return a server that is listening. It starts to answer when its method `run` is called.
 
     Raises:
@@ -276,4 +276,4 @@ def make_server(app: Flask, host: str, port: int) -> BaseWSGIServer:
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", error)).split(" (while")[0].lower()
         raise YukonError(f"cannot listen on {host} port {port}: {cause}; choose another --port or --host") from None
-    return create_server(app, sockets=[listener], **_SERVER_OPTIONS)
+    return cast(TcpWSGIServer, create_server(app, sockets=[listener], **_SERVER_OPTIONS))

@@ -49,7 +49,6 @@ def _stored_name(folder: Path, label: str) -> tuple[str, int]:
 
 def _relocated(name: str, folder: Path) -> str:
     """Return an agent's name with its relative paths resolved, as the results may have been made in another folder."""
-
     plain, options = split_options(name)
     if isinstance(options.get("evaluator"), str):
         options["evaluator"] = _found_from(folder, options["evaluator"])

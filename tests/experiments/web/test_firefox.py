@@ -94,8 +94,10 @@ def test_the_end_of_a_game_and_its_review(firefox, address):
     firefox.drag("#notice button:last-child")
     firefox.shows("#verdict", "Won after")
     firefox.drag("#step")
-    firefox.shows("#remarks", "^Move [1-9][0-9]:")  # the middle, where it opened at the first
+    middle = (len(game.moves) + 52 - sum(game.view().home)) // 2
+    in_the_middle = f"^Move ({middle}|{middle + 1}|{middle + 2}):"
+    firefox.shows("#remarks", in_the_middle)
     firefox.call("Refresh")
-    firefox.shows("#remarks", "^Move [1-9][0-9]:")
+    firefox.shows("#remarks", in_the_middle)
     firefox.drag("#close-review")
     firefox.shows("#notice", "Won in")
