@@ -56,7 +56,7 @@ def gumbel(
                 visits = max(_MIN_VISITS_PER_BATCH, int(tree.results().max()) // 2)
                 least_visited_first = considered[np.argsort(tree.results()[considered], kind="stable")]
                 batch = np.tile(least_visited_first, visits)[:left]
-                tree.simulate(batch)
+                tree.simulate(batch, expand=budget.spent + len(batch) < budget.simulations)
                 budget.spend(len(batch))
         best_first = considered[np.argsort(-(gumbels + improved())[considered], kind="stable")]
         considered = best_first[: math.ceil(len(considered) / 2)]

@@ -54,7 +54,7 @@ class Tree:
         plans = len(root.plans)
         self._started = np.zeros(plans, np.int64)  # simulations, by plan at the root
         self._value_sums = np.zeros(plans)  # their values, without the baseline
-        self._baselines, self._squares = np.empty(0), 0.0
+        self._baselines, self._squares, self._leaf_total = np.empty(0), 0.0, 0.0
         self._after = np.empty((plans, 0), root.sample(0).dtype)  # by plan and determinization
         logits = np.full((1, MAX_MOVES), -np.inf)
         logits[0, :plans] = root.logits
@@ -64,22 +64,26 @@ class Tree:
         """Return the index of the root's plan that the tree's own rule chooses, for each of a batch of simulations."""
         return self._select(np.zeros(count, np.int64))[0]
 
-    def simulate(self, root_plans: IntArray) -> None:
-        """Run one simulation for each entry, which starts with the root's plan of that index."""
+    def simulate(self, root_plans: IntArray, expand: bool = True) -> None:
+        """Run one simulation for each entry, which starts with the root's plan of that index.
+
+        The last batch of a search needs no `expand`, since nothing would use the new nodes.
+        """
         simulator, numbers = self.root.simulator, np.empty(len(root_plans), np.int64)
         number_visits(root_plans, self._started, numbers)
         self._sample_up_to(int(self._started.max()))
         states = self._after[root_plans, numbers % _MAX_DETERMINIZATIONS]
-        path, descending = [], np.arange(len(states))
+        path, descending, keys = [], np.arange(len(states)), simulator.keys(states)
         while self._index:
-            keys = simulator.keys(states[descending]).tolist()
-            nodes = np.fromiter(map(self._index.get, keys, repeat(_NO_NODE)), np.int64, len(keys))
+            found = map(self._index.get, keys[descending].tolist(), repeat(_NO_NODE))
+            nodes = np.fromiter(found, np.int64, len(descending))
             descending, nodes = descending[nodes != _NO_NODE], nodes[nodes != _NO_NODE]
             if not len(nodes):
                 break
             plans, actions = self._select(nodes)
             path.append((descending, nodes, plans))
-            states[descending] = simulator.step(states[descending], actions, self.root.deck)
+            after = simulator.step(states[descending], actions, self.root.deck)
+            states[descending], keys[descending] = after, simulator.keys(after)
         leaf_values = self.evaluator.value(simulator, states, self.root.rng)
         values, differences = leaf_values.astype(np.float64), np.empty(len(states))
         for simulations, nodes, plans in reversed(path):
@@ -88,7 +92,9 @@ class Tree:
         self._squares += float(differences @ differences)
         self._value_sums += np.bincount(root_plans, values, len(self._value_sums))
         back_up(self.nodes, np.arange(len(states)), np.zeros_like(root_plans), root_plans, self.rule, differences)
-        self._expand(states, leaf_values)
+        self._leaf_total += float(leaf_values.sum())
+        if expand:
+            self._expand(states, keys.tolist(), leaf_values)
 
     def results(self) -> IntArray:
         """Return the number of finished simulations of each of the root's plans."""
@@ -97,6 +103,10 @@ class Tree:
     def gains(self) -> FloatArray:
         """Return the mean value of each of the root's plans, relative to the baselines."""
         return self.nodes["total"][0, : len(self.root.plans)] / np.maximum(self.results(), 1)
+
+    def total_value(self) -> float:
+        """Return the sum of all leaf values."""
+        return self._leaf_total
 
     def deviation(self) -> float:
         """Return the noise of the leaf values: the root mean square of their differences from the baselines."""
@@ -118,17 +128,17 @@ class Tree:
         """Make sure that this many determinizations exist, each with every plan of the root played in it."""
         if count > len(self._baselines):
             self._baselines = np.append(self._baselines, np.full(2 * count, np.nan))
-            missing = min(len(self._baselines), _MAX_DETERMINIZATIONS) - self._after.shape[1]
+        missing = min(count, _MAX_DETERMINIZATIONS) - self._after.shape[1]
+        if missing > 0:
             sample = self.root.sample(missing)
             after = np.stack([self.root.after(plan, sample) for plan in self.root.plans])
             self._after = np.concatenate([self._after, after], 1)
 
-    def _expand(self, leaves: States, values: FloatArray) -> None:
+    def _expand(self, leaves: States, keys: list[int], values: FloatArray) -> None:
         """Turn the leaves that have been visited often enough into nodes, unless their game is over."""
         simulator, visits = self.root.simulator, self._leaf_visits
         if len(visits) > _MAX_COUNTED:
             visits.clear()
-        keys = simulator.keys(leaves).tolist()
         visits.update(keys)
         ready = {key: leaf for leaf, key in enumerate(keys) if visits[key] >= self.visits_to_expand}
         new = np.fromiter(ready.values(), np.int64)[: MAX_NODES - self.size]

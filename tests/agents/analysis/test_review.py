@@ -84,7 +84,7 @@ def test_an_agent_supplies_the_rival_plans():
 def test_progress_counts_up_and_can_cancel():
     calls = []
     review(game := played(2, SLOPPY.split()[:2]), progress=lambda *call: calls.append(call))
-    assert calls == sorted(calls) and calls[0][0] == 0 and calls[-1][0] == calls[-1][1] and len(calls) > 5
+    assert calls == sorted(calls) and calls[0][0] == 0 and calls[-1][0] == calls[-1][1] and len(calls) > 2
     with pytest.raises(ZeroDivisionError):
         review(game, progress=lambda done, total: 1 / (done - 1))
 

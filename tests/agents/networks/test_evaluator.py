@@ -5,7 +5,7 @@ import pytest
 from yukon_agents import Evaluator, EvaluatorAgent, SearchAgent, load, load_evaluator
 from yukon_agents.agent import softmax
 from yukon_agents.networks.runs import SHIPPED, Run
-from yukon_env import Game, Simulator, View, YukonError, row_actions
+from yukon_env import Game, Simulator, View, YukonError, parse_action, row_actions
 from yukon_experiments.games.playing import play_game
 
 
@@ -32,10 +32,10 @@ def test_a_shipped_evaluator_takes_the_environments_batches():
 
 def test_any_function_plays_and_guides_a_search():
     evaluator = Evaluator(lambda _, masks: np.zeros(masks.shape), actions="plans-v2")  # the nearest plan
-    ends = [Game(10**9 + deal, face_down=3) for deal in range(20, 28)]
+    ends = [Game(10**9 + deal, ranks=4) for deal in range(20, 32)]
     alone, searching = (
         sum(play_game(agent, game).outcome == "won" for game in ends)
-        for agent in (EvaluatorAgent(evaluator), SearchAgent(evaluator, budget=24))
+        for agent in (EvaluatorAgent(evaluator), SearchAgent(evaluator, budget=12))
     )
     assert 0 < alone < searching
 
@@ -43,7 +43,7 @@ def test_any_function_plays_and_guides_a_search():
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        (np.zeros(152), "shape"),
+        ((np.zeros(152), [0.5]), "shape"),
         ((np.zeros((1, 152)), [1, 2]), "one value"),
         ((np.zeros((1, 152)), [np.nan]), "NaN"),
         (np.zeros((1, 152)), "no values"),
@@ -130,7 +130,7 @@ def plain_rollout(scorer, state, stop_at):
 def test_rollouts_have_the_plain_values_and_end_equally_late(horizon, scorer):
     simulator, rng = Simulator("plans-v2"), np.random.default_rng(0)
     states = simulator.deal(8, rng)
-    states[4:] = simulator.step(states[4:], simulator.mask(states[4:]).argmax(1))
+    states[4:] = simulator.play(simulator.sample(Game(1), 4, rng), [parse_action("AS>2H")])
     plain = [plain_rollout(scorer, states[[n]], 21 - horizon) for n in range(8)]
     assert set(simulator.face_down(states)) == {20, 21} and np.std(plain) > 0.05
     assert scorer.rollouts(horizon).value(simulator, states, rng) == pytest.approx(np.mean(plain, 1), abs=1e-5)

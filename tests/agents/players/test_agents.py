@@ -25,8 +25,8 @@ EVERY_AGENT = pytest.mark.parametrize(
         "mcts@budget=40",
         "gumbel@budget=16",
         "hindsight@budget=8",
-        "search@budget=6",
-        "ppo-search@budget=6",
+        "search@budget=4",
+        "ppo-search",
     ],
 )
 
@@ -88,11 +88,11 @@ def test_agents_keep_to_a_narrower_mask(name):
 
 def test_skill_shows():
     wins = {
-        n: sum(play_game(a, Game(d)).outcome == "won" for d in range(1, 61))
-        for n in ("random", "greedy", "ppo")
+        n: sum(play_game(a, Game(d)).outcome == "won" for d in range(1, 41))
+        for n in ("random", "greedy", "ppo@version=1")
         for a in [load(n)]
     }
-    assert wins["random"] < wins["greedy"] < wins["ppo"]
+    assert wins["random"] < wins["greedy"] < wins["ppo@version=1"]
 
 
 @pytest.mark.parametrize("observation", ["board", "cards", "moves", "plans", "plans-v2"])

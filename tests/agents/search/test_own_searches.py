@@ -40,8 +40,11 @@ def mine(here, monkeypatch):
     sys.modules.pop("my_parts", None)
 
 
-def analysis_of(agent, deal=2):
-    return agent.analyse(*view(Game(deal)))
+GAME = Game(1)  # it starts with four plans
+
+
+def analysis_of(agent):
+    return agent.analyse(*view(GAME))
 
 
 class FewerBadLinks:
@@ -77,7 +80,7 @@ def test_a_users_search_plays_and_its_simulations_are_counted(limit):
             budget.spend(10)
         return ranked(root.plans, totals)
 
-    played = play_game(SearchAgent(FewerBadLinks(), search=flat, **limit), Game(1, ranks=4))
+    played = play_game(SearchAgent(FewerBadLinks(), search=flat, **limit), Game(3, face_down=1))
     assert played.error is None and played.work["simulations"] % 10 == 0
     assert "seconds" in limit or played.work["simulations"] == 30 * played.work["decisions"] > 0
 
@@ -86,7 +89,7 @@ def test_a_users_search_plays_and_its_simulations_are_counted(limit):
 def test_either_method_is_enough(name):
     assert play_game(load(name, budget=8, evaluator=FewerBadLinks()), Game(2)).error is None
     found = analysis_of(load(name, budget=1, evaluator=LastPlan()))
-    assert found.candidates[0].moves[-1] == action_name(max(plan[-1] for plan in Game(2).plans("plans-v2")))
+    assert found.candidates[0].moves[-1] == action_name(max(plan[-1] for plan in GAME.plans("plans-v2")))
     assert found.work["rollouts"] == 1
 
 
@@ -101,7 +104,7 @@ def test_a_value_alone_plays_the_best_mean_over_the_next_card():
     def network(boards, masks):
         return None, [value(View.of({name: part[row] for name, part in boards.items()})) for row in range(len(masks))]
 
-    game, simulator = Game(2), Simulator("plans-v2")
+    game, simulator = GAME, Simulator("plans-v2")
     plans = game.plans("plans-v2")
     children, parents = simulator.outcomes(simulator.from_games([game] * len(plans)), [plan[-1] for plan in plans])
     values = np.array([value(View.of(child)) for child in children]) * ~simulator.done(children)

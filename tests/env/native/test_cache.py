@@ -78,10 +78,10 @@ def test_a_callee_is_compiled_once_for_all_integers_and_callers(cached):
 def test_an_edit_to_what_a_module_imports_shows(tmp_path):
     package = shutil.copytree(PROJECT / "yukon_env", tmp_path / "yukon_env")
     (package / "probe.py").write_text(
-        "from yukon_env import constants\nfrom yukon_env.native.jit import jit\n@jit\ndef n(): return constants.N"
+        "from yukon_env import sizes\nfrom yukon_env.native.jit import jit\n@jit\ndef n(): return sizes.N"
     )
     command = [sys.executable, "-B", "-c", "from yukon_env.probe import n; print(n())"]
-    (package / "constants.py").write_text("from yukon_env.deeper import (\n    N,\n)")
+    (package / "sizes.py").write_text("from yukon_env.deeper import (\n    N,\n)")
     for number in ("1", "2"):
         (package / "deeper.py").write_text(f"N = {number}")
         variables = os.environ | {"NUMBA_CACHE_DIR": "cache", "PYTHONPATH": ""}
