@@ -5,7 +5,7 @@
 // A line that is still being played also has what line.js gives it.
 
 import { movesText, withoutColumn } from "./cards.js";
-import { byId, onClicks } from "./dom.js";
+import { byId, make, onClicks } from "./dom.js";
 import { drawGraph } from "./graph.js";
 import { opinion } from "./opinions.js";
 
@@ -142,7 +142,8 @@ export class Watch {
     lines.forEach(({ name, ending, fault, moves }, side) => {
       const result = ending ? `${ending.split(":")[0]}, ${movesText(moves.length)}` : fault ? "Failed" : "Playing…";
       const [nameLabel, resultLabel] = byId(`side-${side}`).children;
-      [nameLabel.textContent, resultLabel.textContent] = [name, result];
+      nameLabel.replaceChildren(...name.split(/(?=[@,/])/).flatMap((part) => [part, make("wbr")])); // it wraps between options
+      resultLabel.textContent = result;
       Object.assign(byId(`side-${side}`), { ariaPressed: String(side === this.side), ariaKeyShortcuts: side === this.side ? "" : "S" });
     });
     byId("watch-note").textContent = line.note ?? "";
