@@ -8,6 +8,11 @@ from hypothesis import settings
 
 from yukon_experiments.cli import main
 
+if sys.platform == "win32":
+    import _winapi
+
+    vars(_winapi).pop("CopyFile2", None)  # Wine lacks this call, and without it shutil copies in Python
+
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["OMP_NUM_THREADS"] = "1"  # on a busy machine, torch's waiting threads slow small models tenfold
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

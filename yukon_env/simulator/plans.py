@@ -7,7 +7,7 @@ import numpy as np
 
 from yukon_env.arrays import Array, BoolArray, FloatArray, IntArray
 from yukon_env.constants import ACTIONS, MAX_MOVES
-from yukon_env.core.plans import MAX_PLAN_STEPS, last_actions, plan_actions
+from yukon_env.core.plans import MAX_PLAN_STEPS, last_actions
 from yukon_env.core.rules import play_unchecked
 from yukon_env.native.jit import jit
 from yukon_env.simulator.states import States, as_positions, as_states
@@ -56,8 +56,9 @@ class Plans:
         Args:
             index: The position of the state in the batch.
         """
-        record = self.records[index]
-        return [plan_actions(record, row) for row in range(record["count"])]
+        count, actions, steps, paths, _ = self.records[index].item()  # far faster than field by field
+        rows = enumerate(zip(actions[:count].tolist(), steps[:count].tolist(), strict=True))
+        return [[*paths[row, :quiet].tolist(), action] if quiet else [action] for row, (action, quiet) in rows]
 
     def mask(self) -> BoolArray:
         """Return `(n, 152)` booleans that mark the actions of the choices."""

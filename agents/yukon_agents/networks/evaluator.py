@@ -43,7 +43,9 @@ def _simulator(actions: str, rules: Rules) -> Simulator:
 
 def checked_probabilities(values: FloatArray, source: str) -> FloatArray:
     """Return win probabilities clipped to [0, 1], or raise `YukonError` if one is NaN or clearly outside."""
-    if values.size and not (values.min() >= -_ROUNDING and values.max() <= 1 + _ROUNDING):
+    if np.abs(values - 0.5).max(initial=0) <= 0.5:
+        return values
+    if not (values.min() >= -_ROUNDING and values.max() <= 1 + _ROUNDING):
         wrong = values[~((values >= 0) & (values <= 1))][0]
         raise YukonError(
             f"{source} returned the value {'NaN' if np.isnan(wrong) else wrong}, but a win probability must be from "
@@ -292,8 +294,10 @@ def _by_action(given: Array, masks: BoolArray, row_actions: IntArray | None, off
     else:
         by_row = "" if offered is None else f" or {(len(masks), MAX_MOVES)}"
         raise YukonError(f"the scores must have shape {masks.shape}{by_row}, not {given.shape}")
-    if np.isnan(scores).any():
-        raise YukonError("the network returned NaN as the score of an available action")
-    if (masks.any(1) & (scores == -np.inf).all(1)).any():
-        raise YukonError("the network returned no usable score: that of every available action is -inf")
+    best = scores.max(1)  # NaN if any score is
+    if not (best > -np.inf).all():
+        if np.isnan(best).any():
+            raise YukonError("the network returned NaN as the score of an available action")
+        if masks[best == -np.inf].any():
+            raise YukonError("the network returned no usable score: that of every available action is -inf")
     return scores

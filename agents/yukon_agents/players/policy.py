@@ -86,13 +86,16 @@ class EvaluatorAgent(FairAgent):
         first_moves = self.freshest(game, mask) if may_repeat else mask
         choices = network.evaluate(game, first_moves, self._simulator(network.actions, game.rules))
         if network.has_policy is not False:
-            self.work.update(decisions=1, evaluations=1)
+            self.work["decisions"] += 1
+            self.work["evaluations"] += 1
         return self._choose(game, choices) if choices.plans else self.without_a_plan(game, mask)
 
     def _choose(self, game: Game, choices: Choices) -> Decision:
         plans, scores, value = choices
-        policy = softmax(scores)
-        return Decision(plans[policy.argmax()], lambda: ranked(plans, policy, self.evaluator.win_chance(game, value)))
+        best = int(scores.argmax())
+        return Decision(
+            plans[best], lambda: ranked(plans, softmax(scores), self.evaluator.win_chance(game, value), chosen=best)
+        )
 
     def _simulator(self, actions: str, rules: Rules) -> Simulator:
         if (actions, rules) not in self._simulators:
