@@ -48,10 +48,7 @@ lowest: .venv-lowest/installed
 # Other libraries' examples, briefly. Without their options they train and play for minutes.
 INTEROP := .venv-interop/$(SCRIPTS)/python
 interop: .venv-interop/installed
-	$(INTEROP) examples/libraries/tianshou_dqn.py --seconds 10 --deals 1-20
-	$(INTEROP) examples/libraries/torchrl_ppo.py --steps 4096 --deals 1-20
-	$(INTEROP) examples/libraries/open_spiel_mcts.py --simulations 20 --deals 1-10
-	$(INTEROP) -m pytest tests/experiments/integrations
+	$(INTEROP) -m pytest tests/test_examples.py tests/experiments/integrations
 
 # The figures of docs/results.md. Those that fill a folder resume where they were stopped.
 BENCH = $(BIN)/yukon bench --losses 0 --workers $(WORKERS)

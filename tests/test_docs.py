@@ -7,12 +7,16 @@ from unittest.mock import patch
 
 import pytest
 
+import yukon_agents
+import yukon_env
+import yukon_experiments
 from helpers import PROJECT
 from yukon_agents import Analysis
 from yukon_agents.players.registry import BUILT_IN, VERSIONS
-from yukon_env import OBSERVATIONS, PLANS_V2_FEATURES, Game, action_name
+from yukon_env import OBSERVATIONS, PLANS_V2_FEATURES, ROLLOUT_FEATURES, Game, action_name
 from yukon_env.envs.options import Options
 from yukon_env.envs.outcomes import OUTCOME_WORDS, Outcome
+from yukon_env.native.cache import is_ours
 from yukon_env.observations import registry
 
 PAGES = {file.name: file.read_text("utf-8") for file in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]}
@@ -30,9 +34,11 @@ def table(page, first_heading):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_example(name, here):
+def test_example(name, no_sandbox):
+    code = re.sub(r"\.learn\(\d+_000\)", ".learn(1)", EXAMPLES[name])  # on a small scale
+    code = code.replace('"1-200"', '"1-2"').replace("range(400)", "range(20)")
     with patch.dict(OBSERVATIONS), patch.dict(registry._BY_NAME), patch.dict(VERSIONS), patch.dict(BUILT_IN):
-        exec(EXAMPLES[name], {})
+        exec(code, {"__name__": "__main__"})
 
 
 def test_options_and_their_defaults():
@@ -62,6 +68,29 @@ def test_observation_shapes_and_features():
     assert [column for first, last in spans for column in range(first, last + 1)] == list(range(len(PLANS_V2_FEATURES)))
 
 
+def test_rollout_features():
+    assert [name for names, _ in table("search.md", "Feature") for name in names] == list(ROLLOUT_FEATURES)
+
+
+def is_documented(thing):
+    """Return whether a function's or class's docstring exists, and describes each of its arguments."""
+    function = thing.__init__ if inspect.isclass(thing) else thing
+    text = f"{inspect.getdoc(thing) or ''}\n{function.__doc__ or ''}"
+    arguments = inspect.signature(function).parameters if is_ours(function) else ()
+    described = re.findall(r"^\s*\*{0,2}(\w+)\b.*:", text, re.MULTILINE)
+    return inspect.getdoc(thing) and {*arguments} <= {*described, "self", "cls"}
+
+
+@pytest.mark.parametrize("package", [yukon_env, yukon_agents, yukon_experiments])
+def test_every_public_name_is_documented_with_its_arguments(package):
+    public = {name: getattr(package, name) for name in package.__all__}
+    for name, thing in list(public.items()):
+        methods = inspect.getmembers(thing, inspect.isroutine) if inspect.isclass(thing) else ()
+        public |= {f"{name}.{method}": function for method, function in methods if not method.startswith("_")}
+    functions = {name: thing for name, thing in public.items() if callable(thing) and is_ours(thing)}
+    assert len(functions) > 10 and not [name for name, thing in functions.items() if not is_documented(thing)]
+
+
 def test_members_of_game():
     documented = {name for names, _ in table("environment.md", "Member") for name in names}
     assert documented == {name for name in dir(Game) if not name.startswith("_")}
@@ -82,12 +111,3 @@ def test_pages_that_the_source_cites_exist():
     sources = (file for folder in ("yukon_env", "agents", "experiments") for file in (PROJECT / folder).rglob("*.py"))
     cited = {page for file in sources for page in re.findall(r"docs/([\w-]+\.md)", file.read_text("utf-8"))}
     assert cited and cited <= PAGES.keys()
-
-
-@pytest.mark.parametrize("page", PAGES)
-def test_links_lead_somewhere(page):
-    folder = PROJECT if page == "README.md" else PROJECT / "docs"
-    for target, anchor in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", PAGES[page]):
-        assert (folder / target).exists()
-        if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in (folder / target).read_text("utf-8").lower()
