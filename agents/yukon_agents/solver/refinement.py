@@ -73,6 +73,3 @@ class Solver(CoreRefiner):
     def last_win(self) -> Array:
         """Return the winning path as STEP records, after `decide` has returned WON."""
         return self.path[: self.search["depth"] + 1]
-
-
-Prober = Solver  # the former name, until its callers have switched
