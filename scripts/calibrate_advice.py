@@ -1,4 +1,4 @@
-"""Do the chances of `advise` mean what they say? Prints the table behind "Advice" in docs/results.md.
+"""Check that the win probabilities of `advise` are calibrated, and print the table behind "Advice" in docs/results.md.
 
 Each position comes from a fresh shuffle of its own. Every advised plan is played in real games, on new shuffles of the
 unseen cards, and `ppo` plays those to their end.
@@ -25,7 +25,7 @@ LONGEST = 80  # moves before a position is picked
 
 
 def positions(agent: Agent, rng: np.random.Generator) -> Iterator[Game]:
-    """A game on a fresh shuffle before each of the agent's moves, until it is as good as won, or lost."""
+    """Yield a game on a fresh shuffle before each of the agent's moves, until its result is certain."""
     game = Game.from_observation(Simulator().deal(1, rng)[0], rng)
     agent.reset(SEED, Rules())
     while game.bad_links and len(game.moves) < LONGEST and not game.hopeless():
@@ -34,7 +34,7 @@ def positions(agent: Agent, rng: np.random.Generator) -> Iterator[Game]:
 
 
 def position_near(tenth: int, rng: np.random.Generator) -> View:
-    """From a game of a strong, a middling or a weak player. The quick judge picks it, so that every tenth fills."""
+    """Return a position that the quick judge puts in this tenth, from a strong, middling or weak player's game."""
     player = load(str(rng.choice(["ppo@version=1", "greedy", "random"])))
     while True:
         games = list(positions(player, rng))
@@ -47,12 +47,12 @@ def position_near(tenth: int, rng: np.random.Generator) -> View:
 
 
 def share_won(states: States, network: Evaluator) -> float:
-    """The network plays its favourite plan in all of them at once. A game with no bad link left is won."""
+    """Return the share of the states that the network wins by playing its favourite plans."""
     return float(network.rollouts(CARDS).value(Simulator(), states, np.random.default_rng(0)).mean())
 
 
 def trial(number: int) -> list[tuple[int, float, float]]:
-    """For each plan of one position: this number, the advised chance, and the share of games won."""
+    """Return a row for each advised plan of one position: this number, its probability, and the share won."""
     rng, ppo, rows = np.random.default_rng([SEED, number]), load_evaluator("ppo@version=1,guesses=64"), []
     for candidate in advise(view := position_near(number % TENTHS, rng)):
         states = Simulator().play(Simulator().sample(view, GAMES_A_PLAN, rng), [*map(parse_action, candidate.moves)])
@@ -61,7 +61,7 @@ def trial(number: int) -> list[tuple[int, float, float]]:
 
 
 def table_row(name: str, rows: np.ndarray) -> tuple[str, ...]:
-    """The plans of one position share their errors, so the interval takes positions as its samples."""
+    """Return one row. The plans of a position share their errors, so the interval's samples are positions."""
     numbers, said, won = rows.T
     gap, used = (won - said).mean(), len(set(numbers))
     reach = quantile(max(used - 1, 1)) * np.linalg.norm(np.bincount(numbers.astype(int), won - said - gap)) / len(rows)
@@ -70,6 +70,7 @@ def table_row(name: str, rows: np.ndarray) -> tuple[str, ...]:
 
 
 def main() -> None:
+    """Run the trials, and print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--positions", type=int, default=300)
     parser.add_argument("--workers", type=int, default=1)

@@ -1,7 +1,7 @@
-"""Would longer rollouts correct the critic's errors? Prints the table of horizons in docs/results.md.
+"""Measure whether longer rollouts would correct the critic's errors, and print the table in docs/results.md.
 
 In positions from fresh shuffles, the two plans that `ppo`'s scorer likes best are played out to each horizon, in the
-same determinizations. The gap between the two after whole games is the truth, from which a horizon's mean gap errs.
+same determinizations. The gap between the two after whole games is taken as the truth.
 """
 
 import argparse
@@ -23,7 +23,7 @@ CLOSE, MIN_UNSEEN = 3.0, 6  # the most that the scores may differ; with fewer ca
 
 
 def close_decision(scorer: Evaluator, rng: np.random.Generator) -> Root:
-    """One of those in a game that the scorer plays."""
+    """Return a random close decision from a game that the scorer plays."""
     roots = list[Root]()
     while not roots:
         game = Game.from_observation(Simulator().deal(1, rng)[0], rng)
@@ -37,7 +37,7 @@ def close_decision(scorer: Evaluator, rng: np.random.Generator) -> Root:
 
 
 def trial(number: int) -> tuple[Array, Array]:
-    """The gaps, by horizon and determinization; and each horizon's CPU time for a rollout."""
+    """Return the gaps by horizon and determinization, and each horizon's CPU time for one rollout."""
     scorer, gaps, seconds = load_evaluator("ppo@version=1"), [], []
     root = close_decision(scorer, np.random.default_rng([SEED, number]))
     sample = np.concatenate([root.simulator.sample(root.view, 1, root.rng) for _ in range(DETERMINIZATIONS)])
@@ -51,13 +51,14 @@ def trial(number: int) -> tuple[Array, Array]:
 
 
 def error_text(errors: Array) -> str:
-    """The root mean square of the positions' errors, less what the noise of their independent samples adds to it."""
+    """Return the root mean square of the positions' errors, corrected for the noise of their samples."""
     squares = errors.mean(1) ** 2 - errors.var(1, ddof=1) / DETERMINIZATIONS
     reach = 1.96 * squares.std(ddof=1) / len(squares) ** 0.5
     return "{:.1f} ({:.1f} to {:.1f})".format(*100 * (squares.mean() + np.array([0, -reach, reach])).clip(0) ** 0.5)
 
 
 def main() -> None:
+    """Run the trials, and print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--positions", type=int, default=300)
     parser.add_argument("--workers", type=int, default=1)

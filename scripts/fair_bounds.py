@@ -1,6 +1,6 @@
-"""How much is left to gain? Prints the figures of "The best fair play" in docs/results.md, from fresh shuffles.
+"""Measure how much fair play could still gain, and print the figures of "The best fair play" in docs/results.md.
 
-All agents play on from the same endings: those that version 1 of `ppo` reaches.
+All agents play on from the same endings, which version 1 of `ppo` reaches in fresh shuffles.
 """
 
 import argparse
@@ -25,11 +25,12 @@ OPEN_GAMES = 6  # for an ending that is won under some orders and lost under oth
 
 
 def shuffled(rng: np.random.Generator) -> Game:
+    """Return a game on a fresh shuffle."""
     return Game.from_observation(Simulator().deal(1, rng)[0], rng)
 
 
 def ending_rows(number: int, agents: list[Agent]) -> np.ndarray:
-    """By UNSEEN: whether the game got there; `best_play`'s three shares; and the share that each agent wins."""
+    """Return a row for each of UNSEEN: whether the game got there, `best_play`'s shares, and each agent's wins."""
     rng, rows = np.random.default_rng([SEED, number]), np.zeros((len(UNSEEN), 4 + len(AGENTS)))
     game = shuffled(rng)
     for move in play_game(agents[0], game).moves:
@@ -45,17 +46,19 @@ def ending_rows(number: int, agents: list[Agent]) -> np.ndarray:
 
 
 def endings(numbers: range) -> list[np.ndarray]:
+    """Return the `ending_rows` of the games with these numbers."""
     agents = [load(name) for name in AGENTS]
     return [ending_rows(number, agents) for number in numbers]
 
 
 def openings(numbers: range) -> list[float]:
-    """What a fair player is proved to lose against one who sees every card, by the first cards turned."""
+    """Return, for each game, what a fair player is proved to lose against one who sees every card."""
     found = (best_play(shuffled(np.random.default_rng([SEED, n])), OPENING_EFFORT, OPENING_WORLDS, n) for n in numbers)
     return [best.seeing - best.most for best in found]
 
 
 def trials(trial: Callable[[range], list[Any]], games: int, workers: int) -> np.ndarray:
+    """Run a trial on batches of games in parallel, and return all its rows."""
     batches = [range(games)[first : first + BATCH] for first in range(0, games, BATCH)]
     with worker_pool(workers) as pool:
         done = pool(isolated(functools.partial(trial, numbers)) for numbers in batches)
@@ -63,10 +66,12 @@ def trials(trial: Callable[[range], list[Any]], games: int, workers: int) -> np.
 
 
 def points(differences: np.ndarray) -> str:
+    """Return a mean difference with its interval, in percentage points."""
     return points_text(differences.mean(), mean_interval(differences))
 
 
 def main() -> None:
+    """Run the trials, and print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=600, help="for the endings")
     parser.add_argument("--openings", type=int, default=200)

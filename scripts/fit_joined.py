@@ -22,7 +22,7 @@ OF_CARDS = 7 * CARD_LAYERS[0]  # of the head's inputs
 
 
 class Batch(NamedTuple):
-    """A row for each plan. `present` lays the rows out by position."""
+    """Positions for one step of fitting, with a row for each plan. `present` lays the rows out by position."""
 
     boards: dict[str, Tensor]
     games: Tensor
@@ -32,12 +32,14 @@ class Batch(NamedTuple):
     present: Tensor
 
     def centred(self, rows: Tensor) -> Tensor:
-        """By position and plan, less the position's mean: only the differences count."""
+        """Return the rows by position and plan, minus each position's mean, since only the differences count."""
         table = rows.new_zeros(self.present.shape).masked_scatter(self.present, rows)
         return (table - table.sum(1, keepdim=True) / self.present.sum(1, keepdim=True)) * self.present
 
 
 class Dataset:
+    """The files that `roll_out_plans.py` wrote."""
+
     def __init__(self, files: list[Path]) -> None:
         parts = [load_file(file) for file in files]
         self.data = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
@@ -50,6 +52,7 @@ class Dataset:
             self.board[same + back] = same
 
     def batch(self, positions: Array) -> Batch:
+        """Return the positions with these indices."""
         data, first = self.data, self.first[positions]
         present = np.arange(MAX_COMPARED) < data["plans"][positions, None]
         rows, owners = (first[:, None] + np.arange(MAX_COMPARED))[present], present.nonzero()[0]
@@ -62,7 +65,7 @@ class Dataset:
 
 
 class JoinedNet(nn.Module):
-    """Gives each plan's chance of winning, but for a constant of its position."""
+    """The joined network in torch."""
 
     shift: Tensor
     scale: Tensor
@@ -81,16 +84,19 @@ class JoinedNet(nn.Module):
         self.register_buffer("scale", 1 / (known.std(0) + torch.where(torch.arange(inputs) < OF_CARDS, 0.6, 0.1)))
 
     def inputs(self, batch: Batch) -> Tensor:
+        """Return the card network's view of each plan, followed by the plan's features."""
         moves = self.cards.describe_moves(*self.cards.states(batch.boards), batch.games, batch.actions)
         return torch.cat([*moves, batch.facts], 1)
 
     def forward(self, batch: Batch) -> Tensor:
+        """Return each plan's win probability, up to a constant for each position."""
         inputs, head, (gaps, values) = (self.inputs(batch) - self.shift) * self.scale, self.head, batch.facts.T[-2:]
         corrections = head["deep"](head["second"](head["first"](inputs).relu()).relu()) + head["direct"](inputs)
         return score_worth(values) * (gaps + corrections[:, 0])
 
 
 def fit(dataset: Dataset, epochs: int) -> JoinedNet:
+    """Return a network fitted to the differences between the rollouts of each position."""
     torch.manual_seed(0)
     random, steps = np.random.default_rng(0), dataset.count // BATCH
     network = JoinedNet(dataset.batch(random.choice(dataset.count, 2000)))
@@ -114,7 +120,7 @@ def fit(dataset: Dataset, epochs: int) -> JoinedNet:
 
 @torch.no_grad()
 def gains(network: JoinedNet, dataset: Dataset) -> Tensor:
-    """In each position, what the network's choice gains over the scorer's, by the rollouts."""
+    """Return what the network's choice gains over the scorer's in each position, according to the rollouts."""
     found = []
     for batch in map(dataset.batch, np.array_split(np.arange(dataset.count), 1 + dataset.count // BATCH)):
         chosen = batch.centred(network(batch)).masked_fill(~batch.present, -1).argmax(1, keepdim=True)
@@ -124,6 +130,7 @@ def gains(network: JoinedNet, dataset: Dataset) -> Tensor:
 
 
 def main() -> None:
+    """Fit the network, save it, and print its gain on the files that were held out."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dataset", type=Path, default=Path("runs/rollouts"))
     parser.add_argument("--epochs", type=int, default=2)

@@ -25,12 +25,13 @@ AGENTS, DEALS = "greedy,random", "1-1500"
 
 
 def fill(ballast: Path) -> None:
+    """Write a file that leaves the disk almost full."""
     with suppress(OSError), ballast.open("wb", buffering=0) as stream:
         stream.write(bytes(max(0, shutil.disk_usage(ballast.parent).free - random.randrange(300_000))))
 
 
 def harass(command: Callable[[], list[str]], out: Path, stored: Callable[[], int]) -> None:
-    """`stored` opens what is in `out`, and says how far it has come."""
+    """Start and stop a command repeatedly. `stored` opens what is in `out`, and returns how far it has come."""
     ballast, before = out.with_name("ballast"), 0
     for stop in range(STOPS):
         full = stop % 2 and shutil.disk_usage(out.parent).total < SMALL_DISK
@@ -48,6 +49,7 @@ def harass(command: Callable[[], list[str]], out: Path, stored: Callable[[], int
 
 
 def main(folder: Path) -> None:
+    """Interrupt a training run and a benchmark in this folder, and check what they stored."""
     run, results = folder / "run", folder / "bench"
 
     def steps() -> int:

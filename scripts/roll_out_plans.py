@@ -1,4 +1,4 @@
-"""Roll out `ppo`'s likely plans in fresh shuffles, for `fit_joined.py`. It goes on where it was stopped.
+"""Roll out `ppo`'s likely plans in fresh shuffles, as the dataset of `fit_joined.py`. It resumes after a stop.
 
 The plans of a position meet the same cards, so most of the luck cancels in the differences between them.
 """
@@ -23,7 +23,7 @@ ROLLOUTS, HORIZON = 4, 5
 
 
 def dataset(number: int) -> dict[str, Array]:
-    """A row for each plan, the favourite first; `plans` counts the rows of each position."""
+    """Return arrays with a row for each plan, the favourite first. `plans` counts the rows of each position."""
     scorer, simulator, found = load_evaluator("ppo"), Simulator("plans-v2"), list[dict[str, Array]]()
     rng = np.random.default_rng([SEED, number])
     for start in simulator.deal(GAMES_A_FILE, rng):
@@ -52,10 +52,12 @@ def dataset(number: int) -> dict[str, Array]:
 
 
 def write(file: Path) -> None:
+    """Write the file of the dataset whose name is its number."""
     write_atomically(file, save(dataset(int(file.stem))))
 
 
 def main() -> None:
+    """Write the files that are still missing."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=10_000)
     parser.add_argument("--out", type=Path, default=Path("runs/rollouts"))

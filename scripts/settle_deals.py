@@ -1,6 +1,6 @@
-"""How many deals can be won? Prints the table of docs/results.md, and writes the verdicts behind `winnable`.
+"""Solve many deals, print the table of docs/results.md, and write the verdicts behind `winnable`.
 
-A win without returns is a win with them, so only the other deals are solved twice. It resumes where it was stopped.
+A win without returns is also a win with them, so only the other deals are solved twice. It resumes after a stop.
 """
 
 import argparse
@@ -22,6 +22,7 @@ Unwon = dict[str, dict[str, list[int]]]  # by rule, the deals that are "lost" an
 
 
 def settle(first: int) -> tuple[int, Unwon]:
+    """Solve one block of deals, and return its first deal and those that were not won."""
     unwon: Unwon = {name: {"lost": [], "unknown": []} for name in RULE_NAMES.values()}
     for deal in range(first, first + BLOCK):
         if (without := solve(Game(deal, False)).verdict) != "won":
@@ -33,6 +34,7 @@ def settle(first: int) -> tuple[int, Unwon]:
 
 
 def main() -> None:
+    """Solve the blocks that are still missing, and then write the verdicts and the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--thousands", type=int, default=100, help="of deals, from 1 on")
     parser.add_argument("--out", type=Path, default=Path("results/verdicts"))

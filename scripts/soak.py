@@ -22,6 +22,7 @@ ARMS: list[tuple[int, dict[str, Any]]] = [
 
 
 def check_cards(observation: dict[str, np.ndarray]) -> None:
+    """Assert that every game still has each card exactly once."""
     codes = observation["tableau"].reshape(GAMES, -1) + 54 * np.arange(GAMES)[:, None]
     counts = np.bincount(codes.ravel(), minlength=54 * GAMES).reshape(GAMES, 54)
     home = (np.arange(13)[:, None] < observation["foundations"][:, None, :]).reshape(GAMES, 52)
@@ -30,6 +31,7 @@ def check_cards(observation: dict[str, np.ndarray]) -> None:
 
 
 def main() -> None:
+    """Play under each set of options, and print how much the memory grew."""
     rng = np.random.default_rng(0)
     for steps, options in ARMS:
         env, peaks = gym.make_vec("Yukon-v1", GAMES, strict=True, **options), []

@@ -16,20 +16,23 @@ YUKON = [sys.executable, "-m", "yukon_experiments"]
 
 
 def yukon(*commands: str) -> None:
+    """Run `yukon` commands, one after another."""
     for command in commands:
         subprocess.run([*YUKON, *command.split()], check=True)
 
 
 def python(code: str) -> str:
+    """Run Python code in a new process, and return its output."""
     return subprocess.check_output([sys.executable, "-c", code], text=True)
 
 
 def git(*words: str) -> list[str]:
+    """Run git in the project, and return the lines of its output."""
     return subprocess.check_output(["git", *words], cwd=PROJECT, text=True).splitlines()
 
 
 def check_installation(site: Path) -> None:
-    """It is the one that Python imports, has every file of the packages, and knows its commit."""
+    """Assert that Python imports this installation, and that it has every file and knows its commit."""
     modules = python("import yukon_env as a, yukon_agents as b, yukon_experiments as c; print(a, b, c)")
     assert modules.count(site.name + os.sep + "yukon_") == 3, modules
     if (PROJECT / ".git").exists():
@@ -40,6 +43,7 @@ def check_installation(site: Path) -> None:
 
 
 def train_and_compare() -> None:
+    """Train briefly, and benchmark the run."""
     yukon(
         "train --out run --steps 1 --games 16 --evaluation-games 10",
         "bench --agents run,ppo,search@budget=8,solver --deals 1-2 --out bench",
@@ -47,6 +51,7 @@ def train_and_compare() -> None:
 
 
 def watch_and_play() -> None:
+    """Watch a game as a notebook would, and fetch the page's files from the server."""
     notebook = "from yukon_experiments import watch; print(watch('greedy', 1, gif='game.gif')._repr_html_())"
     assert "<iframe" in python(notebook) and Path("game.gif").stat().st_size
     with subprocess.Popen([*YUKON, "play", "--port", "0", "--no-browser"], stdout=subprocess.PIPE, text=True) as server:
@@ -60,6 +65,7 @@ def watch_and_play() -> None:
 
 
 def use_extras() -> None:
+    """Export to Minari, and benchmark on a Dask cluster."""
     yukon("record --agent greedy --games 2 --out games --minari yukon/greedy-v0")
     python("import minari; minari.load_dataset('yukon/greedy-v0').recover_environment().reset()")
     python(
@@ -70,6 +76,7 @@ def use_extras() -> None:
 
 
 def main(scratch: Path) -> None:
+    """Build and install the wheel in a scratch folder, and run the jobs there."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--git", action="store_true", help="install the last commit from its git URL")
     parser.add_argument("--extras", action="store_true", help="also use Minari and Dask")

@@ -25,7 +25,7 @@ COMMANDS = {
     for name, text in PAGES.items()
 }
 TINY = {"games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
-SMALLER = {"--deals": "1-2", "--games": "2", "--workers": "1", "--seeds": "1", "--nodes": "1000"}
+SMALLER = {"--deals": "2", "--games": "2", "--workers": "1", "--seeds": "1", "--nodes": "1000"}
 SLOW_OR_ENDLESS = {"play", "--browser", "--scheduler", "speed", "compile"}  # other tests run these
 
 
@@ -40,6 +40,7 @@ def earlier_work(tmp_path_factory):
 
 def on_a_small_scale(words):
     words = [SMALLER.get(before, word) for before, word in zip(["", *words], words, strict=False)]
+    words = [re.sub(r"^seconds=.*", "seconds=0.0001", word) for word in words]
     if words[0] in ("train", "sweep"):
         for flag in "--minutes", "--steps":
             if flag in words:

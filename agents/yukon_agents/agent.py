@@ -88,7 +88,11 @@ class Agent(Protocol):
 
 
 def softmax(scores: FloatArray) -> FloatArray:
-    """Return the softmax along the last axis, in float64. Infinite scores are allowed."""
+    """Return probabilities that are proportional to the exponentials of the scores.
+
+    Args:
+        scores: An array whose last axis is normalised. Infinite scores are allowed.
+    """
     finite = scores.astype(np.float64).clip(-1e300, 1e300)
     weights = np.exp(finite - finite.max(-1, keepdims=True))
     return weights / weights.sum(-1, keepdims=True)

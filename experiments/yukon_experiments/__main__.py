@@ -1,3 +1,5 @@
+"""Makes `python -m yukon_experiments` the same as `yukon`."""
+
 import sys
 
 from yukon_experiments.cli import main

@@ -1,4 +1,4 @@
-"""Steps a second, for Yukon-v1 and CartPole-v1 by the same method; and the paths beside the step."""
+"""Measuring steps per second for Yukon-v1 and CartPole-v1 by the same method, and the speed of `Game` and of agents."""
 
 import itertools
 import time
@@ -20,6 +20,8 @@ DEPTH = 60  # moves played before `undo` is timed
 
 
 class Speed(NamedTuple):
+    """The steps per second for one number of games and threads."""
+
     games: int | None  # None for the single environment
     threads: int
     cartpole: float
@@ -33,7 +35,7 @@ def _take(env: Any, action: Any, single: bool) -> dict[str, Any]:
 
 
 def steps_a_second(name: str, games: int | None, seconds: float, **options: Any) -> float:
-    """Random legal play is recorded for `seconds`, and then replayed and timed: the best of three, resets included."""
+    """Record random legal play for `seconds`, and return the best rate of three replays, resets included."""
     env: Any = gym.make(name, **options) if games is None else gym.make_vec(name, games, **options)
     rng, single, actions = np.random.default_rng(0), games is None, list[Any]()
     mask = env.reset(seed=0)[1].get("action_mask")
@@ -56,7 +58,7 @@ def steps_a_second(name: str, games: int | None, seconds: float, **options: Any)
 
 
 def measure(sizes: list[int], threads: int, seconds: float) -> Iterator[Speed]:
-    """The single environment, then each size with one thread and with all. CartPole has only the one."""
+    """Yield the single environment's speed, and then each size's with one thread and with all."""
     for games in (None, *sizes):
         cartpole = steps_a_second("CartPole-v1", games, seconds)
         for used in sorted({1, min(threads, games or 1)}):
@@ -71,7 +73,7 @@ def measure(sizes: list[int], threads: int, seconds: float) -> Iterator[Speed]:
 
 
 def undos_a_second(seconds: float) -> float:
-    """Rounds of `play`, `legal_actions` and `undo`, as a search makes them: the best of three."""
+    """Return the best of three rates of `play`, `legal_actions` and `undo`, as a search would call them."""
     game = Game(3)
     for move in play_game(load("greedy"), game).moves[:DEPTH]:
         game.play(move)
@@ -87,7 +89,7 @@ def undos_a_second(seconds: float) -> float:
 
 
 def moves_a_second(name: str, seconds: float) -> float:
-    """Of the time that a benchmark charges to an agent, on the first deals."""
+    """Return an agent's moves per second of the time that a benchmark would charge to it."""
     agent, moves, spent, deals = load(name), 0, 0.0, itertools.count(1)
     while spent < seconds:
         played = play_game(agent, Game(next(deals)))

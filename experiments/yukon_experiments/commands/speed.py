@@ -1,3 +1,5 @@
+"""`yukon speed`: measure the environment beside CartPole-v1, and the speed of training."""
+
 import json
 import os
 from argparse import ArgumentParser, Namespace
@@ -16,9 +18,13 @@ _PATHS = {"undo": f"play, legal_actions and undo at move {DEPTH}", "greedy": "gr
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--games", default="1,16,256,1024,16384", metavar="N,N", help="default: %(default)s")
-    parser.add_argument("--threads", type=int, default=os.cpu_count() or 1, metavar="N", help="default: %(default)s")
-    parser.add_argument("--seconds", type=float, default=0.5, help="of play for each figure (default: %(default)s)")
+    """Add the command's arguments to its parser."""
+    text = "the sizes of the vector environments (default: %(default)s)"
+    parser.add_argument("--games", default="1,16,256,1024,16384", metavar="N,N", help=text)
+    text = "the number of threads to compare with one (default: %(default)s)"
+    parser.add_argument("--threads", type=int, default=os.cpu_count() or 1, metavar="N", help=text)
+    text = "how long to play for each figure (default: %(default)s)"
+    parser.add_argument("--seconds", type=float, default=0.5, help=text)
     text = "policies whose training is timed, for six times --seconds each; or none (default: %(default)s)"
     parser.add_argument("--training", default="scorer,card-net", metavar="NAME,NAME", help=text)
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each row")
@@ -33,7 +39,7 @@ def _rounded(rate: float) -> str:
 
 
 def _comparisons(speeds: list[Speed], paths: dict[str, float]) -> Iterator[tuple[str, float, str, float]]:
-    """Each work and its rate, with a baseline and its rate."""
+    """Yield each kind of work and its rate, with a baseline and the baseline's rate."""
     single, *vectors = speeds
     alone = {speed.games: speed.yukon["board"] for speed in vectors if speed.games and speed.threads == 1}
     if len(alone) > 1:
@@ -56,7 +62,7 @@ def _comparisons(speeds: list[Speed], paths: dict[str, float]) -> Iterator[tuple
 
 
 def _training_rates(policies: list[str], threads: int, seconds: float) -> Iterator[tuple[str, dict[int, float]]]:
-    """Each policy, with its steps a second by the number of threads."""
+    """Yield each policy, with its steps per second by the number of threads."""
     for policy in policies:
         from yukon_experiments.training.speed import steps_per_second  # which takes seconds, for torch
 
@@ -67,6 +73,7 @@ def _training_rates(policies: list[str], threads: int, seconds: float) -> Iterat
 
 
 def run(arguments: Namespace) -> None:
+    """Print a table of steps per second, and a table of comparisons."""
     words = split_list(arguments.games, "games")
     sizes = [whole_number("games", int(w) if w.isdecimal() and len(w) < 20 else w, 1, _MAX_GAMES) for w in words]
     threads = whole_number("threads", min(arguments.threads, MAX_THREADS), 1)
@@ -75,7 +82,7 @@ def run(arguments: Namespace) -> None:
         raise YukonError(f"seconds must be above 0 and at most {_MAX_SECONDS}, not {excerpt(arguments.seconds)}")
     if not arguments.json:
         header = ("Games", "Threads", "CartPole-v1", "board/Cart.", *OBSERVATIONS)
-        print("Steps a second\n", _row(*header), _row(*["----------:"] * len(header)), sep="\n")
+        print("Steps per second\n", _row(*header), _row(*["----------:"] * len(header)), sep="\n")
     speeds = []
     paths = {"undo": undos_a_second(arguments.seconds), "greedy": moves_a_second("greedy", arguments.seconds)}
     for speed in measure(sizes, threads, arguments.seconds):
@@ -87,12 +94,17 @@ def run(arguments: Namespace) -> None:
     comparisons = list(_comparisons(speeds, paths))
     for policy, rates in _training_rates([name for name in policies if name != "none"], threads, arguments.seconds):
         comparisons.append(
-            (f"training {policy}, {threads} thread{'s' * (threads > 1)}", rates[threads], "1 thread", rates[1])
+            (
+                f"training {policy}, {threads} {'threads' if threads > 1 else 'thread'}",
+                rates[threads],
+                "1 thread",
+                rates[1],
+            )
         )
         if arguments.json:
             print(json.dumps({"training": policy, "steps_by_threads": rates}), flush=True)
     if not arguments.json:
         rule = _row("-" * _WORK_WIDTH, *["----------:"] * 4)
-        print("", _row("Work".ljust(_WORK_WIDTH), "A second", "Baseline", "A second", "Ratio"), rule, sep="\n")
+        print("", _row("Work".ljust(_WORK_WIDTH), "Per second", "Baseline", "Per second", "Ratio"), rule, sep="\n")
         for work, rate, baseline, theirs in comparisons:
             print(_row(work.ljust(_WORK_WIDTH), _rounded(rate), baseline, _rounded(theirs), f"{rate / theirs:.2f}"))

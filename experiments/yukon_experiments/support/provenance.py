@@ -11,7 +11,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"
 STAMP = Path(__file__).with_name("commit.txt")  # written into a wheel as it is built
 
 _IN_CHECKOUT = "experiments/yukon_experiments/support/provenance.py"
