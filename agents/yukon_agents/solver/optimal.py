@@ -24,6 +24,7 @@ from yukon_env.constants import CARDS
 from yukon_env.core.chance import play_every_way
 from yukon_env.errors import YukonError, excerpt, whole_number
 from yukon_env.game import Game
+from yukon_env.text.notation import checked_action
 
 MAX_CARDS = 24  # in the columns: as many as a deal of six ranks has
 DEFAULT_MEGABYTES = 1000
@@ -74,13 +75,14 @@ class OptimalPlay:
 
         Args:
             game: The position before the move.
-            action: A legal action.
+            action: A legal action, as its number.
+
+        Raises:
+            YukonError: If the move is illegal, or the position is too large to solve.
         """
-        positions = _checked(game)
-        _after(game, action)  # raises if the move is illegal
-        outcomes = play_every_way(positions, np.array([action], np.int64))[0]
-        wins = sum(self._wins(outcomes[index : index + 1]) for index in range(len(outcomes)))
-        return wins / math.factorial(game.face_down)
+        _checked(game)
+        _after(game, checked_action(action))  # raises if the move is illegal
+        return self._move_value(game, action)
 
     def best_plan(self, game: Game, first: Collection[int] | None = None) -> ExactPlan | None:
         """Return the shortest optimal plan, or None if no progress move can be reached.
@@ -124,11 +126,16 @@ class OptimalPlay:
             for action in safe[:1] or moves.values():
                 there = _after(here, action)
                 if there.bad_links < here.bad_links:
-                    yield ExactPlan((*path, action), self.move_value(here, action))
+                    yield ExactPlan((*path, action), self._move_value(here, action))
                 elif there.key() not in seen:
                     seen.add(there.key())
                     waiting.append((there, (*path, action)))
             check_cancelled()
+
+    def _move_value(self, game: Game, action: int) -> float:
+        outcomes = play_every_way(game.state.positions, np.array([action], np.int64))[0]
+        wins = sum(self._wins(outcomes[index : index + 1]) for index in range(len(outcomes)))
+        return wins / math.factorial(game.face_down)
 
     def _forget(self) -> None:
         self._search, self._table = np.zeros(1, SEARCH), np.zeros(_FIRST_SLOTS, ENTRY)

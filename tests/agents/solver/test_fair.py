@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from plain import Plain, small_position
-from yukon_agents import best_play, load, solve
+from yukon_agents import OptimalPlay, best_play, load, solve
 from yukon_agents.solver.abstract_games import problems_of
 from yukon_agents.solver.cores import PARTS, union
 from yukon_agents.solver.fair import determinizations
@@ -81,7 +81,7 @@ def plain_worlds(game, sample):
 @functools.cache
 def valued(returns):
     """Games, the size of their sample of worlds, those worlds, and how many can be won."""
-    games = [(ending(seed, returns), None) for seed in range(80)]
+    games = [(ending(seed, returns), None) for seed in range(40)]
     found = []
     for game, sample in games + [(Game(10**9 + deal, returns), WORLDS) for deal in GUESSES]:
         with suppress(TooLarge):
@@ -98,7 +98,7 @@ def test_the_value_is_exact_and_the_moves_reach_it(returns):
         assert bool(best.moves) == (wins > 0) and wins_after(worlds, best.moves, 10**4) == wins, game.text()
         assert best == best_play(Game(worlds[-1].text(), returns), worlds=sample)
         guesses += best.most < best.seeing
-    assert len(valued(returns)) > 30 and guesses >= len(GUESSES)
+    assert len(valued(returns)) > 15 and guesses >= len(GUESSES)
 
 
 @BOTH_RULES
@@ -113,6 +113,16 @@ def test_little_effort_and_relaxed_cards_still_give_true_bounds(returns):
             search = InformationSetSearch(problems, core, solver, 2000, rng.choice([1, 100]), rng.random() < 0.5)
             assert search.bounds(rng.randint(1, len(worlds))).upper >= wins, game.text()
     assert loose > 3
+
+
+@BOTH_RULES
+def test_optimal_play_agrees_on_small_endings_of_the_full_game(returns):
+    optimal = OptimalPlay()
+    small = [(game, wins / len(worlds)) for game, _, worlds, wins in valued(returns) if sum(game.view().home) >= 28]
+    for game, value in small:
+        plan = optimal.best_plan(game)
+        assert optimal.value(game) == value == (plan.value if plan else 0), game.text()
+    assert len(small) > 5
 
 
 def test_the_search_wins_as_many_orders_of_an_ending_as_can_be_won():

@@ -1,6 +1,5 @@
 """Optimal play of Mini Yukon, against an expectimax that uses the plain rules and prunes nothing."""
 
-import functools
 import random
 from dataclasses import replace
 
@@ -18,6 +17,18 @@ from yukon_env.text.notation import parse_action
 
 BOTH_RULES = pytest.mark.parametrize("returns", [True, False])
 LARGE = 4  # a deal of six ranks that needs several slices, and more than the smallest table
+# From random play. In each, the move matters and so does luck, and the plain expectimax is quick.
+ENDINGS = [
+    "C-9 D-T H-J S-T / KS QH QS JD TC KH QC / <JS> <KC> QD JC / KD",
+    "C-9 D-Q H-J S-T / : / <TC> <KS> KD QS KH KC QH JC / <JS> QC",
+    "C-9 D-J H-T S-J / KC / <TC> <KS> QS QH KH QC JH / KD QD JC",
+    "C-T D-Q H-9 S-T / KS QH JS QS / <KC> <JC> KH QC JH / <TH> KD",
+    "C-K D-T H-T S-9 / : / KH QS JD TS KS QD JS / <JH> <QH> KD",
+    "C-T D-T H-Q S-9 / KS QD JS / <JC> <KD> QS JD TS KH / <KC> QC",
+    "C-T D-T H-J S-9 / : / KH QC KD QS JD TS KC QD JS / <KS> <JC> QH",
+    "C-9 D-T H-Q S-9 / <JS> KD QC QS JD TS KC QD / KS / <JC> <TC> KH",
+    "C-K D-9 H-9 S-T / <JH> QH QD JS TD KH QS JD / <TH> KD / KS",
+]
 VALUES = {}
 
 
@@ -60,18 +71,9 @@ def plain_value(position):
     return VALUES[as_seen(position)]
 
 
-@functools.cache
 def endings(returns):
-    """Positions from random play of four-rank deals, with two or three cards face down, in which the move matters."""
-    found, rng, optimal = [], random.Random(0), OptimalPlay()
-    while len(found) < 8:
-        game, face_down = Game(rng.randrange(10**9, 10**10), returns, ranks=4), rng.choice([2, 2, 3])
-        while game.face_down > face_down and game.legal_moves() and len(game.moves) < 40:
-            game.play(rng.choice(game.legal_moves()))
-        values = {optimal.move_value(game, action) for action in game.legal_actions()}
-        if game.face_down == face_down and game.bad_links <= 5 and len(values) > 1 and not values <= {0, 1}:
-            found.append((Game(game.text(), returns), Plain.parse(game.text(), returns)))
-    return found
+    texts = ["Ranks: 4\nFoundations: " + ending.replace(" / ", "\n") for ending in ENDINGS]
+    return [(Game(text, returns), Plain.parse(text, returns)) for text in texts]
 
 
 def played_by(name, start):

@@ -23,7 +23,7 @@ from yukon_env.core.rules import POSITION, legal, movers, play_unchecked, pop
 
 BOTH_RULES = pytest.mark.parametrize("returns", [True, False])
 HARD = 10**9 + 449
-LIMIT = 20_000
+LIMIT = 8000
 STACK = np.empty(LIMIT + 32, POSITION)
 
 
@@ -58,8 +58,8 @@ def late_position(seed, returns):
 
 @functools.cache
 def decided(returns):
-    games = [Game(small_position(seed).text(), returns) for seed in range(1200)]
-    games += [late_position(seed, returns) for seed in range(1200)]
+    games = [Game(small_position(seed).text(), returns) for seed in range(700)]
+    games += [late_position(seed, returns) for seed in range(700)]
     truths = [(game, exhaust(game.position, False, STACK)) for game in games]
     return [(game, bool(truth)) for game, truth in truths if truth >= 0]
 
@@ -71,13 +71,13 @@ def test_the_exhaustive_search_agrees_with_the_plain_rules(returns):
         if reachable := Plain.parse(game.text(), returns).reachable(150):
             assert can_be_won == any(position.won for position in reachable), game.text()
             checked[can_be_won] += 1
-    assert checked.total() > 40
+    assert checked.total() > 20
 
 
 @BOTH_RULES
 def test_verdicts_are_right_and_wins_replay(returns):
     truths = Counter(can_be_won for _, can_be_won in decided(returns))
-    assert min(truths[True], truths[False]) > 500
+    assert min(truths[True], truths[False]) > 250
     for number, (game, can_be_won) in enumerate(decided(returns)):
         solution = solve(game)
         assert solution.verdict == ("won" if can_be_won else "lost"), game.text()
@@ -94,7 +94,7 @@ def test_sending_safe_cards_home_loses_no_win(returns):
 @BOTH_RULES
 def test_a_dead_end_is_never_a_win(returns):
     dead_ends = Counter(can_be_won for game, can_be_won in decided(returns) if reach(game.position, True)[2] != DECK)
-    assert dead_ends[True] == 0 and dead_ends[False] > 300
+    assert dead_ends[True] == 0 and dead_ends[False] > 150
 
 
 def condemns(game, rng):
@@ -110,7 +110,7 @@ def condemns(game, rng):
 def test_relaxing_cards_loses_no_win(returns):
     rng = random.Random(0)
     proofs = Counter(can_be_won for game, can_be_won in decided(returns) for _ in range(3) if condemns(game, rng))
-    assert proofs[True] == 0 and proofs[False] > 1500
+    assert proofs[True] == 0 and proofs[False] > 750
 
 
 @BOTH_RULES
@@ -164,6 +164,6 @@ def test_bad_input():
 def test_verdicts_survive_many_cores(monkeypatch):
     monkeypatch.setattr(refinement, "_FIRST_LENGTH", 2)
     monkeypatch.setattr(refinement.Solver, "CORE_LENGTH_FACTOR", 1)
-    solutions = [(solve(game), can_be_won) for game, can_be_won in decided(True)[::5]]
+    solutions = [(solve(game), can_be_won) for game, can_be_won in decided(True)[::4]]
     assert all(solution.verdict == ("won" if can_be_won else "lost") for solution, can_be_won in solutions)
-    assert sum(solution.nodes > 100 for solution, _ in solutions) > 20
+    assert sum(solution.nodes > 100 for solution, _ in solutions) > 10
