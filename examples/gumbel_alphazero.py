@@ -31,7 +31,7 @@ from torch import Tensor, nn
 from yukon_agents import Evaluator, EvaluatorAgent, SearchAgent, gumbel
 from yukon_env import PLANS_V2_FEATURES, parse_action
 
-SIMULATIONS = 8  # for each decision in self-play
+SIMULATIONS = 16  # for each decision in self-play
 VALUE_SCALE = 0.3  # the paper's c_scale: how far the search's values move the policy
 LEARNING_RATE = 3e-3  # at the start; it falls to zero
 BATCH, REPLAYS, REPLAY_BUFFER = 64, 8, 4000  # each position is drawn REPLAYS times on average

@@ -71,6 +71,13 @@ def test_gumbel_alphazero(example, no_sandbox):
     assert_bench_accepts("gumbel_alphazero:load@path=zero.pt,budget=8")
 
 
+def test_the_manuals_recipe_for_maskable_ppo_learns():
+    manual, variables = (PROJECT / "docs/learners.md").read_text("utf-8"), {}
+    exec(re.search(r"```python\n([^`]*MaskablePPO[^`]*)model\.learn", manual)[1], variables)
+    recent_wins = variables["model"].learn(30_000).ep_success_buffer
+    assert np.mean(recent_wins) > 0.2  # random moves win 9%
+
+
 def test_own_network(example):
     example.main("run", steps=512, games=16, evaluation_games=2)
     assert play_game(load("run"), Game(1)).error is None
