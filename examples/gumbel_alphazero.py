@@ -61,6 +61,8 @@ class Example(NamedTuple):
 
 
 def as_evaluator(network: Network) -> Evaluator:
+    """Wrap the network so that agents and searches can use it. It follows the network as that is trained."""
+
     @torch.inference_mode()
     def evaluate(rows: np.ndarray, _masks: np.ndarray) -> tuple[Tensor, Tensor]:
         return network(torch.from_numpy(rows))

@@ -152,6 +152,7 @@ class AfterstateValues:
         self.weights, self.training = weights, training
 
     def afterstates(self, simulator: Simulator, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """Return the indices of the weights that each action's afterstate selects."""
         boards = simulator.observe_after(states, actions, "board")
         return active_weights(boards["tableau"], boards["foundations"])
 
@@ -163,9 +164,11 @@ class AfterstateValues:
         return result
 
     def prior(self, simulator: Simulator, states: np.ndarray) -> np.ndarray:
+        """Return `(n, 152)` probabilities that favour the best afterstates."""
         return softmax(self.action_logits(simulator, states) / TEMPERATURE)
 
     def value(self, simulator: Simulator, states: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Return the `(n,)` win probabilities of the best afterstates."""
         return 1 / (1 + np.exp(-self.action_logits(simulator, states).max(1)))
 
 

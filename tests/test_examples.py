@@ -89,7 +89,7 @@ def test_one_file_ppo(example):
 
 def test_tree_search(example):
     assert example.main(deals=6)["wins"] > 1
-    assert example.Expectimax(depth=2).act((game := Game(2)).observe(), game.action_mask()) in game.legal_actions()
+    assert example.agent(depth=2).act((game := Game(2)).observe(), game.action_mask()) in game.legal_actions()
 
 
 def test_curriculum(example, capsys):

@@ -25,6 +25,7 @@ class OpenSpielRollouts(mcts.RandomRolloutEvaluator):
         self.simulator, self.rng = simulator, rng
 
     def evaluate(self, state: pyspiel.State) -> np.ndarray:
+        """Return the one player's result in a rollout from a determinization of the state."""
         return self.simulator.rollout(self.simulator.sample(state.view(), 1, self.rng), self.rng).astype(float)
 
 
@@ -34,6 +35,7 @@ class RolloutsWithoutPrior:
     learned = False
 
     def value(self, simulator: Simulator, states: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Return whether one rollout from each state is won."""
         return simulator.rollout(states, rng)
 
 
@@ -47,10 +49,12 @@ class OpenSpielAgent(PolicyAgent):
         self.simulations, self.exploration, self.learned = simulations, exploration, False
 
     def reset(self, seed: int = 0, rules: Rules | None = None) -> None:
+        """Start a game. Its bot is made at the first search."""
         super().reset(seed, rules)
         self.bot = None
 
     def search(self, observation: dict[str, np.ndarray], mask: np.ndarray) -> int:
+        """Return the action of the plan that OpenSpiel's search prefers."""
         if mask.sum() == 1:
             return int(mask.argmax())
         if self.bot is None:

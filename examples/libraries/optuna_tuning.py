@@ -18,6 +18,7 @@ VALIDATION_SEED = 1_000_000  # game i of a vector environment gets seed + i, so 
 
 
 def make_envs(games: int) -> SB3VecEnv:
+    """Return the vector environment in the form that Stable-Baselines3 expects."""
     return SB3VecEnv(gym.make_vec("YukonPlans-v0", games, autoreset_mode="same-step"))
 
 

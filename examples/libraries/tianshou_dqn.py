@@ -48,21 +48,26 @@ class Countdown(LRSchedulerFactory):
         self.restart()
 
     def restart(self) -> None:
+        """Start counting the time from now."""
         self.end = time.process_time() + self.seconds
 
     def share_left(self) -> float:
+        """Return the share of the time that is left, from 1 down to 0."""
         return max(self.end - time.process_time(), 0) / self.seconds
 
     def create_scheduler(self, optim: torch.optim.Optimizer) -> LambdaLR:
+        """Return the scheduler that Tianshou steps after each update."""
         return LambdaLR(optim, lambda _: self.share_left())
 
 
 def make_env() -> gym.Env:
+    """Return one game, with the mask in its observation."""
     env = gym.make("Yukon-v1", observation="plans-v2", actions="plans-v2", auto_finish=True, strict=True)
     return MaskInObservation(env, observation_key="obs", mask_key="mask")  # the names that Tianshou looks for
 
 
 def train(seconds: float, seed: int) -> RowValues:
+    """Train for this much CPU time, and return the Q-network."""
     torch.manual_seed(seed)
     np.random.seed(seed)
     envs, network = DummyVectorEnv([make_env] * GAMES), RowValues()

@@ -32,6 +32,8 @@ class RowNetwork(nn.Module):
 
 
 class Actor(RowNetwork):
+    """The policy, which computes a logit for each plan."""
+
     def forward(self, rows: Tensor) -> Tensor:
         """Turn `(..., 20, features)` rows into `(..., 152)` logits. Unused rows go to an extra, dropped column."""
         places = torch.as_tensor(row_actions(rows)) % (ACTIONS + 1)
@@ -39,17 +41,21 @@ class Actor(RowNetwork):
 
 
 class Critic(RowNetwork):
+    """The value function, which computes a win probability for each plan."""
+
     def forward(self, rows: Tensor) -> Tensor:
         """Return the `(..., 1)` win probability of the best plan."""
         return (self.layers(rows).sigmoid() * rows.any(-1, keepdim=True)).amax(-2)
 
 
 def make_env() -> GymEnv:
+    """Return one game as a TorchRL environment."""
     options = {"observation": "plans-v2", "actions": "plans-v2", "auto_finish": True, "strict": True}
     return GymEnv("MaskedYukon-v1", categorical_action_encoding=True, **options)
 
 
 def train(steps: int, seed: int) -> Actor:
+    """Train for this many steps, and return the policy's network."""
     torch.manual_seed(seed)
     env, network = TransformedEnv(SerialEnv(GAMES, make_env), ActionMask()), Actor()
     env.set_seed(seed)
