@@ -16,7 +16,6 @@ expect.set_options(timeout=30_000)
 HALF = 20
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 SIDEWAYS = PHONE | {"viewport": {"width": 640, "height": 360}}
-BOTH_SIZES = pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
 TWO_TAPS = {"yukon.settings": json.dumps({"format": 3, "oneTap": False})}
 STUCK_IN_39 = ["JC>QD", "3C>4H", "4H>5C", "5D>6C", "AH>2S", "5C>6H", "TC>JD", "AC>2H", "7H>8C"]
 

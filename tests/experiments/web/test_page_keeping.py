@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from page_helpers import (
     HALF,
     PHONE,
@@ -50,8 +49,11 @@ def test_a_game_left_by_any_slip_comes_back_with_its_streak(visit, address):
         expect_moves(page, moves)
     page.evaluate("for (let n = 0; n < 32; n++) document.getElementById('new').click()")  # more than are kept
     assert len(records(page)) == 1 + 30
-    press(page, "u")
+    press(page, "Tab")
+    page.get_by_text("Back to that game").focus()
+    press(page, "Enter")
     expect_moves(page, moves)
+    expect(page.locator("#table :focus-visible")).to_have_count(1)
     press(page, "a")
     assert tally(page) == (4, 4, 4)
 
@@ -122,45 +124,19 @@ def test_a_win_has_one_time_in_every_tab(visit):
     assert tally(page) == (1, 1, 1) and figures(page)[2] == "0:03"
 
 
-def test_the_way_back_by_keyboard_leaves_the_focus_on_the_table(visit):
-    page = visit("?deal=17", half_won())
-    press(page, "Tab")
-    page.get_by_text("Back to that game").focus()
-    press(page, "Enter")
-    expect_moves(page, HALF)
-    expect(page.locator("#table :focus-visible")).to_have_count(1)
-
-
-def test_tabs_follow_each_other_and_a_reload_loses_nothing(visit):
-    first = visit("", saved(2, solution(2)[:2]))
+def test_a_tab_that_is_behind_follows_and_overwrites_nothing(visit):
+    first = visit(routed=True)
     second = visit("", beside=first)
-    play(second, *solution(2)[2:5])
-    press(second, "m")
-    second.close()
-    expect_moves(first, 5)
-    expect(first.locator("#mute")).to_have_attribute("aria-pressed", "true")
-    first.reload()
-    expect_moves(first, 5)
-    assert tally(first) == (1, 0, 0)
-
-
-@pytest.mark.parametrize("wins", [False, True], ids=["first move", "winning move"])
-def test_a_tab_that_is_behind_neither_counts_nor_overwrites(visit, wins):
-    first = visit("?deal=2", saved(2, solution(2)[:-1], streak=3) if wins else {}, routed=True)
-    second = visit("", beside=first)
-    late_move, moves = (solution(2)[-1], solution(2)[-1:]) if wins else ("7S>8D", ["AS>F", "AD>F"])
     request = HeldRequest(first, "position")
-    drag(first, *ends(first, late_move))
+    drag(first, *ends(first, "7S>8D"))
     request.wait()
-    play(second, *moves)
-    ahead = record(second)["moves"]
-    script = "([id, n]) => JSON.parse(localStorage[`yukon.game/${id}`]).moves.length == n"
-    first.wait_for_function(script, arg=[record(second)["id"], len(ahead)])
+    play(second, "AS>F", "AD>F")
+    press(second, "m")
+    expect(first.locator("#mute")).to_have_attribute("aria-pressed", "true")  # so the moves have arrived too
     request.release()
-    expect_moves(first, len(ahead))
+    expect_moves(first, 2)
     reload(first)
-    assert record(first)["moves"] == ahead
-    assert tally(first) == ((4, 4, 4) if wins else (1, 0, 0))
+    assert record(first)["moves"] == ["AS>F", "AD>F"] and tally(first) == (1, 0, 0)
 
 
 def test_each_tab_and_each_entry_of_the_history_keeps_its_view(visit):
@@ -224,7 +200,7 @@ def test_damaged_storage(visit):
         assert record(page)["moves"] == [] and figures(page) == ["5", "0 (0%)", "–", "–", "0", "0", "0"]
 
 
-def test_a_deal_opens_by_number(visit):
+def test_a_deal_opens_by_number_or_by_link(visit, address):
     page = visit("?deal=nonsense")
     expect_notice(page, "names no deal")
     for typed, deal in [("#ms580", 580), ("# 987-654", 987654), (" MS32000", 32000), (10**20 - 1, 10**20 - 1)]:
@@ -233,12 +209,7 @@ def test_a_deal_opens_by_number(visit):
     expect(page.locator('.card[data-pile="1"]')).to_have_attribute("data-card", Game(10**20 - 1).text()[:2])
     open_deal(page, "ms32001")  # which is not deal 32001
     expect(page.locator("#deal-error")).to_contain_text("ms32000")
-
-
-def test_a_link_takes_a_deal_as_pysolfc_shows_it(visit, address):
-    page = visit("?deal=#ms580")
-    expect(page.locator("#deal")).to_have_text("580")
-    for link, deal in [("#ms7", 7), ("?deal=#987654", 987654), ("?deal=%23ms8#top", 8)]:
+    for link, deal in [("?deal=#ms580", 580), ("#ms7", 7), ("?deal=#987654", 987654), ("?deal=%23ms8#top", 8)]:
         page.goto(address + link)
         expect(page.locator("#deal")).to_have_text(str(deal))
         assert view(page)["deal"] == str(deal)

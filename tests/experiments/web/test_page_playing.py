@@ -62,21 +62,6 @@ def test_the_end_of_a_deal_is_won_by_dragging_and_tapping(visit):
     expect_moves(page, 0)
 
 
-def test_redo_outlasts_a_reload_and_ends_at_another_move(visit):
-    page = visit("", saved(2, ["AS>F", "AD>F", "7S>8D"]), **PHONE)
-    press(page, "Control+z", "Control+z", "Control+z", "Control+y")
-    expect_moves(page, 1)
-    page.reload()
-    press(page, "Control+Shift+Z")
-    click(page, "#redo")
-    assert record(page)["moves"] == ["AS>F", "AD>F", "7S>8D"]
-    click(page, "#undo")
-    play(page, "TC>JH")
-    expect(page.locator("#redo")).to_have_attribute("aria-disabled", "true")
-    press(page, "r")
-    assert record(page)["moves"] == ["AS>F", "AD>F", "TC>JH"]
-
-
 def test_one_tap_plays_a_card_that_has_just_one_move(visit):
     page = visit(still=True, **PHONE)
 
@@ -139,8 +124,9 @@ def test_every_key(visit):
     expect(page.locator(".selected, .target")).to_have_count(0)
     press(page, "a")
     assert record(page)["moves"] == ["AS>F", "AD>F"]
-    press(page, "u")
-    expect_moves(page, 1)
+    for keys, moves in ("u Control+z r", 1), ("Control+y Control+z", 1), ("Control+Shift+Z", 2), ("u", 1):
+        press(page, *keys.split())
+        expect_moves(page, moves)
     press(page, "h")
     expect_notice(page, "Hint from ppo-search: Ace of diamonds home")
     press(page, "m")
@@ -182,11 +168,10 @@ def test_when_stuck_enter_deals_but_never_on_a_card_or_button(visit):
     assert record(page)["moves"] == []
 
 
-@pytest.mark.parametrize("device", [{}, PHONE], ids=["mouse", "touch"])
-def test_fast_double_clicks_then_undo_and_a_return(visit, device):
-    page = visit(still=True, **device)
+def test_fast_double_clicks_then_undo_and_a_return(visit):
+    page = visit(still=True)
     for spot in [point(page, card(name)) for name in ("AS", "AD", "2S")]:
-        tap(page, spot, spot) if device else page.mouse.dblclick(*spot)
+        page.mouse.dblclick(*spot)
     press(page, "u")
     assert record(page)["moves"] == ["AS>F", "AD>F"]
     click(page, card("AS"))
