@@ -95,7 +95,7 @@ class TrainConfig:
         batch_size: The number of steps in a minibatch, at most games times rollout (SB3: batch_size).
         epochs: The number of passes over each rollout (SB3: n_epochs).
         overlap: Whether to play the next rollout while learning from the last, so that the data is one update old.
-            Without it, training is ordinary on-policy PPO, as in SB3.
+            Without it, training is ordinary on-policy PPO, as in SB3. It is on by default only for card-net.
         optimizer: adam, or soap, which is Adam in a rotated basis (SB3: optimizer_class).
         learning_rate: The initial learning rate, which falls linearly to 0 (SB3: learning_rate).
         gamma: The discount factor (SB3: gamma).
@@ -132,14 +132,14 @@ class TrainConfig:
     rollout: Whole = Field(16, ge=1)
     batch_size: Whole = Field(512, ge=2)
     epochs: Whole = Field(1, ge=1)
-    overlap: bool = True
+    overlap: bool = False
     optimizer: Literal["soap", "adam"] = "soap"
     learning_rate: Real = Field(7e-3, gt=0)
     gamma: Real = Field(1.0, gt=0, le=1)
-    gae_lambda: Real = Field(0.9, ge=0, le=1)
+    gae_lambda: Real = Field(0.8, ge=0, le=1)
     clip_range: Real = Field(0.2, gt=0)
-    entropy: Real = Field(0.03, ge=0)
-    value_weight: Real = Field(2.0, ge=0)
+    entropy: Real = Field(0.05, ge=0)
+    value_weight: Real = Field(8.0, ge=0)
 
     evaluations: Whole = Field(8, ge=1, le=500)
     evaluation_games: Whole = Field(1000, ge=1, le=100_000)

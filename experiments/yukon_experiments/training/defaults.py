@@ -1,4 +1,4 @@
-"""Defaults that depend on the network or the algorithm. The defaults of `TrainConfig` suit PPO on the scorer."""
+"""Defaults that depend on the network or the algorithm. The defaults of `TrainConfig` suit the scorer on plans."""
 
 from collections.abc import Mapping
 
@@ -16,6 +16,8 @@ FOR_CARD_NET = {
     "gamma": 0.995,
     "gae_lambda": 0.7,
     "entropy": 0.03,
+    "value_weight": 2.0,
+    "overlap": True,
     "evaluations": 2,
 }
 # Cautious defaults, for the MLP and for users' networks.
@@ -25,9 +27,12 @@ FOR_OTHER_NETWORKS = {
     "batch_size": 512,
     "optimizer": "adam",
     "learning_rate": 2e-3,
+    "gae_lambda": 0.9,
     "entropy": 0.08,
+    "value_weight": 2.0,
 }
-FOR_IMITATION = {"reward": "win", "batch_size": 256, "learning_rate": 4e-3, "evaluations": 2}
+FOR_SCORER_ON_MOVES = {"gae_lambda": 0.9, "entropy": 0.03, "value_weight": 2.0}
+FOR_IMITATION = {"reward": "win", "batch_size": 256, "learning_rate": 4e-3, "value_weight": 2.0, "evaluations": 2}
 
 
 def _has_rows(observation: object) -> bool:
@@ -43,4 +48,6 @@ def network_defaults(given: Mapping[str, object]) -> dict[str, object]:
         defaults |= FOR_CARD_NET
     elif policy not in ("auto", "scorer") or not _has_rows(given.get("observation", "moves")):
         defaults |= FOR_OTHER_NETWORKS
+    elif given.get("observation", actions) in ("moves", "moves-v1"):
+        defaults |= FOR_SCORER_ON_MOVES
     return defaults | (FOR_IMITATION if given.get("imitate") else {})
