@@ -48,7 +48,7 @@ def gumbel(
         improved_logits(tree.nodes[0], rule, logits)
         return logits
 
-    considered = np.argsort(-(gumbels + root.logits), kind="stable")[: min(_MAX_CONSIDERED, budget.simulations)]
+    considered = np.argsort(-(gumbels + root.logits), kind="stable")[: min(_MAX_CONSIDERED, budget.simulations or 1)]
     for phases_left in range(max(math.ceil(math.log2(len(considered))), 1), 0, -1):
         phase_end = budget.spent + max((budget.simulations - budget.spent) // phases_left, len(considered))
         with budget.until_deadline(1 / phases_left):
