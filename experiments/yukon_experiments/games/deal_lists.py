@@ -106,7 +106,7 @@ def checked_boards(boards: Boards, ranks: int | None = None) -> dict[str, str]:
     files = [Path(file) for file in given]
     _refuse_repeats("board", map(str, files))
     names = Counter(file.name for file in files)
-    return {file.name if names[file.name] == 1 else str(file): read_board(file, ranks) for file in files}
+    return {file.name if names[file.name] == 1 else file.as_posix(): read_board(file, ranks) for file in files}
 
 
 def boards_and_rules(

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import signal
 import sys
 import threading
 import time
@@ -14,7 +15,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from helpers import CIRCLE, NEARLY_WON, Scripted, assert_same, games_in
 from plain import Plain
 from yukon_agents import load, solve, winnable
-from yukon_agents.cancelling import Cancelled, cancellable
+from yukon_agents.cancelling import Cancelled, cancellable, check_cancelled
 from yukon_env import Game, YukonError
 from yukon_env.observations.registry import part
 from yukon_experiments import bench, demonstration
@@ -70,6 +71,10 @@ def test_an_objects_faults_lose_the_game_and_are_reported(no_reports):
         while True:
             pass
 
+    def search_for_ever(*_):
+        while True:
+            check_cancelled()
+
     acts = {
         "raises": lambda *_: 1 / 0,
         "exits": lambda *_: sys.exit(),
@@ -80,7 +85,8 @@ def test_an_objects_faults_lose_the_game_and_are_reported(no_reports):
         "illegal": lambda *_: 51,
         "text": lambda *_: "AS>F",
     }
-    acts |= {"sleeps": lambda *_: time.sleep(3), "spins": spin}
+    acts["sleeps"] = lambda *_: time.sleep(0.3)
+    acts["spins"] = spin if hasattr(signal, "setitimer") else search_for_ever  # Windows cannot interrupt a move
     summary = bench({name: Scripted(act) for name, act in acts.items()}, [1], timeout=0.2, out="b")
     outcomes = [next(iter(agent["outcomes"])) for agent in summary.agents.values()]
     assert outcomes == [*["error"] * 6, "illegal", "illegal", "timeout", "timeout"]
@@ -93,7 +99,7 @@ def test_boards_and_imitation(yukon, no_reports):
         Path(name).write_text(text)
     table = yukon("bench --agents greedy --boards a/x.txt b/x.txt two.txt --out out --luck quick")
     games = games_in("out")
-    assert [(Path(g["deal"]).as_posix(), g["outcome"]) for g in games[:2]] == [("a/x.txt", "won"), ("b/x.txt", "stuck")]
+    assert [(g["deal"], g["outcome"]) for g in games[:2]] == [("a/x.txt", "won"), ("b/x.txt", "stuck")]
     Path("b/x.txt").rename("moved.txt")
     for board, ending in {"./a/x.txt": "Won", "moved.txt": "Stuck", "b/x.txt": "Stuck"}.items():
         assert yukon("watch --replay out --text --board", board).splitlines()[-1].startswith(ending)

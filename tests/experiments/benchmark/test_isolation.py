@@ -21,7 +21,7 @@ from yukon_experiments.games.agent_process import AgentFailed, AgentProcess
 from yukon_experiments.games.playing import view
 from yukon_experiments.support.worker_process import WorkerProcess, start_clock
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 AGENT = """
 import asyncio, ctypes, os, re, subprocess
 from yukon_agents import load
@@ -58,17 +58,19 @@ def hanging():
     return (file := Path("pids")).exists() and file.read_text().endswith(".")
 
 
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def wait_until_gone(*more):
-    def alive(pid):
-        try:
-            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
     pids = [*more, *map(int, Path("pids").read_text()[:-1].split())]
-    wait_for(lambda: not any(map(alive, pids)))
+    wait_for(lambda: not any(map(is_alive, pids)))
 
 
+@linux_only
 def test_each_fault_costs_one_game_and_keeps_its_cause_and_moves(yukon, no_reports):
     causes = {
         "ctypes.string_at(0)": "killed by SIGSEGV",
@@ -91,6 +93,7 @@ def test_the_solver_keeps_to_the_timeout(here):
     assert summary.ceiling["solvers"][0]["outcomes"] == {"timeout": 1} and summary.ceiling["unknown"] == 1
 
 
+@linux_only
 def test_an_agent_in_a_process_answers_can_be_left_and_names_its_faults(here):
     def withdraw():
         if Path("asked").exists():
@@ -117,9 +120,9 @@ def test_compiling_does_not_count_against_a_time_limit_and_an_idle_process_is_re
         return os.getpid()
 
     with closing(WorkerProcess(idle=0.01)) as worker:
-        first = psutil.Process(worker.call(compile_slowly, timeout=1))
-        wait_for(lambda: first.status() == psutil.STATUS_ZOMBIE)
-        assert worker.call(os.getpid) != first.pid
+        first = worker.call(compile_slowly, timeout=1)
+        wait_for(lambda: not is_alive(first))
+        assert worker.call(os.getpid) != first
 
 
 def test_an_exit_at_the_start_of_a_benchmark_is_one_line(yukon):
@@ -128,6 +131,7 @@ def test_an_exit_at_the_start_of_a_benchmark_is_one_line(yukon):
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@linux_only
 def test_a_stopped_benchmark_keeps_its_games_and_leaves_no_process(name, here):
     stop = getattr(signal, name)
     write_agent("0", "hang()")
@@ -143,6 +147,7 @@ def test_a_stopped_benchmark_keeps_its_games_and_leaves_no_process(name, here):
     wait_until_gone(*family)
 
 
+@linux_only
 def test_ctrl_c_ends_a_command_that_is_deep_in_compiled_code(here):
     program = (
         "import ctypes, sys; from yukon_experiments import cli\n"
@@ -168,6 +173,7 @@ def test_a_script_needs_no_main_guard_and_may_name_its_own_class(here):
     assert subprocess.check_output([sys.executable, "script.py"], text=True).endswith("!1\n")
 
 
+@linux_only
 def test_workers_and_a_full_disk_change_no_game(yukon, no_reports):
     import resource
 

@@ -13,6 +13,7 @@ import pytest
 
 from helpers import PROJECT, Scripted, games_in, moves_in
 from yukon_agents import load, ranked
+from yukon_agents.cancelling import check_cancelled
 from yukon_agents.networks.runs import SHIPPED
 from yukon_env import Game, YukonError
 from yukon_experiments import TrainConfig, bench, train
@@ -244,9 +245,14 @@ def test_a_game_that_ended_in_a_fault_is_played_again():
 
 
 def test_a_timeout_stands_unless_the_game_is_now_far_quicker():
+    def think(seconds):
+        for _ in range(round(seconds / 0.05)):
+            time.sleep(0.05)
+            check_cancelled()  # on Windows, nothing else can interrupt a move
+
     outcomes = []
     for seconds in 9, 0.35, 0:
-        bench([Greedy(lambda seconds=seconds: time.sleep(seconds))], 2, out="b", timeout=0.6)
+        bench([Greedy(functools.partial(think, seconds))], 2, out="b", timeout=0.6)
         outcomes.append(games_in("b")[0]["outcome"])
     assert outcomes == ["timeout", "timeout", "hopeless"]
 
