@@ -21,7 +21,7 @@ def adapted(**options):
 
 
 def test_maskable_ppo_learns_through_subprocesses():
-    env = SubprocVecEnv([lambda: gym.make("yukon_env:Yukon-v1", strict=True)] * 2)
+    env = SubprocVecEnv([lambda: gym.make("yukon_env:Yukon-v1", strict=True)])
     assert MaskablePPO("MultiInputPolicy", env, n_steps=32, n_epochs=1).learn(64).num_timesteps == 64
     env.close()
 

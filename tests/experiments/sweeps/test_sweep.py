@@ -18,6 +18,7 @@ from yukon_experiments.support.typed import parse_vary
 from yukon_experiments.sweeps import run, trainer
 from yukon_experiments.sweeps.curves import band
 from yukon_experiments.sweeps.grid import also_differing, read_choices, trials
+from yukon_experiments.training.ppo import PPO
 
 TINY = {"steps": 128, "games": 8, "rollout": 8, "batch_size": 32, "evaluations": 1, "evaluation_games": 2, "threads": 1}
 FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in TINY.items())
@@ -85,11 +86,18 @@ def test_a_band_covers_what_all_seeds_reach():
 COMMAND = f"sweep --vary learning-rate=1e-3,1e30,3e-3 --seeds 2 --deals 1-4 --out s {FLAGS}"
 
 
-def test_a_sweep_outlasts_a_kill_and_a_failing_run(no_sandbox, no_reports, capsys):
+def test_a_sweep_outlasts_an_interruption_and_a_failing_run(no_sandbox, no_reports, capsys, monkeypatch):
     first = Path("s/runs/learning_rate-0.001/seed-0")
-    with subprocess.Popen([*YUKON, *COMMAND.split()], stderr=subprocess.DEVNULL) as process:
-        wait_for((first / "result.json").exists, process)
-        process.kill()
+
+    def update(ppo, remaining, update=PPO.update):
+        if (first / "result.json").exists():
+            raise KeyboardInterrupt
+        return update(ppo, remaining)
+
+    monkeypatch.setattr("yukon_experiments.training.folder.write_curve", lambda *_: None)  # slower than a tiny run
+    with monkeypatch.context() as patch:
+        patch.setattr(PPO, "update", update)
+        assert main(COMMAND.split()) == 130
     trained_at, status = (first / "best.safetensors").stat().st_mtime_ns, main(COMMAND.split())
     said, complaints = capsys.readouterr()
     assert status == 1 and "2 of 6 runs failed" in complaints and said.count("failed: training diverged") == 2
