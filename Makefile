@@ -10,7 +10,7 @@ READY := .venv/installed
 TOOLS := .venv/tools-installed
 
 .PHONY: install tools train test lint docs wheel-test lowest interop
-.PHONY: reference headline horizons calibration fair-bounds judges parts verdicts
+.PHONY: reference headline horizons calibration fair-bounds judges parts learners mini solver-check verdicts
 
 train: $(READY)
 	$(BIN)/yukon train --out $(OUT) $(ARGS)
@@ -35,7 +35,7 @@ docs: $(TOOLS)
 	cp -R README.md CHANGELOG.md CONTRIBUTING.md CITATION.cff docs build/manual
 	cp -R experiments/configs build/manual/experiments
 	tar -c --exclude runs --exclude __pycache__ examples | tar -x -C build/manual
-	$(BIN)/mkdocs build --quiet
+	$(BIN)/zensical build --strict --clean
 
 # With ARGS=--git, the last commit is installed from its git URL instead.
 wheel-test: $(READY)
@@ -84,6 +84,18 @@ judges: $(READY)
 parts: $(READY)
 	$(BIN)/yukon sweep --vary policy=mlp,card-net,scorer actions=moves,plans-v2 --minutes 1 --threads 1 --seeds 3 \
 		--evaluations 2 --evaluation-games 100 --deals 1-200 --out results/parts --workers $(WORKERS)
+
+learners: $(READY)
+	$(BIN)/python scripts/compare_learners.py $(ARGS)
+
+# The tables and the figure of docs/mini.md.
+mini: $(READY)
+	$(BIN)/python scripts/mini_study.py --out results/mini --workers $(WORKERS)
+	cp results/mini/mini.png docs/mini.png
+
+solver-check: $(READY)
+	$(BIN)/python scripts/solver_check.py --ranks 6 --games 150 --seed 1
+	$(BIN)/python scripts/solver_check.py --games 300
 
 verdicts: $(READY)
 	$(BIN)/python scripts/settle_deals.py --workers $(WORKERS)

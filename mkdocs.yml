@@ -1,22 +1,19 @@
+# The site is built by Zensical, the successor of Material for MkDocs.
 # `make docs` copies the manual, and the files that it links to, into docs_dir with the layout of the repository. The
 # same relative links therefore work on the site and in the repository.
 site_name: Yukon
 docs_dir: build/manual
-strict: true
-validation:
-  omitted_files: warn
-  unrecognized_links: warn
-  anchors: warn
 
 theme:
-  name: material
   font: false # nothing is fetched from another site
   palette:
     primary: green
   features: [navigation.sections, content.code.copy]
 
 markdown_extensions:
+  - pymdownx.highlight
   - pymdownx.superfences
+  - tables
   - toc:
       permalink: true
 
@@ -39,14 +36,14 @@ plugins:
 nav:
   - Home: README.md
   - Tutorials:
-      - docs/libraries.md
+      - docs/learners.md
       - docs/training.md
       - docs/benchmarks.md
       - docs/watching.md
   - How-to guides:
       - docs/search.md
       - docs/agents.md
-      - docs/learners.md
+      - docs/libraries.md
       - docs/reports.md
       - docs/sweeps.md
       - docs/advice.md

@@ -111,3 +111,11 @@ def test_pages_that_the_source_cites_exist():
     sources = (file for folder in ("yukon_env", "agents", "experiments") for file in (PROJECT / folder).rglob("*.py"))
     cited = {page for file in sources for page in re.findall(r"docs/([\w-]+\.md)", file.read_text("utf-8"))}
     assert cited and cited <= PAGES.keys()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_to_files_lead_somewhere(page):
+    """The site's build checks the links between pages, but not those to pictures and programs."""
+    folder = PROJECT if page == "README.md" else PROJECT / "docs"
+    targets = re.findall(r'(?:\]\(|src=")([^)"#:]+)[)"#]', PAGES[page])
+    assert not [target for target in targets if not (folder / target).exists()]

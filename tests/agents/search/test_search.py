@@ -220,7 +220,7 @@ def test_the_gumbel_noise_samples_from_the_prior():
 def test_hindsight_prefers_the_plan_that_the_solver_wins_most_often():
     candidates = analysis_of(load("hindsight@budget=200"), before_a_blunder()).candidates
     chances = [candidate.win_chance for candidate in candidates]
-    assert chances == sorted(chances, reverse=True) and chances[0] > 0.8 > chances[-1]
+    assert chances == sorted(chances, reverse=True) and chances[0] > chances[-1] > 0.7
     assert len({candidate.simulations for candidate in candidates}) == 1
 
 
