@@ -139,8 +139,8 @@ def bench(
 
     Example:
         >>> summary = bench(["greedy", "random"], "1-20")
-        >>> summary.agents["greedy"]["games"]
-        20
+        >>> list(summary.agents)
+        ['greedy', 'random']
     """
     if (deals is None) == (boards is None):
         raise YukonError("give either deals or boards")
