@@ -6,6 +6,7 @@ The networks and the games are kept in the output folder, so a run that was stop
 import argparse
 import functools
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,12 @@ from matplotlib.figure import Figure
 from yukon_agents import OptimalPlay, optimal_value
 from yukon_agents.analysis.judge import JUDGES
 from yukon_agents.analysis.luck import card_lucks
+from yukon_agents.search.hindsight import HindsightValue
+from yukon_agents.solver.fair import determinizations
 from yukon_env import Game, Simulator
 from yukon_env.arrays import FloatArray
-from yukon_env.simulator.states import States
-from yukon_env.text.notation import ACTION_NAMES
+from yukon_env.simulator.states import States, as_states
+from yukon_env.text.notation import ACTION_NAMES, parse_action
 from yukon_experiments import TrainConfig, bench, train
 from yukon_experiments.benchmark.folder import StoredGame, read_games
 from yukon_experiments.support.charts import images, line_style
@@ -27,11 +30,11 @@ from yukon_experiments.training.config import Settings
 
 RANKS, DEALS = 4, 300
 BUDGETS = 10, 100, 1000, 10_000, 100_000
-SEARCHES = {"mc": 5, "mcts": 5, "gumbel": 4, "hindsight": 3}  # how many of the budgets each is run with
+SEARCHES = {"mc": 5, "mcts": 5, "gumbel": 4, "hindsight": 2}  # how many of the budgets each is run with
 TRAINING: Settings = {"steps": 200_000, "threads": 1, "overlap": False, "evaluations": 1, "evaluation_games": 200}
 NETWORKS: dict[str, Settings] = {"scorer": {"gae_lambda": 0.9, "entropy": 0.03, "value_weight": 2}, "card-net": {}}
 SEEDS = range(3)
-FEWER_DEALS = {("gumbel", 10_000): 100, ("hindsight", 1000): 100, ("mc", 100_000): 50, ("mcts", 100_000): 50}
+FEWER_DEALS = {("gumbel", 10_000): 100, ("mc", 100_000): 50, ("mcts", 100_000): 50}
 PLAN_DEALS = {4: 200, 5: 40}  # by ranks: the deals that are also solved with plans only
 COSTLIEST = 20
 
@@ -166,6 +169,13 @@ def kind_of_mistake(played: str, best: str) -> str:
     return "another move should come first"
 
 
+def winnable_share(position: Game, actions: Sequence[int]) -> float:
+    """Return the share of all orders of the face-down cards that can be won after some moves, seeing every card."""
+    simulator = Simulator(rules=position.rules)
+    states = simulator.play(as_states(determinizations(position)), actions)
+    return float(HindsightValue().value(simulator, states, np.random.default_rng(0)).mean())
+
+
 def mistakes_table(method: Method, games: list[StoredGame]) -> Table:
     """Return the costliest decisions of one agent, with what it should have played."""
     costs = [(cost, game, number) for game in games for number, cost in enumerate(game.move_regrets or ()) if cost]
@@ -174,11 +184,19 @@ def mistakes_table(method: Method, games: list[StoredGame]) -> Table:
         position, played = Game(game.deal, ranks=RANKS), game.moves[number]
         for move in game.moves[:number]:
             position.play(move)
-        best = [ACTION_NAMES[action] for action in OptimalPlay().plans(position)[0].actions]
-        figures = str(game.deal), str(number + 1), str(position.face_down), f"{100 * cost:.1f}"
+        plan = OptimalPlay().plans(position)[0].actions
+        best = [ACTION_NAMES[action] for action in plan]
+        open_cost = winnable_share(position, plan) - winnable_share(position, [parse_action(played)])
+        figures = (
+            str(game.deal),
+            str(number + 1),
+            str(position.face_down),
+            f"{100 * cost:.1f}",
+            f"{100 * open_cost:.1f}",
+        )
         rows.append((kind_of_mistake(played, best[-1]), played, " ".join(best), *figures))
     kinds = "; ".join(f"{kind}: {count}" for kind, count in Counter(row[0] for row in rows).most_common())
-    header = "Kind", "Played", "Best", "Deal", "Move", "Face down", "Cost"
+    header = "Kind", "Played", "Best", "Deal", "Move", "Face down", "Cost", "Cost with open cards"
     return Table("Mistakes", header, rows, names=3, note=f"{method[0]} with a budget of {method[1]:,}. {kinds}.")
 
 

@@ -1,8 +1,8 @@
 """Measure whether `ppo-search` gains by asking the solver about its close decisions. docs/mini.md has the results.
 
-In Mini Yukon, most of what a network's search misses is that one plan loses by force in more orders of the face-down
-cards than another. The solver can count those orders in a sample. This script plays fresh shuffles with and without
-that check, and prints the paired, luck-adjusted difference.
+In Mini Yukon, most costly moves lose by force in more orders of the face-down cards than the best move does. The solver
+can count those orders in a sample. This script plays fresh shuffles with and without that check, and prints the paired,
+luck-adjusted difference.
 """
 
 import argparse
