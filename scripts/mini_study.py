@@ -117,10 +117,13 @@ def draw(results: Results, figure: Figure) -> None:
         points = [seeds for (other, _), seeds in results.items() if other == name]
         seconds = np.array([field(seeds, "cpu_seconds").mean() for seeds in points])
         regrets = np.array([regret_of(seeds)[0] for seeds in points])
-        style = line_style(number) | ({} if len(points) > 1 else {"linestyle": "none"})
+        style = line_style(number)
+        if len(points) == 1:
+            style["linestyle"] = "none"
         axes.plot(seconds, regrets, label=name, clip_on=False, **style)
         fewer = [len(seeds[0]) < DEALS for seeds in points]
-        axes.plot(seconds[fewer], regrets[fewer], clip_on=False, **style | {"linestyle": "none", "mfc": "white"})
+        style.update(linestyle="none", markerfacecolor="white")
+        axes.plot(seconds[fewer], regrets[fewer], clip_on=False, **style)
     axes.set_xscale("log")
     axes.set_yscale("symlog", linthresh=1)
     axes.set_yticks([0, 0.5, 1, 2, 5, 10, 20, 50], ["0", "0.5", "1", "2", "5", "10", "20", "50"])
