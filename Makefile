@@ -53,20 +53,15 @@ interop: .venv-interop/installed
 # The figures of docs/results.md. Those that fill a folder resume where they were stopped.
 BENCH = $(BIN)/yukon bench --losses 0 --workers $(WORKERS)
 
-# experiments/reference is a copy of this folder's bench.json and games.jsonl.
+# experiments/reference is a copy of this folder's bench.json and games.jsonl. The slowest agents play fewer deals.
+REFERENCE = $(BENCH) --luck quick --out results/reference
 reference: $(READY)
-	$(BENCH) --agents random,greedy,mc,mcts,hindsight,ppo-board,ppo,search,ppo-search,solver --deals 1-500 \
-		--luck deep --freeze --out results/reference
+	$(REFERENCE) --deals 1-500 --agents random,greedy,mc,mcts,ppo-board,ppo,ppo-search,solver
+	$(REFERENCE) --deals 1-300 --agents gumbel,hindsight,search,gumbel@budget=100
+	$(REFERENCE) --deals 1-500 --agents mc,mcts --vary budget=10,100 --freeze
 
-# The reference has each search at its default budget. Long games get fewer deals.
-CURVES = $(BENCH) --luck quick --out results/curves
 headline: $(READY)
-	$(CURVES) --deals 1-500 --agents mc,mcts --vary budget=10,100
-	$(CURVES) --deals 1-500 --agents mc@policy=random --vary budget=100,1000
-	$(CURVES) --deals 1-500 --agents hindsight@budget=12,ppo-search@budget=0,mcts@evaluator=ppo,budget=30
-	$(CURVES) --deals 1-300 --agents mc@budget=10000
-	$(BENCH) --luck deep --deals 1-200 --agents ppo-search@budget=1280 --out results/long
-	$(BIN)/yukon report experiments/reference results/curves results/long --losses 0 --out results/headline
+	$(BIN)/yukon report experiments/reference --out results/headline
 	cp results/headline/plot.png docs/headline.png
 
 horizons: $(READY)

@@ -128,7 +128,8 @@ def ranked(
     candidates, by_first_move = [], defaultdict[int, float](float)
     for index in order:
         if shares[index] or index == chosen:
-            plan = plans[index] if type(plans[index]) is list else np.atleast_1d(plans[index]).tolist()
+            given = plans[index]
+            plan = given if isinstance(given, list) else np.atleast_1d(given).tolist()
             by_first_move[plan[0]] += shares[index]
             moves = tuple(ACTION_NAMES[action] for action in plan)
             candidates.append(Candidate(moves, shares[index], *(estimates[index] if estimates else ())))

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from yukon_agents.agent import Agent
-from yukon_agents.names import AMBIGUOUS_VERSION, IMPORT_PATH, imported, is_folder
-from yukon_agents.names import split_options as split_options
+from yukon_agents.names import AMBIGUOUS_VERSION, IMPORT_PATH, imported, is_folder, split_options
 from yukon_agents.networks.rollouts import DEFAULT_HORIZON
 from yukon_agents.networks.runs import Run
 from yukon_agents.networks.sb3_models import is_model, read_model

@@ -53,7 +53,7 @@ class MoveEvaluator:
         check_cancelled()
         plans: list[Plan]
         if self._agent:
-            plans = list(plans_of(self._agent, game))[:MAX_PLANS]
+            plans = [*plans_of(self._agent, game)][:MAX_PLANS]
         else:
             forced = forced_moves(game)
             plans = [forced + plan for plan in after(game, forced).plans("plans-v2")]

@@ -88,7 +88,7 @@ class Joined(Evaluator):
             rows = close_calls(simulator, state, scores, values[game])
             if len(rows) > 1:
                 facts = np.column_stack([features[game, rows], scores[rows] - scores.max(), values[[game] * len(rows)]])
-                moves = plans.moves(game)
+                moves = plans.moves(int(game))
                 boards = prepared_boards(simulator, state, [moves[row] for row in rows])
                 corrected = scores[rows] + corrections(self.tensors, boards, offered[rows], facts)
                 # The other plans stay as far behind the last of the close calls as they were.

@@ -101,10 +101,10 @@ def _mcts(
     exploration: float = EXPLORATION,
     noise: float = 0.0,
 ) -> Agent:
-    options = {"exploration": _checked_number("exploration", exploration), "noise": _checked_number("noise", noise, 1)}
-    if evaluator is None:
-        options["temperature"] = _UNIFORM  # the heuristic is too often wrong to steer exploration
-    search = functools.partial(mcts, **options)
+    exploration, noise = _checked_number("exploration", exploration), _checked_number("noise", noise, 1)
+    search = functools.partial(mcts, exploration=exploration, noise=noise)
+    if evaluator is None:  # the heuristic is too often wrong to steer exploration
+        search = functools.partial(search, temperature=_UNIFORM)
     return SearchAgent(**_guided(evaluator, policy, horizon, 0), search=search, **search_limits(budget, seconds, 1000))
 
 

@@ -110,7 +110,7 @@ class CheckedEvaluator:
             )
         self.evaluator: Any = evaluator
         self.name = type(evaluator).__name__
-        self._valuer = self.evaluator if has_method(evaluator, "value") else HeuristicRollouts()
+        self._valuer: Any = self.evaluator if has_method(evaluator, "value") else HeuristicRollouts()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "evaluator"), name)
@@ -133,7 +133,7 @@ class CheckedEvaluator:
         """Return the evaluator's win probabilities, or those of heuristic rollouts."""
         cleared = simulator.bad_links(states) == 0
         values, playing = cleared.astype(np.float64), ~(cleared | simulator.done(states))
-        if count := np.count_nonzero(playing):
+        if count := int(playing.sum()):
             answer = self._numbers("value", self._valuer.value(simulator, states[playing], rng), (count,))
             values[playing] = checked_probabilities(answer, f"{self.name}.value")
         return values

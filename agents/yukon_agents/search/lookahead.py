@@ -65,7 +65,7 @@ def lookahead_then_rollouts(
     They say far more than the prior does. With a budget of 0, they decide alone.
     """
     gains, estimates = _GAIN_PER_LOGIT * root.logits, [Estimate()] * len(root.plans)
-    likely = min(_MAX_PLANS, np.count_nonzero(root.logits > -_MAX_LOGIT_GAP))
+    likely = min(_MAX_PLANS, int((root.logits > -_MAX_LOGIT_GAP).sum()))
     with budget.until_deadline():
         values = next_card_values(root, critic, root.plans[:likely], follow=True)
         gains[:likely] = _GAIN_PER_VALUE * (values - values[0]) + _GAIN_PER_LOGIT_BESIDE_VALUE * root.logits[:likely]

@@ -110,41 +110,41 @@ class TrainConfig:
     """
 
     out: Folder
-    minutes: Real | None = Field(None, gt=0)
-    steps: Whole | None = Field(None, gt=0)
-    seed: Whole = Field(0, ge=0, lt=2**32)
+    minutes: Real | None = Field(default=None, gt=0)
+    steps: Whole | None = Field(default=None, gt=0)
+    seed: Whole = Field(default=0, ge=0, lt=2**32)
     start_from: Folder | None = None
     imitate: Folder | None = None
 
     observation: Annotated[str, BeforeValidator(versioned)] = PLANS_V2
     actions: Literal[("auto", *ACTION_SETS)] = "auto"  # type: ignore[valid-type]
     policy: Annotated[str, BeforeValidator(_policy)] = "auto"
-    hidden: Widths = Field((96, 48), max_length=8)
+    hidden: Widths = Field(default=(96, 48), max_length=8)
     reward: Literal["auto", "win", "shaped"] = "auto"
     foundation_return: bool = True
     ranks: Annotated[Whole, AfterValidator(checked_ranks)] = FULL_RANKS
-    face_down: Whole = Field(DEALT_FACE_DOWN, ge=0, le=DEALT_FACE_DOWN)
+    face_down: Whole = Field(default=DEALT_FACE_DOWN, ge=0, le=DEALT_FACE_DOWN)
     mask_repeats: bool = True
     end_dead_ends: bool = True
     guesses: Annotated[Whole, AfterValidator(checked_guesses)] = 32
 
-    games: Whole = Field(256, ge=1, le=65_536)
-    rollout: Whole = Field(16, ge=1)
-    batch_size: Whole = Field(512, ge=2)
-    epochs: Whole = Field(1, ge=1)
+    games: Whole = Field(default=256, ge=1, le=65_536)
+    rollout: Whole = Field(default=16, ge=1)
+    batch_size: Whole = Field(default=512, ge=2)
+    epochs: Whole = Field(default=1, ge=1)
     overlap: bool = False
     optimizer: Literal["soap", "adam"] = "soap"
-    learning_rate: Real = Field(7e-3, gt=0)
-    gamma: Real = Field(1.0, gt=0, le=1)
-    gae_lambda: Real = Field(0.8, ge=0, le=1)
-    clip_range: Real = Field(0.2, gt=0)
-    entropy: Real = Field(0.05, ge=0)
-    value_weight: Real = Field(8.0, ge=0)
+    learning_rate: Real = Field(default=7e-3, gt=0)
+    gamma: Real = Field(default=1.0, gt=0, le=1)
+    gae_lambda: Real = Field(default=0.8, ge=0, le=1)
+    clip_range: Real = Field(default=0.2, gt=0)
+    entropy: Real = Field(default=0.05, ge=0)
+    value_weight: Real = Field(default=8.0, ge=0)
 
-    evaluations: Whole = Field(8, ge=1, le=500)
-    evaluation_games: Whole = Field(1000, ge=1, le=100_000)
+    evaluations: Whole = Field(default=8, ge=1, le=500)
+    evaluation_games: Whole = Field(default=1000, ge=1, le=100_000)
     device: str = "cpu"
-    threads: Whole = Field(2, ge=1, le=256)
+    threads: Whole = Field(default=2, ge=1, le=256)
 
     @model_validator(mode="wrap")
     @classmethod
