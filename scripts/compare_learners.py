@@ -130,7 +130,7 @@ def cells(runs: list[Trained], label: str, other_cost: str, deals: str, out: Pat
     agents = {f"{label}-{seed}": load(run["agent"]) for seed, run in enumerate(runs)}
     summary = bench(agents, deals, out=out / "games" / label, luck="quick", losses=0, groups={label: f"{label}-*"})
     score = summary.agents[label]["score"]
-    low, high = score["interval"]
+    low, high = score["interval"] or (0.0, 1.0)
     cost = statistics.mean(run["steps"] if other_cost == "steps" else run["seconds"] for run in runs)
     return [f"{score['mean']:.1%} ({100 * low:.1f}–{100 * high:.1f})", f"{cost:,.0f}"]
 
