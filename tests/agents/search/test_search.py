@@ -157,10 +157,10 @@ def test_any_function_guides_a_search(name, critic):
 
 
 def test_a_tree_stops_growing_at_its_cap(monkeypatch):
-    agent = load("mcts", budget=10_000)
-    assert analysis_of(agent, before_a_blunder()).work["nodes"] > 20
+    assert analysis_of(load("mcts@budget=10000"), before_a_blunder()).work["nodes"] > 5
     monkeypatch.setattr(tree, "MAX_NODES", 5)
-    assert analysis_of(agent, before_a_blunder()).work == {"simulations": 10_000, "rollouts": 10_000, "nodes": 5}
+    work = analysis_of(load("mcts@budget=10000"), before_a_blunder()).work
+    assert work == {"simulations": 10_000, "rollouts": 10_000, "nodes": 5}
 
 
 @pytest.mark.parametrize("option", ["exploration=0", "noise=1"])

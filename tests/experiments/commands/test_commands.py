@@ -120,7 +120,7 @@ def test_speed_measures_every_observation(yukon):
         json.loads(line)
         for line in yukon("speed --games 2 --threads 2 --seconds 0.001 --json --training none").splitlines()
     ]
-    assert [(row["games"], row["threads"], len(row["yukon"])) for row in rows] == [(None, 1, 5), (2, 1, 5), (2, 2, 5)]
+    assert [(row["games"], row["threads"], len(row["yukon"])) for row in rows] == [(None, 1, 6), (2, 1, 6), (2, 2, 6)]
     assert rows[0]["undo"] > 0 and rows[0]["greedy"] > 0 and rows[1]["no_copy"] > 0
 
 
