@@ -194,9 +194,10 @@ def draw(summary: Figures, figure: Figure, narrow: bool) -> None:
     _set_up_axes(whole, summary, np.hstack([np.nan, *(series.costs for series in every)]), lower, upper, narrow)
     whole.set_ylabel(measure_text(summary))
     ceiling_lines = _draw_ceiling(whole, summary, narrow)
-    # What the second panel names needs no label in the first, except for a few agents of the user's own.
+    # Where room is short, what the second panel names has no label in the first, except for the user's own agents.
     few_highlighted = sum(series.highlighted for series in every) <= _MAX_LABELS_AT_ONE_COST
-    unlabelled = [series for series in listed or crowd if not (series.highlighted and few_highlighted)]
+    named_elsewhere = listed or (crowd if narrow or len(crowd) > 2 * _CROWD else [])
+    unlabelled = [series for series in named_elsewhere if not (series.highlighted and few_highlighted)]
     labels, obstacles = _draw_panel(whole, every, unlabelled)
     panels = [(whole, labels, obstacles + ceiling_lines)]
     if listed:
