@@ -21,9 +21,9 @@ _FEW_WINS = 5
 @functools.cache
 def quantile(freedom: float = inf, comparisons: int = 1) -> float:
     """Return the half-width of an interval in standard errors, from Student's t with `freedom` degrees of freedom."""
-    from scipy import stats  # importing it takes a second, and most commands never need it
+    from scipy.special import stdtrit  # imported here because most commands never need it
 
-    return float(stats.t.isf(0.025 / comparisons, freedom))
+    return -float(stdtrit(min(freedom, 1e9), 0.025 / comparisons))
 
 
 def _lower_bound(wins: int, games: int) -> float:
