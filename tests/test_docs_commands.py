@@ -41,6 +41,8 @@ def earlier_work(tmp_path_factory):
 def on_a_small_scale(words):
     words = [SMALLER.get(before, word) for before, word in zip(["", *words], words, strict=False)]
     words = [re.sub(r"^seconds=.*", "seconds=0.0001", word) for word in words]
+    if words[0] == "watch" and {"--text", "--gif"}.isdisjoint(words):
+        words.append("--text")  # a window would wait for someone to close it
     if words[0] in ("train", "sweep"):
         for flag in "--minutes", "--steps":
             if flag in words:
