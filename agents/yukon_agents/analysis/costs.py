@@ -1,5 +1,6 @@
 """What a move gave up, judged from the face-up cards alone."""
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ class MoveEvaluator:
         check_cancelled()
         plans: list[Plan]
         if self._agent:
-            plans = [*plans_of(self._agent, game)][:MAX_PLANS]
+            plans = list(islice(plans_of(self._agent, game), MAX_PLANS))
         else:
             forced = forced_moves(game)
             plans = [forced + plan for plan in after(game, forced).plans("plans-v2")]
