@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -29,8 +29,9 @@ from yukon_env.text.notation import ACTION_NAMES
 MAX_THREADS = 256
 # Rough times in nanoseconds. A thread gets at least MIN_SHARE of work, three times the cost of waking it and waiting.
 MIN_SHARE = 250_000
-_STEP_COST, _PLAN_COST = 60, 1000  # for a game
+_STEP_COST, _PLAN_COST = 60, 2000  # for a game
 _BOARD_COST, _CARDS_COST, _ROWS_COST = 60, 500, 15_000
+Result = TypeVar("Result")
 
 
 @functools.cache
@@ -63,7 +64,8 @@ class Batch:
         self.positions, self.episodes = blank_positions(games, options.rules), np.zeros(games, EPISODE)
         self.trails = np.zeros((games, 16 * self.with_trails), np.int64)
         self.plans = np.zeros(games * self.with_plans, PLANS)
-        self.guesses = GUESSES
+        self.guesses, self.has_rows = GUESSES, bool(registered(options.observation).rows)
+        self._step_threads = self._threads_for(_PLAN_COST if self.with_plans else _STEP_COST)
         self.deal_by(options)
 
     def deal_by(self, options: Options) -> None:
@@ -113,39 +115,41 @@ class Batch:
         """Return how many threads pay off, for work that takes this many nanoseconds per game."""
         return max(1, min(len(self.settings), len(self.episodes) * cost // MIN_SHARE))
 
-    def _share_out(self, work: Callable[[int, slice], object], threads: int) -> None:
+    def _share_out(self, work: Callable[[int, slice], Result], threads: int) -> list[Result]:
         games = len(self.episodes)
         first, *shares = (slice(*ends) for ends in pairwise(games * n // threads for n in range(threads + 1)))
         others = [_helpers(os.getpid()).submit(work, thread, share) for thread, share in enumerate(shares, 1)]
         try:
-            work(0, first)
+            own = work(0, first)
         finally:
-            for other in others:
-                other.result()
+            results = [other.result() for other in others]
+        return [own, *results]
 
     def step(self, actions: Array) -> tuple[Any, ...]:
-        """Step every game, and return the boards, masks, rewards, outcomes and three sets of flags.
+        """Step every game, and return the number of illegal actions, followed by the arrays that `step_games` fills.
 
-        The flags mark the games that terminated, those that were truncated, and those whose action was illegal.
+        The kernel writes all that it can, because each NumPy call after it finds the processor's caches cold.
         """
         games, copying = len(actions), self.copy and self.options.observation == BOARD
         if self.with_trails:
             self.lengthen_trails()
-        results = (
-            *(np.empty((games * copying, COLUMNS, CARDS), np.int8), np.empty((games, 4), np.int8)),
-            *(self._room_for_masks(), np.empty(games), np.empty(games, np.uint8)),
-            *(np.empty(games, np.bool_), np.empty(games, np.bool_), np.empty(games, np.bool_)),
-        )
-        settings, arrays = self.settings, (self.positions, self.episodes, self.trails, self.plans, actions, *results)
-        if (threads := self._threads_for(_PLAN_COST if self.with_plans else _STEP_COST)) == 1:
-            step_games(settings, self.starts, *arrays)
+        tableaus, foundations = np.empty((games * copying, COLUMNS, CARDS), np.int8), np.empty((games, 4), np.int8)
+        masks, rewards, outcomes = self._room_for_masks(), np.empty(games), np.empty(games, np.uint8)
+        flags = np.empty((4, games), np.bool_)
+        results = masks, rewards, outcomes, flags[0], flags[1], flags[2], flags[3]
+        arrays = self.positions, self.episodes, self.trails, self.plans, actions, tableaus, foundations, *results
+        if self._step_threads == 1:
+            refused = step_games(self.settings, self.starts, *arrays)
         else:
-            self._share_out(lambda n, s: step_games(settings[n:], self.starts, *(a[s] for a in arrays)), threads)
-        tableaus: Array = results[0]
+
+            def step_share(thread: int, share: slice) -> int:
+                return step_games(self.settings[thread:], self.starts, *(array[share] for array in arrays))
+
+            refused = sum(self._share_out(step_share, self._step_threads))
         if not copying:
             tableaus = self.episodes["tableau"]
             tableaus.flags.writeable = False  # the next step redraws only the cards that move
-        return {"tableau": tableaus, "foundations": results[1]}, *results[2:]
+        return refused, {"tableau": tableaus, "foundations": foundations}, *results
 
     @property
     def _rows_known(self) -> bool:
@@ -156,7 +160,7 @@ class Batch:
         name, known = self.options.observation, self._rows_known
         seen = blank(name, len(self.episodes)) if self._seen is None else self._seen
         self._seen = None if self.copy else seen
-        cost = _ROWS_COST if registered(name).rows else _BOARD_COST if name == BOARD else _CARDS_COST
+        cost = _ROWS_COST if self.has_rows else _BOARD_COST if name == BOARD else _CARDS_COST
         if (threads := self._threads_for(cost)) == 1:
             return encode(name, self.positions, seen, self.plans if known else None, self.guesses)
         self._share_out(

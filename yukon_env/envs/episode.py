@@ -228,9 +228,13 @@ def step_games(
     terminated: Array,
     truncated: Array,
     illegal: Array,
-) -> None:
-    """Step every game, or deal again where the previous step ended it. `tableaus` gets copies, unless it is empty."""
-    settings = all_settings[0]
+    won: Array,
+) -> int:
+    """Step every game, or deal again where the previous step ended it. Return the number of illegal actions.
+
+    `tableaus` gets copies of the games' tableaus, unless it is empty.
+    """
+    settings, refused = all_settings[0], 0
     for game in range(len(episodes)):
         prefetch(positions, game + _AHEAD, _POSITION_SIZE)
         prefetch(episodes, game + _AHEAD, _EPISODE_SIZE)
@@ -243,15 +247,17 @@ def step_games(
         else:
             rewards[game], effect = _step(settings, position, episode, trails, plans, game, actions[game])
             illegal[game] = effect == REFUSED
+            refused += effect == REFUSED
             episode.steps += 1
-            terminated[game], truncated[game] = episode.outcome != PLAYING, episode.steps >= settings.max_steps
-            episode.ended = terminated[game] | truncated[game]
-        outcomes[game] = episode.outcome
+            is_over, is_too_long = episode.outcome != PLAYING, episode.steps >= settings.max_steps
+            terminated[game], truncated[game], episode.ended = is_over, is_too_long, is_over | is_too_long
+        outcomes[game], won[game] = episode.outcome, episode.outcome == WON
         if len(tableaus):
             prefetch(tableaus, game + _AHEAD, _TABLEAU_SIZE)
             copy_bytes(episode.tableau, tableaus[game], _TABLEAU_SIZE)
         draw_foundations(position, foundations[game])
         fill_mask(_offered(episode), masks[game])
+    return refused
 
 
 @jit

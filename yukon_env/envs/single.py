@@ -19,7 +19,7 @@ from yukon_env.errors import whole_number
 from yukon_env.game import Game
 from yukon_env.native.bits import stream_start
 from yukon_env.observations.board import BOARD
-from yukon_env.observations.registry import observation_space, part, registered
+from yukon_env.observations.registry import observation_space, part
 from yukon_env.render.modes import RENDER_FPS, RENDER_MODES, Renderer
 from yukon_env.text.notation import checked_action
 
@@ -155,7 +155,7 @@ class YukonEnv(Configured, gym.Env[Any, Any]):
         state.touched = False
 
     def _observe(self, info: dict[str, Any]) -> Any:
-        if registered(self.options.observation).rows:
+        if self._batch.has_rows:
             info["row_actions"] = self._batch.row_actions()[0]
         return part(self._batch.observe(), 0)
 

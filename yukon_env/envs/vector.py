@@ -20,12 +20,12 @@ from yukon_env.errors import YukonError, excerpt, flag, one_of, whole_number
 from yukon_env.native.bits import stream_start
 from yukon_env.observations.board import BOARD
 from yukon_env.observations.outlook.guesses import checked_guesses
-from yukon_env.observations.registry import encode, observation_space, part, registered
+from yukon_env.observations.registry import encode, observation_space, part
 from yukon_env.render.modes import RENDER_FPS, RENDER_MODES, Renderer
 from yukon_env.text.view import View
 
 MAX_GAMES = 2**20
-_OUTCOMES = np.array(OUTCOME_WORDS, object)
+_INT64 = np.dtype(np.int64)
 _AUTORESET_MODES = {name: mode for mode in AutoresetMode for name in (mode.name.lower().replace("_", "-"), mode.value)}
 
 
@@ -123,29 +123,32 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         mark_dead_ends(self.positions, marks)
         return marks
 
-    def _info(self, masks: Array, codes: Array, illegal: Array, about: Array | None = None) -> dict[str, Any]:
-        """Return the info of all games, or of those marked in `about`."""
-        present = self._everywhere.copy()
-        if about is not None:
-            masks, illegal, codes, present = masks * about[:, None], illegal & about, codes * about, present & about
+    def _info(self, masks: Array, codes: Array, illegal: Array, won: Array, present: Array) -> dict[str, Any]:
+        """Return the info. Each of the four rows of `present` marks the games that it is about."""
         if self.options.numeric_info:
             outcomes: Array = codes.astype(np.int64)
         else:
-            outcomes, over = np.empty(self.num_envs, object), codes.nonzero()[0]
-            outcomes[over] = _OUTCOMES[codes[over]]
+            outcomes = np.empty(self.num_envs, object)
+            for game in codes.view(np.bool_).nonzero()[0].tolist():  # NumPy searches booleans fastest
+                outcomes[game] = OUTCOME_WORDS[codes[game]]
         info = {
             "action_mask": masks,
             "_action_mask": present[0],
             "illegal": illegal,
             "_illegal": present[1],
-            "is_success": codes == WON,
+            "is_success": won,
             "_is_success": present[2],
             "outcome": outcomes,
             "_outcome": present[3],
         }
-        if registered(self.options.observation).rows:
+        if self._batch.has_rows:
             info |= {"row_actions": self._batch.row_actions() * present[0, :, None], "_row_actions": present[0].copy()}
         return info
+
+    def _info_about(self, games: BoolArray, masks: Array, illegal: Array) -> dict[str, Any]:
+        """Return the info of the marked games, with zeros for the others."""
+        codes = self._batch.episodes["outcome"] * games
+        return self._info(masks * games[:, None], codes, illegal & games, codes == WON, self._everywhere & games)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Start games, and return the observations and info.
@@ -177,8 +180,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
         self._dealt = True
         if self.options.render_mode == "human":
             self.render()
-        info = self._info(self._batch.masks(), self._batch.episodes["outcome"], np.zeros_like(which), which)
-        return self._batch.observe(), info
+        return self._batch.observe(), self._info_about(which, self._batch.masks(), np.zeros_like(which))
 
     def _checked(self, actions: Any) -> Array:
         self._require_games()
@@ -187,7 +189,7 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
             raise YukonError(f"actions must be {self.num_envs} whole numbers, not {excerpt(actions)}")
         if self.autoreset_mode is AutoresetMode.DISABLED and (ended := self._batch.episodes["ended"]).any():
             raise gym.error.ResetNeeded(f'game {ended.argmax()} has ended: reset it with options={{"reset_mask": ...}}')
-        numbers = actions.astype(np.int64)
+        numbers = actions if actions.dtype == _INT64 and actions.flags.carray else actions.astype(np.int64)
         game = first_fault(self._batch.episodes, numbers, self.options.strict)
         if game >= 0:
             action = whole_number(f"the action of game {game}", int(actions[game]), 0, ACTIONS - 1)
@@ -197,18 +199,19 @@ class YukonVectorEnv(Configured, VectorEnv[Any, Any, Any]):
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         """Take `(num_envs,)` actions. A step that raises an error changes no game."""
         results = self._batch.step(self._checked(actions))
-        boards, masks, rewards, outcomes, terminated, truncated, illegal = results
-        refused = int(np.count_nonzero(illegal))
+        refused, boards, masks, rewards, outcomes, terminated, truncated, illegal, won = results
         self._watch_for_no_mask(refused, self.num_envs - refused)
         self.end_early(terminated)
-        info = {}
+        final = {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
-            info = self._deal_again(ended, self._info(masks, outcomes, illegal, ended))
-            masks, outcomes, illegal = self._batch.masks(), self._batch.episodes["outcome"], illegal & ~ended
+            final = self._deal_again(ended, self._info_about(ended, masks, illegal))
+            masks, outcomes = self._batch.masks(), self._batch.episodes["outcome"]
+            illegal, won = illegal & ~ended, outcomes == WON
         if self.options.render_mode == "human":
             self.render()
-        observations = boards if self.options.observation == BOARD and not info else self._batch.observe()
-        return observations, rewards, terminated, truncated, info | self._info(masks, outcomes, illegal)
+        observations = boards if self.options.observation == BOARD and not final else self._batch.observe()
+        info = self._info(masks, outcomes, illegal, won, self._everywhere.copy())
+        return observations, rewards, terminated, truncated, final | info if final else info
 
     def end_early(self, terminated: Array) -> None:
         """Do nothing. With same-step autoreset, a subclass may mark more games as terminated here."""
