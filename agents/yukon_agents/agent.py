@@ -1,6 +1,6 @@
 """What an agent is, and the `Analysis` in which it explains a decision."""
 
-from collections import defaultdict
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeAlias
@@ -10,11 +10,14 @@ from numpy.typing import ArrayLike
 
 from yukon_env.arrays import Array, FloatArray
 from yukon_env.errors import YukonError, excerpt
+from yukon_env.native.jit import jit
 from yukon_env.observations.registry import Observations
 from yukon_env.rules import Rules
 from yukon_env.text.notation import ACTION_NAMES
 
 Plan: TypeAlias = Sequence[int]  # moves as action numbers, of which only the last may turn a card
+_LARGEST = 1e300  # stands for an infinite score
+_NEGLIGIBLE = -750.0  # the exponential of anything less is 0, and is slow to compute
 
 
 @dataclass(frozen=True)
@@ -87,15 +90,29 @@ class Agent(Protocol):
         """
 
 
-def softmax(scores: FloatArray) -> FloatArray:
+@jit
+def _softmax_in_place(rows: FloatArray) -> None:
+    for row in rows:
+        highest, total = -_LARGEST, 0.0
+        for index in range(len(row)):
+            row[index] = -_LARGEST if row[index] < -_LARGEST else _LARGEST if row[index] > _LARGEST else row[index]
+            highest = max(highest, row[index])
+        for index in range(len(row)):
+            row[index] = 0.0 if row[index] - highest < _NEGLIGIBLE else math.exp(row[index] - highest)
+            total += row[index]
+        for index in range(len(row)):
+            row[index] /= total
+
+
+def softmax(scores: ArrayLike) -> FloatArray:
     """Return probabilities that are proportional to the exponentials of the scores.
 
     Args:
         scores: An array whose last axis is normalised. Infinite scores are allowed.
     """
-    finite = scores.astype(np.float64).clip(-1e300, 1e300)
-    weights = np.exp(finite - finite.max(-1, keepdims=True))
-    return weights / weights.sum(-1, keepdims=True)
+    probabilities = np.array(scores, np.float64, order="C")
+    _softmax_in_place(probabilities.reshape(-1, probabilities.shape[-1]))
+    return probabilities
 
 
 def ranked(
@@ -118,20 +135,21 @@ def ranked(
     Raises:
         YukonError: If the preferences do not match the plans, or are negative, not finite or all 0.
     """
-    weights = np.asarray(preferences, np.float64)
-    if weights.shape != (len(plans),) or len(estimates) not in (0, len(plans)):
-        raise YukonError(f"expected one preference (and estimate) for each of {len(plans)} plans, got {weights.shape}")
-    if not (0 < weights.sum() < np.inf and weights.min() >= 0):
-        raise YukonError(f"preferences must be finite, non-negative and not all 0, got {excerpt(weights.tolist())}")
-    shares = (weights / weights.sum()).tolist()
-    order = sorted(range(len(plans)), key=lambda index: (index != chosen, -shares[index]))
-    candidates, by_first_move = [], defaultdict[int, float](float)
-    for index in order:
+    given = np.asarray(preferences, np.float64)
+    if given.shape != (len(plans),) or len(estimates) not in (0, len(plans)):
+        raise YukonError(f"expected one preference (and estimate) for each of {len(plans)} plans, got {given.shape}")
+    weights = given.tolist()
+    total = sum(weights)
+    if not (0 < total < math.inf and min(weights) >= 0):
+        raise YukonError(f"preferences must be finite, non-negative and not all 0, got {excerpt(weights)}")
+    shares = [weight / total for weight in weights]
+    candidates, by_first_move = [], dict[int, float]()
+    for index in sorted(range(len(plans)), key=lambda index: (index != chosen, -shares[index])):
         if shares[index] or index == chosen:
-            given = plans[index]
-            plan = given if isinstance(given, list) else np.atleast_1d(given).tolist()
-            by_first_move[plan[0]] += shares[index]
-            moves = tuple(ACTION_NAMES[action] for action in plan)
+            plan = plans[index]
+            actions = plan if isinstance(plan, list) else np.atleast_1d(plan).tolist()
+            by_first_move[actions[0]] = by_first_move.get(actions[0], 0.0) + shares[index]
+            moves = tuple([ACTION_NAMES[action] for action in actions])
             candidates.append(Candidate(moves, shares[index], *(estimates[index] if estimates else ())))
     played, *others = by_first_move.items()
     return Analysis(dict([played, *sorted(others, key=lambda item: -item[1])]), win_chance, tuple(candidates))

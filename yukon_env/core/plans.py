@@ -182,9 +182,18 @@ def find_choices(positions: Array, actions: str) -> Array:
     return plans
 
 
+@jit
+def _fill_last_actions(plans: Array, actions: Array) -> None:
+    for game in range(len(plans)):
+        for row in range(MAX_MOVES):
+            actions[game, row] = plans[game].action[row] if row < plans[game].count else -1
+
+
 def last_actions(plans: Array) -> Array:
     """Return `(n, 20)` integers: the action that stands for each plan, and -1 after the last."""
-    return np.where(np.arange(MAX_MOVES) < plans["count"][:, None], plans["action"].astype(np.int64), -1)
+    actions = np.empty((len(plans), MAX_MOVES), np.int64)
+    _fill_last_actions(plans, actions)
+    return actions
 
 
 def plan_actions(plans: PlanRecord, index: int) -> list[int]:

@@ -69,11 +69,22 @@ def fill_masks(positions: Array, action_set: int, masks: BoolArray) -> None:
 
 
 @jit_long
-def fill_done(positions: Array, action_set: int, done: BoolArray) -> None:
-    """Write whether each position offers no action. The search for plans stops at the first that it finds."""
+def fill_done(positions: Array, action_set: int, or_cleared: bool, done: BoolArray) -> None:
+    """Write whether each position offers no action or, with `or_cleared`, has no bad link.
+
+    The search for plans stops at the first that it finds.
+    """
     scratches = np.empty(1, _SCRATCH)
     for game in range(len(positions)):
-        done[game] = not movers(_offered(positions[game], action_set, 1, scratches[0]))
+        position = positions[game]
+        done[game] = (or_cleared and position.bad == 0) or not movers(_offered(position, action_set, 1, scratches[0]))
+
+
+@jit
+def offer_nothing_if_won(positions: Array, plans: Array) -> None:
+    """Remove the choices of each game that is won."""
+    for game in range(len(positions)):
+        plans[game].count *= positions[game].home != DECK
 
 
 @jit
@@ -113,17 +124,24 @@ def play_all(positions: Array, actions: IntArray, deck: bool) -> None:
 
 
 @jit_long
-def play_sequence(positions: Array, moves: IntArray, deck: bool) -> tuple[int, int]:
-    """Play the same moves in every position, and return the first position and move that are illegal."""
-    scratches = np.empty(1, SHUFFLE_SCRATCH)
-    for game in range(len(positions)):
-        position = positions[game]
-        for move in moves:
-            if move < 0 or move >= ACTIONS or not contains(legal(position), move):
-                return game, move
-            if deck:
-                deal_from_deck(position, move, scratches[0])
-            play_unchecked(position, move)
+def play_sequences(starts: Array, moves: IntArray, lengths: IntArray, deck: bool, results: Array) -> tuple[int, int]:
+    """Play each sequence from each start. Return the index of the first result with an illegal move, and that move.
+
+    The sequences lie end to end in `moves`, and the results are ordered by start and then by sequence.
+    """
+    scratches, index = np.empty(1, SHUFFLE_SCRATCH), 0
+    for game in range(len(starts)):
+        played = 0
+        for length in lengths:
+            results[index] = starts[game]
+            position = results[index]
+            for move in moves[played : played + length]:
+                if move < 0 or move >= ACTIONS or not contains(legal(position), move):
+                    return index, move
+                if deck:
+                    deal_from_deck(position, move, scratches[0])
+                play_unchecked(position, move)
+            index, played = index + 1, played + length
     return ALL_WELL, NO_ACTION
 
 

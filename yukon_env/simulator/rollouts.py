@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from yukon_env.arrays import Array, BoolArray, FloatArray
-from yukon_env.constants import ACTION_CARD, ACTION_TARGET, BASE, CARDS, HOME
+from yukon_env.constants import ACTION_CARD, ACTION_TARGET, ACTIONS, BASE, CARDS, HOME
 from yukon_env.core.cards import KINGS, children_of, next_home, safe_home, twins_of
 from yukon_env.core.plans import PLAN_SCRATCH, PLANS, PlanRecord, list_as_plans, or_homeward, prepare, search_plans
 from yukon_env.core.rules import (
@@ -171,10 +171,13 @@ def play_out(positions: Array, seed: int, policy: int, features: FloatArray, win
 
 @jit_long
 def score_plans(positions: Array, plans: Array, scores: Array) -> None:
-    """Write the heuristic's score of each plan, by position and row."""
+    """Write the heuristic's score of each plan by position and action, and -inf for the other actions."""
     scratches = np.empty(1, _SCRATCH)
     for game in range(len(positions)):
+        for action in range(ACTIONS):
+            scores[game, action] = -math.inf
         for index in range(plans[game].count):
+            action = plans[game].action[index]
             score, prepared = _score_plan(positions[game], plans[game], index, scratches[0]), scratches[0].position
-            uncontested = has(_uncontested(prepared, legal(prepared)), ACTION_CARD[plans[game].action[index]])
-            scores[game, index] = score + 150 * uncontested
+            uncontested = has(_uncontested(prepared, legal(prepared)), ACTION_CARD[action])
+            scores[game, action] = score + 150 * uncontested

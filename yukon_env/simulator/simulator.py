@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from yukon_env.arrays import Array, BoolArray, FloatArray, IntArray
-from yukon_env.constants import ACTION_SETS, ACTIONS, MAX_MOVES
+from yukon_env.constants import ACTION_SETS, ACTIONS
 from yukon_env.core.cards import DECK
 from yukon_env.core.chance import determinize_all, play_every_way
 from yukon_env.core.plans import find_choices
@@ -14,7 +14,7 @@ from yukon_env.core.rules import POSITION, Position, blank_positions
 from yukon_env.core.state import GameState
 from yukon_env.errors import IllegalMoveError, YukonError, excerpt, flag, one_of, whole_number
 from yukon_env.game import Game, why_illegal
-from yukon_env.observations.hiding import hidden
+from yukon_env.observations.hiding import hidden, sort_unseen
 from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
 from yukon_env.observations.registry import Observations, blank, encode, registered
 from yukon_env.observations.rollout import ROLLOUT_FEATURES
@@ -29,6 +29,7 @@ from yukon_env.text.notation import ACTION_NAMES
 from yukon_env.text.view import View
 
 MAX_STATES = 50_000_000  # in one call of `deal` or `sample`: 8 GB
+_ARRAY_OR_ELEMENT, _INT64 = np.ndarray | np.void, np.dtype(np.int64)
 
 
 def _seed_from(rng: np.random.Generator) -> int:
@@ -42,6 +43,8 @@ def _whole_numbers(actions: ArrayLike) -> IntArray:
         given = np.asarray(actions)
     except ValueError:
         raise YukonError(f"actions must be an array of whole numbers, got {excerpt(actions)}") from None
+    if given.dtype == _INT64 and given.flags.carray:
+        return given
     if given.size and given.dtype.kind not in "iu":
         raise YukonError(f"actions must be whole numbers, not {given.dtype}")
     if given.dtype == np.uint64:
@@ -131,9 +134,9 @@ class Simulator:
             states: `(n,)` states.
             rng: The source of the shuffles.
         """
-        positions = self._copied(states)
+        shuffled, positions = self._copied(states)
         determinize_all(positions, _seed_from(rng))
-        return as_states(positions)
+        return shuffled
 
     def from_games(self, games: Iterable[Game]) -> States:
         """Return one state for each game that looks the same, with the unseen cards in sorted order.
@@ -144,7 +147,8 @@ class Simulator:
             games: Games that are played by this simulator's rules.
         """
         states = np.frombuffer(bytearray().join(game.state.buffer for game in games), STATE)
-        return as_states(hidden(self._positions(states)))
+        sort_unseen(self._positions(states))
+        return states
 
     # Questions about states
 
@@ -167,7 +171,7 @@ class Simulator:
         """
         positions = self._positions(states)
         records = find_choices(positions, self.actions)
-        records["count"][positions["home"] == DECK] = 0
+        batches.offer_nothing_if_won(positions, records)
         return Plans(records)
 
     def won(self, states: States) -> BoolArray:
@@ -188,8 +192,21 @@ class Simulator:
         """
         positions = self._positions(states)
         done = np.empty(len(positions), np.bool_)
-        batches.fill_done(positions, self._action_set, done)
+        batches.fill_done(positions, self._action_set, False, done)
         return done
+
+    def decided(self, states: States) -> BoolArray:
+        """Return `(n,)` booleans: whether the game is done, or is a certain win because no bad link is left.
+
+        A search needs to look no further than such a state.
+
+        Args:
+            states: `(n,)` states.
+        """
+        positions = self._positions(states)
+        decided = np.empty(len(positions), np.bool_)
+        batches.fill_done(positions, self._action_set, True, decided)
+        return decided
 
     def bad_links(self, states: States) -> IntArray:
         """Return `(n,)` integers: how many cards must still leave what they rest on. With none, a win is certain.
@@ -286,9 +303,10 @@ class Simulator:
         Args:
             states: `(n,)` states.
         """
-        plans, scores = self.plans(states), np.zeros((len(states), MAX_MOVES))
-        score_plans(self._positions(states), plans.records, scores)
-        return plans.by_action(scores, -np.inf)
+        positions = self._positions(states)
+        scores = np.empty((len(positions), ACTIONS))
+        score_plans(positions, self.plans(states).records, scores)
+        return scores
 
     # Playing
 
@@ -306,7 +324,7 @@ class Simulator:
         """
         actions = _whole_numbers(actions)
         after = self.prepare(states, actions)
-        batches.play_all(after.view(POSITION), actions, flag("deck", deck))
+        batches.play_all(np.frombuffer(after, POSITION), actions, flag("deck", deck))
         return after
 
     def outcomes(self, states: States, actions: ArrayLike) -> tuple[States, IntArray]:
@@ -332,13 +350,13 @@ class Simulator:
             states: `(n,)` states.
             actions: `(n,)` available actions, or -1.
         """
-        positions, actions = self._copied(states), _whole_numbers(actions)
+        (prepared, positions), actions = self._copied(states), _whole_numbers(actions)
         if actions.shape != positions.shape:
             raise YukonError(f"actions must have shape {positions.shape}, one for each state, not {actions.shape}")
         game = batches.prepare_all(positions, actions, self._action_set)
         if game != batches.ALL_WELL:
             raise _refusal(positions[game], int(actions[game]), game, is_plan=self.actions != "moves")
-        return as_states(positions)
+        return prepared
 
     def play(self, states: States, moves: Sequence[int], deck: bool = False) -> States:
         """Return the states after the same sequence of single moves, such as one plan, is played in each.
@@ -348,11 +366,23 @@ class Simulator:
             moves: The moves as action numbers. They are single moves, whatever the simulator's `actions`.
             deck: As for `step`.
         """
-        positions = self._copied(states)
-        game, move = batches.play_sequence(positions, _whole_numbers(moves).ravel(), flag("deck", deck))
-        if game != batches.ALL_WELL:
-            raise _refusal(positions[game], move, game, is_plan=False)
-        return as_states(positions)
+        return self.play_each(states, [_whole_numbers(moves).ravel().tolist()], deck).ravel()
+
+    def play_each(self, states: States, sequences: Sequence[Sequence[int]], deck: bool = False) -> States:
+        """Do what `play` does for each of several sequences, and return states of shape `(n, len(sequences))`.
+
+        Args:
+            states: `(n,)` states.
+            sequences: Sequences of single moves, such as all the plans of one position.
+            deck: As for `step`.
+        """
+        starts, moves = self._positions(states), _whole_numbers([move for each in sequences for move in each])
+        after = np.empty((len(starts), len(sequences)), STATE)
+        positions, lengths = np.frombuffer(after, POSITION), np.array([len(each) for each in sequences], np.int64)
+        index, move = batches.play_sequences(starts, moves.ravel(), lengths, flag("deck", deck), positions)
+        if index != batches.ALL_WELL:
+            raise _refusal(positions[index], move, index // len(sequences), is_plan=False)
+        return after
 
     def rollout(self, states: States, rng: np.random.Generator, policy: RolloutPolicy = "heuristic") -> BoolArray:
         """Play each state to its end with a fast policy, and return `(n,)` booleans: whether it was won.
@@ -366,7 +396,7 @@ class Simulator:
         Raises:
             YukonError: If the function has the wrong signature, raises an exception or returns NaN.
         """
-        positions, features = self._copied(states), np.zeros(len(ROLLOUT_FEATURES), np.float32)
+        positions, features = self._copied(states)[1], np.zeros(len(ROLLOUT_FEATURES), np.float32)
         wins = np.empty(len(positions), np.bool_)
         if not play_out(positions, _seed_from(rng), policy_code(policy), features, wins):
             raise policy_failure(policy, features)
@@ -374,14 +404,8 @@ class Simulator:
 
     def _positions(self, states: States) -> Array:
         """Check the states, and return them as POSITION records that the caller must not change."""
-        if not isinstance(states, np.ndarray | np.void) or states.dtype != STATE:
-            given = f"an array of {states.dtype}" if isinstance(states, np.ndarray) else excerpt(states)
-            raise YukonError(f"states must be an array that a Simulator made, got {given}")
-        if states.ndim != 1:
-            hint = "; for a batch of one, write states[[i]]" if states.ndim == 0 else ""
-            raise YukonError(f"states must have one dimension, not shape {states.shape}{hint}")
-        if not (states.flags.c_contiguous and states.flags.writeable):
-            states = states.copy()  # Numba would compile every kernel again for each kind of array
+        if not (type(states) is np.ndarray and states.dtype == STATE and states.ndim == 1 and states.flags.carray):
+            states = _ordinary_array(states)
         positions = np.frombuffer(states, POSITION)
         game = batches.first_with_other_rules(positions, self.rules.foundation_return, self.rules.ranks)
         if game != batches.ALL_WELL:
@@ -391,9 +415,21 @@ class Simulator:
             )
         return positions
 
-    def _copied(self, states: States) -> Array:
-        self._positions(states)
-        return np.frombuffer(states.copy(), POSITION)
+    def _copied(self, states: States) -> tuple[States, Array]:
+        """Check the states, and return a copy of them, both as states and as POSITION records."""
+        copy = _ordinary_array(states)
+        return copy, self._positions(copy)
+
+
+def _ordinary_array(states: States) -> States:
+    """Return a contiguous, writable copy. Numba would compile every kernel again for each other kind of array."""
+    if not isinstance(states, _ARRAY_OR_ELEMENT) or states.dtype != STATE:
+        given = f"an array of {states.dtype}" if isinstance(states, np.ndarray) else excerpt(states)
+        raise YukonError(f"states must be an array that a Simulator made, got {given}")
+    if states.ndim != 1:
+        hint = "; for a batch of one, write states[[i]]" if states.ndim == 0 else ""
+        raise YukonError(f"states must have one dimension, not shape {states.shape}{hint}")
+    return np.array(states, order="C")
 
 
 def _refusal(position: Position, action: int, game: int, is_plan: bool) -> YukonError:

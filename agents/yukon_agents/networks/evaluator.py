@@ -14,6 +14,7 @@ from yukon_env.arrays import Array, BoolArray, FloatArray, IntArray
 from yukon_env.constants import ACTION_SETS, ACTIONS, CARDS, MAX_MOVES
 from yukon_env.errors import YukonError, excerpt, flag, one_of
 from yukon_env.game import Game
+from yukon_env.native.jit import jit
 from yukon_env.observations import moves
 from yukon_env.observations.outlook.guesses import GUESSES, checked_guesses
 from yukon_env.observations.registry import Observations, registered
@@ -41,11 +42,24 @@ def _simulator(actions: str, rules: Rules) -> Simulator:
     return Simulator(actions, rules=rules)
 
 
+@jit
+def _all_between(numbers: FloatArray, lower: float, upper: float) -> bool:
+    inside = True
+    for number in numbers:
+        inside &= lower <= number <= upper
+    return inside
+
+
+def all_between(numbers: FloatArray, lower: float, upper: float) -> bool:
+    """Return whether no number lies outside the bounds or is NaN. On a small array, NumPy takes many times as long."""
+    return _all_between(np.array(numbers, np.float64).ravel(), float(lower), float(upper))
+
+
 def checked_probabilities(values: FloatArray, source: str) -> FloatArray:
     """Return win probabilities clipped to [0, 1], or raise `YukonError` if one is NaN or clearly outside."""
-    if np.abs(values - 0.5).max(initial=0) <= 0.5:
+    if all_between(values, 0, 1):
         return values
-    if not (values.min() >= -_ROUNDING and values.max() <= 1 + _ROUNDING):
+    if not all_between(values, -_ROUNDING, 1 + _ROUNDING):
         wrong = values[~((values >= 0) & (values <= 1))][0]
         raise YukonError(
             f"{source} returned the value {'NaN' if np.isnan(wrong) else wrong}, but a win probability must be from "

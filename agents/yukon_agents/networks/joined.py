@@ -40,11 +40,7 @@ def score_worth(values: Values) -> Values:
 
 def prepared_boards(simulator: Simulator, state: States, plans: list[list[int]]) -> Observations:
     """Return the board just before each plan's last move. `state` is a batch of one."""
-    states = state.repeat(len(plans))
-    for index, (*quiet, _) in enumerate(plans):
-        if quiet:
-            states[index] = simulator.play(state, quiet)[0]
-    return simulator.observe(states)
+    return simulator.observe(simulator.play_each(state, [plan[:-1] for plan in plans])[0])
 
 
 @on_one_thread

@@ -75,7 +75,7 @@ class EvaluatorAgent(FairAgent):
             values = next_card_values(root, self._checked, root.plans)
             estimates, best = [Estimate(value) for value in values.tolist()], int(values.argmax())
             analysis = ranked(root.plans, softmax(values / TEMPERATURE), float(values[best]), estimates, best)
-        self.work.update(self._checked.work_so_far() - before, decisions=1)
+        self.work.update(self._checked.work_since(before), decisions=1)
         return Decision(root.plans[best], lambda: analysis)
 
     def _decide_by_network(self, network: Evaluator, game: Game, mask: BoolArray) -> Decision:
@@ -108,7 +108,7 @@ class EvaluatorAgent(FairAgent):
         simulator = self._simulator(PLAN_ACTIONS, game.rules)
         state = simulator.from_games([game])
         plans = [plan for plan in simulator.plans(state).moves(0) if mask[plan[0]]]
-        prior = evaluator.prior(simulator, state)[0, [plan[-1] for plan in plans]] if len(plans) > 1 else None
+        prior = evaluator.prior(simulator, state).take([plan[-1] for plan in plans]) if len(plans) > 1 else None
         return Root(game, plans, prior, self.seed, getattr(evaluator, "deck", False))
 
 

@@ -102,7 +102,7 @@ class SearchAgent(EvaluatorAgent):
         root = self._root(game, mask, self._checked)
         ending = exact_ending(game, budget) if self.exact_endings else None
         if ending and mask[ending[0][0]]:
-            self.work.update(self._checked.work_so_far() - before, decisions=1)
+            self.work.update(self._checked.work_since(before), decisions=1)
             return _proved(*ending, root.plans)
         if not root.plans:
             return self.without_a_plan(game, mask)
@@ -112,13 +112,14 @@ class SearchAgent(EvaluatorAgent):
         self.work.update(analysis.work, decisions=1)
         return Decision(list(map(parse_action, analysis.candidates[0].moves)), lambda: analysis)
 
-    def _search(self, root: Root, budget: Budget, work_before: Counter[str]) -> Analysis:
+    def _search(self, root: Root, budget: Budget, work_before: dict[str, int]) -> Analysis:
         analysis = self.search(root, self._checked, budget)
         if not (isinstance(analysis, Analysis) and analysis.candidates):
             raise YukonError(f"a search must return ranked(root.plans, preferences), got {excerpt(analysis)}")
         win_chance = analysis.candidates[0].win_chance if analysis.win_chance is None else analysis.win_chance
-        work = budget.work + (self._checked.work_so_far() - work_before)
-        return replace(analysis, win_chance=win_chance, work=dict(work))
+        work = self._checked.work_since(work_before)
+        work |= {name: count + work.get(name, 0) for name, count in budget.work.items() if count > 0}
+        return Analysis(analysis.preferences, win_chance, analysis.candidates, work)
 
 
 def _proved(best: list[int], chance: float, plans: list[list[int]]) -> Decision:

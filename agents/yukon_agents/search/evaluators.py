@@ -1,12 +1,13 @@
 """What a search needs from an evaluator, and the evaluator that has learned nothing."""
 
+import sys
 from collections import Counter
 from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
 from yukon_agents.agent import softmax
-from yukon_agents.networks.evaluator import checked_probabilities
+from yukon_agents.networks.evaluator import all_between, checked_probabilities
 from yukon_env.arrays import FloatArray
 from yukon_env.constants import ACTIONS
 from yukon_env.errors import YukonError, excerpt
@@ -115,32 +116,41 @@ class CheckedEvaluator:
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "evaluator"), name)
 
-    def work_so_far(self) -> Counter[str]:
+    def work_so_far(self) -> dict[str, int]:
         """Return a copy of the evaluator's running counts, if it keeps any."""
-        counts = Counter[str](getattr(self.evaluator, "work", None))
-        return counts if self._valuer is self.evaluator else counts + self._valuer.work
+        counts = dict(getattr(self.evaluator, "work", None) or {})
+        return counts if self._valuer is self.evaluator else dict(Counter(counts) + self._valuer.work)
+
+    def work_since(self, before: dict[str, int]) -> dict[str, int]:
+        """Return by how much each count has grown since `work_so_far` returned `before`."""
+        growth = ((name, count - before.get(name, 0)) for name, count in self.work_so_far().items())
+        return {name: count for name, count in growth if count > 0}
 
     def prior(self, simulator: Simulator, states: States) -> FloatArray:
         """Return the evaluator's prior, or a uniform one."""
         if not has_method(self.evaluator, "prior"):
             return _uniform(simulator, states)
         prior = self._numbers("prior", self.evaluator.prior(simulator, states), (len(states), ACTIONS))
-        if prior.size and not (prior.min() >= 0 and prior.max() < np.inf):
+        if not all_between(prior, 0, sys.float_info.max):
             raise YukonError(f"{self.name}.prior must return probabilities, but some are negative, infinite or NaN")
         return prior
 
     def value(self, simulator: Simulator, states: States, rng: np.random.Generator) -> FloatArray:
         """Return the evaluator's win probabilities, or those of heuristic rollouts."""
-        cleared = simulator.bad_links(states) == 0
-        values, playing = cleared.astype(np.float64), ~(cleared | simulator.done(states))
-        if count := int(playing.sum()):
-            answer = self._numbers("value", self._valuer.value(simulator, states[playing], rng), (count,))
-            values[playing] = checked_probabilities(answer, f"{self.name}.value")
+        decided = simulator.decided(states)
+        if not np.count_nonzero(decided):
+            return self._ask_values(simulator, states.copy(), rng)
+        values, playing = (simulator.bad_links(states) == 0).astype(np.float64), ~decided
+        values[playing] = self._ask_values(simulator, states[playing], rng)
         return values
+
+    def _ask_values(self, simulator: Simulator, states: States, rng: np.random.Generator) -> FloatArray:
+        answer = self._valuer.value(simulator, states, rng) if len(states) else ()
+        return checked_probabilities(self._numbers("value", answer, (len(states),)), f"{self.name}.value")
 
     def _numbers(self, method: str, answer: Any, shape: tuple[int, ...]) -> FloatArray:
         try:
-            numbers = np.asarray(answer, np.float64)
+            numbers = np.array(answer, np.float64, order="C")  # a copy, since the evaluator may reuse its array
         except (TypeError, ValueError, RuntimeError) as error:
             raise YukonError(f"{self.name}.{method} must return an array of numbers: {error}") from error
         if numbers.shape != shape:

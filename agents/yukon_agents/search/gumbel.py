@@ -6,6 +6,7 @@ training target, and improves on the prior even with very few simulations.
 """
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -48,17 +49,20 @@ def gumbel(
         improved_logits(tree.nodes[0], rule, logits)
         return logits
 
-    considered = np.argsort(-(gumbels + root.logits), kind="stable")[: min(_MAX_CONSIDERED, budget.simulations or 1)]
+    def best_first(plans: Iterable[int], logits: FloatArray) -> list[int]:
+        return sorted(plans, key=(gumbels + logits).tolist().__getitem__, reverse=True)
+
+    considered = best_first(range(len(root.plans)), root.logits)[: min(_MAX_CONSIDERED, budget.simulations or 1)]
     for phases_left in range(max(math.ceil(math.log2(len(considered))), 1), 0, -1):
         phase_end = budget.spent + max((budget.simulations - budget.spent) // phases_left, len(considered))
         with budget.until_deadline(1 / phases_left):
             while left := min(budget.left(), phase_end - budget.spent, _MAX_BATCH):
-                visits = max(_MIN_VISITS_PER_BATCH, int(tree.results().max()) // 2)
-                least_visited_first = considered[np.argsort(tree.results()[considered], kind="stable")]
-                batch = np.tile(least_visited_first, visits)[:left]
+                results = tree.results().tolist()
+                visits = min(max(_MIN_VISITS_PER_BATCH, max(results) // 2), left)
+                least_visited_first = sorted(considered, key=results.__getitem__)
+                batch = np.array((least_visited_first * visits)[:left])
                 tree.simulate(batch, expand=budget.spent + len(batch) < budget.simulations)
                 budget.spend(len(batch))
-        best_first = considered[np.argsort(-(gumbels + improved())[considered], kind="stable")]
-        considered = best_first[: math.ceil(len(considered) / 2)]
+        considered = best_first(considered, improved())[: math.ceil(len(considered) / 2)]
     budget.work["nodes"] += tree.size
-    return ranked(root.plans, softmax(improved()), estimates=tree.estimates(), chosen=int(considered[0]))
+    return ranked(root.plans, softmax(improved()), estimates=tree.estimates(), chosen=considered[0])

@@ -23,7 +23,7 @@ _MAX_PLANS, _MAX_LOGIT_GAP = 6, 9.0  # how many plans are looked at, and how far
 def _follow_to_a_turn(root: Root, evaluator: SearchEvaluator, states: States) -> tuple[States, list[int]]:
     """Play the prior's favourite plans in each state, and return the states and plans that would turn a card."""
     simulator, actions = root.simulator, np.full(len(states), NO_ACTION)
-    states, playing = states.copy(), np.flatnonzero((simulator.bad_links(states) > 0) & ~simulator.done(states))
+    states, playing = states.copy(), np.flatnonzero(~simulator.decided(states))
     while len(playing):
         before = states[playing]
         masks = simulator.mask(before)
@@ -34,7 +34,7 @@ def _follow_to_a_turn(root: Root, evaluator: SearchEvaluator, states: States) ->
         after = simulator.step(before, chosen)
         turns = simulator.face_down(after) < root.face_down
         actions[playing[turns]], states[playing[~turns]] = chosen[turns], after[~turns]
-        playing = playing[~turns & (simulator.bad_links(after) > 0) & ~simulator.done(after)]
+        playing = playing[~turns & ~simulator.decided(after)]
     return states, actions.tolist()
 
 
@@ -45,7 +45,7 @@ def next_card_values(root: Root, evaluator: SearchEvaluator, plans: Sequence[Pla
     then valued equally late in the game, so that more of the evaluator's error cancels.
     """
     state, single_moves = root.sample(1), Simulator("moves", rules=root.simulator.rules)
-    before = np.concatenate([single_moves.play(state, plan[:-1]) for plan in plans])
+    before = single_moves.play_each(state, [plan[:-1] for plan in plans])[0]
     children, parents = single_moves.outcomes(before, [plan[-1] if plan else NO_ACTION for plan in plans])
     if follow and (quiet := single_moves.face_down(children) == root.face_down).any():
         later, index = root.simulator.outcomes(*_follow_to_a_turn(root, evaluator, children[quiet]))

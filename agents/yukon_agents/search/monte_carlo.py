@@ -4,13 +4,14 @@ Every plan is evaluated in the same determinizations, so much of the luck cancel
 public names, so you can copy it as the start of your own search.
 """
 
-import numpy as np
+import math
+from collections.abc import Sequence
 
 from yukon_agents.agent import Analysis, Estimate, ranked, softmax
 from yukon_agents.search.budget import Budget
 from yukon_agents.search.evaluators import SearchEvaluator
 from yukon_agents.search.root import Root
-from yukon_env.arrays import FloatArray, IntArray
+from yukon_env.arrays import FloatArray
 
 _MIN_ROUND, _MAX_ROUND = 16, 4096  # determinizations between two rounds of elimination
 # The rest are win probabilities, and were set by hand.
@@ -27,56 +28,62 @@ class ArmStatistics:
     """The results of each plan so far. The active plans have all been evaluated in the same determinizations.
 
     Plans mostly differ by a point or two, far less than the noise of a rollout. Their mean differences are therefore
-    shrunk towards the expected gains, which the results outweigh as they add up.
+    shrunk towards the expected gains, which the results outweigh as they add up. There are only a few plans, so lists
+    are faster here than arrays.
     """
 
-    def __init__(self, expected_gains: FloatArray, deviation: float) -> None:
+    def __init__(self, expected_gains: Sequence[float], deviation: float) -> None:
         plans = len(expected_gains)
-        self.expected_gains, self.deviation, self.active = expected_gains, deviation, np.arange(plans)
-        self.counts, self.sums, self.products = np.zeros(plans, np.int64), np.zeros(plans), np.zeros((plans, plans))
-        self.behind = expected_gains.max() - expected_gains  # each plan's gap to the leader, when it was last active
+        self.expected_gains, self.deviation, self.active = expected_gains, deviation, list(range(plans))
+        self.counts, self.sums, self.products = [0] * plans, [0.0] * plans, [[0.0] * plans for _ in range(plans)]
+        best = max(expected_gains)
+        self.behind = [best - gain for gain in expected_gains]  # the gap to the leader, when a plan was last active
 
     def add(self, values: FloatArray) -> None:
         """Record values that have a row for each active plan and a column for each determinization."""
-        self.counts[self.active] += values.shape[1]
-        self.sums[self.active] += values.sum(1)
-        self.products[self.active[:, None], self.active] += values @ values.T
+        sums, products = values.sum(1).tolist(), values.dot(values.T).tolist()
+        for plan, total, row in zip(self.active, sums, products, strict=True):
+            self.counts[plan] += values.shape[1]
+            self.sums[plan] += total
+            for other, product in zip(self.active, row, strict=True):
+                self.products[plan][other] += product
 
-    def _gains_over(self, leader: int) -> tuple[FloatArray, FloatArray]:
-        """Return the posterior mean and standard error of what each active plan gains over one of them."""
-        active, count = self.active, self.counts[leader]
-        mean = (self.sums[active] - self.sums[leader]) / count
-        squares = self.products[active, active] - 2 * self.products[active, leader] + self.products[leader, leader]
-        variance = (np.maximum(squares / count - mean**2, 0) + _RARE_VARIANCE / count) / count
+    def _gain(self, plan: int, leader: int) -> tuple[float, float]:
+        """Return the posterior mean and standard error of what one active plan gains over another."""
+        count, products = self.counts[leader], self.products
+        mean = (self.sums[plan] - self.sums[leader]) / count
+        squares = products[plan][plan] - 2 * products[plan][leader] + products[leader][leader]
+        variance = (max(squares / count - mean * mean, 0) + _RARE_VARIANCE / count) / count
         weight = self.deviation**2 / (self.deviation**2 + variance)
-        expected = self.expected_gains[active] - self.expected_gains[leader]
-        return weight * mean + (1 - weight) * expected, (weight * variance) ** 0.5
+        expected = self.expected_gains[plan] - self.expected_gains[leader]
+        return weight * mean + (1 - weight) * expected, math.sqrt(weight * variance)
 
     def eliminate(self, threshold: float, min_active: int) -> None:
         """Drop the plans whose upper bound on their gain over the leader is below the threshold."""
-        active = self.active
-        leader = self._gains_over(active[self.expected_gains[active].argmax()])[0].argmax()
-        gains, errors = self._gains_over(active[leader])
-        self.behind[active] = gains.max() - gains
-        upper_bounds = gains + _STANDARD_ERRORS * errors
-        upper_bounds[[leader, gains.argmax()]] = np.inf
-        self.active = active[(upper_bounds > threshold) | (upper_bounds >= np.sort(upper_bounds)[-min_active:][0])]
+        favourite = max(self.active, key=self.expected_gains.__getitem__)
+        leader = max(self.active, key=lambda plan: self._gain(plan, favourite)[0])
+        gains = {plan: self._gain(plan, leader) for plan in self.active}
+        best, bounds = max(gains, key=lambda plan: gains[plan][0]), {}
+        for plan, (gain, error) in gains.items():
+            self.behind[plan] = gains[best][0] - gain
+            bounds[plan] = math.inf if plan in (leader, best) else gain + _STANDARD_ERRORS * error
+        kept_anyway = sorted(bounds.values())[-min_active:][0]
+        self.active = [plan for plan, bound in bounds.items() if bound > threshold or bound >= kept_anyway]
 
     def estimates(self) -> list[Estimate]:
         """Return each plan's mean value, its standard error and its number of simulations."""
-        means = self.sums / np.maximum(self.counts, 1)
-        scatter = np.maximum(self.products.diagonal() - self.sums * means, 0)
-        errors = (scatter / np.maximum(self.counts * (self.counts - 1), 1)) ** 0.5
-        return [
-            Estimate(mean if count else None, error if count > 1 else None, count)
-            for mean, error, count in zip(means.tolist(), errors.tolist(), self.counts.tolist(), strict=True)
-        ]
+        estimates = []
+        for plan, count in enumerate(self.counts):
+            mean = self.sums[plan] / max(count, 1)
+            scatter = max(self.products[plan][plan] - self.sums[plan] * mean, 0)
+            error = math.sqrt(scatter / (count * (count - 1))) if count > 1 else None
+            estimates.append(Estimate(mean if count else None, error, count))
+        return estimates
 
 
-def _evaluate(root: Root, evaluator: SearchEvaluator, budget: Budget, plans: IntArray, count: int) -> FloatArray:
+def _evaluate(root: Root, evaluator: SearchEvaluator, budget: Budget, plans: list[int], count: int) -> FloatArray:
     """Return the values of some of the root's plans, by plan and determinization, from one call of the evaluator."""
-    sample = root.sample(count)
-    states = np.stack([root.after(root.plans[index], sample) for index in plans], 1)
+    states = root.after_each([root.plans[index] for index in plans], root.sample(count))
     values = evaluator.value(root.simulator, states.ravel(), root.rng)
     budget.spend(states.size)
     return values.reshape(states.shape).T
@@ -90,15 +97,15 @@ def flat_monte_carlo(root: Root, evaluator: SearchEvaluator, budget: Budget) -> 
         evaluator: Values the states after each plan.
         budget: The limit. If it allows fewer simulations than there are plans, only the first plans are tried.
     """
-    arms = ArmStatistics(np.zeros(len(root.plans)), PRIOR_DEVIATION)
+    arms = ArmStatistics([0.0] * len(root.plans), PRIOR_DEVIATION)
     arms.active = arms.active[: max(budget.simulations, 1)]
     with budget.until_deadline():
         while count := min(budget.left() // len(arms.active), _MAX_ROUND) or int(not budget.spent):
             arms.add(_evaluate(root, evaluator, budget, arms.active, count if root.face_down > 1 else 1))
             if root.face_down <= 1:
                 break  # there is only one determinization
-    means = arms.sums / np.maximum(arms.counts, 1)
-    return ranked(root.plans, softmax(means / TEMPERATURE), estimates=arms.estimates())
+    means = [total / max(count, 1) for total, count in zip(arms.sums, arms.counts, strict=True)]
+    return ranked(root.plans, softmax([mean / TEMPERATURE for mean in means]), estimates=arms.estimates())
 
 
 def monte_carlo(
@@ -121,14 +128,16 @@ def monte_carlo(
             follows from the root's prior.
         deviation: The standard deviation of the true gains around the expected ones.
     """
-    arms = ArmStatistics(GAIN_PER_LOGIT * root.logits if expected_gains is None else expected_gains, deviation)
+    expected_gains = GAIN_PER_LOGIT * root.logits if expected_gains is None else expected_gains
+    arms = ArmStatistics([float(gain) for gain in expected_gains], deviation)
     if budget.simulations < len(root.plans):  # only the favourites can be tried at all, and the others rank last
-        favourites = np.argsort(arms.behind, kind="stable")
-        arms.active, others = np.sort(favourites[: budget.simulations]), favourites[budget.simulations :]
-        arms.behind[others] += 4 * deviation
+        favourites = sorted(arms.active, key=arms.behind.__getitem__)
+        arms.active = sorted(favourites[: budget.simulations])
+        for plan in favourites[budget.simulations :]:
+            arms.behind[plan] += 4 * deviation
     with budget.until_deadline():
         while left := budget.left():
-            wanted = min(max(_MIN_ROUND, arms.counts.max() // 2), _MAX_ROUND) if root.face_down > 1 else 1
+            wanted = min(max(_MIN_ROUND, max(arms.counts) // 2), _MAX_ROUND) if root.face_down > 1 else 1
             count = min(wanted, max(left // len(arms.active), int(budget.timed)))
             if not count:
                 break
@@ -136,4 +145,4 @@ def monte_carlo(
             arms.eliminate(_THRESHOLD / budget.simulations**0.5, 2 if budget.timed else 1)
             if len(arms.active) == 1 or root.face_down <= 1:
                 break
-    return ranked(root.plans, softmax(-arms.behind / TEMPERATURE), estimates=arms.estimates())
+    return ranked(root.plans, softmax([-gap / TEMPERATURE for gap in arms.behind]), estimates=arms.estimates())

@@ -1,5 +1,6 @@
 """`Root`: the position in which a search starts, and the plans that it chooses among."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -34,7 +35,6 @@ class Root:
         logits: The logarithm of the prior, minus that of the favourite.
         face_down: The number of unseen cards.
         simulator: A `Simulator` under the game's rules, whose actions are plans.
-        rng: The generator that the search should use.
     """
 
     def __init__(
@@ -46,16 +46,25 @@ class Root:
         deck: bool = False,
     ) -> None:
         plans = game.plans(PLAN_ACTIONS) if plans is None else plans
-        weights = np.ones(len(plans)) if prior is None else np.maximum(prior, _MIN_PRIOR, dtype=np.float64)
-        order = np.argsort(-weights, kind="stable")
-        self.plans = [list(plans[index]) for index in order]
-        self.prior, self.logits = weights[order] / weights.sum(), np.log(weights[order] / weights.max(initial=0))
-        self.face_down, self.deck = game.face_down, deck
+        given = [1.0] * len(plans) if prior is None else np.asarray(prior, np.float64).tolist()
+        order = sorted(range(len(plans)), key=lambda index: -max(given[index], _MIN_PRIOR))
+        weights = [max(given[index], _MIN_PRIOR) for index in order]
+        self.plans, total = [list(plans[index]) for index in order], sum(weights)
+        self.prior: FloatArray = np.array([weight / total for weight in weights])
+        self.logits: FloatArray = np.array([math.log(weight / weights[0]) for weight in weights])
         self.simulator = Simulator(PLAN_ACTIONS, rules=game.rules)
-        self._state = self.simulator.from_games([game])
-        self._spare = self._state[:0]
-        self._shuffler = np.random.default_rng([seed, int(self.simulator.unseen(self._state)[0])])
-        self.rng = np.random.default_rng([seed, int(self.simulator.keys(self._state)[0])])
+        self._state, self._seed = self.simulator.from_games([game]), seed
+        self._spare, self._unseen = self._state[:0], int(self.simulator.unseen(self._state)[0])
+        self.face_down, self.deck = self._unseen.bit_count(), deck
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """The generator that the search should use."""
+        return np.random.default_rng([self._seed, int(self.simulator.keys(self._state)[0])])
+
+    @cached_property
+    def _shuffler(self) -> np.random.Generator:
+        return np.random.default_rng([self._seed, self._unseen])
 
     @cached_property
     def view(self) -> View:
@@ -74,7 +83,7 @@ class Root:
         if missing > 0:
             missing += -missing % max(self.face_down, 1)
             fresh = self.simulator.resample(self._state.repeat(missing), self._shuffler)
-            self._spare = np.concatenate([self._spare, fresh])
+            self._spare = np.concatenate([self._spare, fresh]) if len(self._spare) else fresh
         states, self._spare = self._spare[:count], self._spare[count:]
         return states
 
@@ -86,3 +95,12 @@ class Root:
             states: Determinizations from `sample`.
         """
         return self.simulator.play(states, plan, self.deck)
+
+    def after_each(self, plans: Sequence[Plan], states: States) -> States:
+        """Do what `after` does for several plans in one call, and return states of shape `(len(states), len(plans))`.
+
+        Args:
+            plans: Some of `plans`.
+            states: Determinizations from `sample`.
+        """
+        return self.simulator.play_each(states, plans, self.deck)

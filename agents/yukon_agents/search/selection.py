@@ -24,6 +24,7 @@ NODE = np.dtype(
     align=True,
 )
 Node: TypeAlias = Any  # one element of a NODE array
+_MIN_PRIOR = 1e-30  # keeps the logits finite
 
 
 class Selection(NamedTuple):
@@ -110,6 +111,14 @@ def _cost_of_exploring(node: Node, plan: int, margin: float) -> float:
     return cost
 
 
+@inline
+def _add_result(node: Node, plan: int, value: float, rule: Selection) -> None:
+    results = node.results[plan]
+    mean = node.total[plan] / max(results, 1)
+    mean += (value - mean) * rule.recency / (rule.recency + results)
+    node.results[plan], node.total[plan] = results + 1, (results + 1) * mean
+
+
 @jit
 def back_up(
     tree: Array, simulations: IntArray, nodes: IntArray, plans: IntArray, rule: Selection, values: FloatArray
@@ -122,24 +131,57 @@ def back_up(
     for index in range(len(nodes)):
         node, plan, value = tree[nodes[index]], plans[index], values[simulations[index]]
         values[simulations[index]] += _cost_of_exploring(node, plan, rule.margin)
-        results = node.results[plan]
-        mean = node.total[plan] / max(results, 1)
-        mean += (value - mean) * rule.recency / (rule.recency + results)
-        node.results[plan], node.total[plan] = results + 1, (results + 1) * mean
+        _add_result(node, plan, value, rule)
 
 
 @jit
-def number_visits(plans: IntArray, counts: IntArray, numbers: IntArray) -> None:
-    """Write, for each simulation, how many came before it with the same plan, and advance `counts` past them."""
+def number_visits(plans: IntArray, counts: IntArray, numbers: IntArray) -> int:
+    """Write, for each simulation, how many came before it with the same plan. Return the highest of the new counts."""
+    highest = 0
     for simulation in range(len(plans)):
         numbers[simulation] = counts[plans[simulation]]
         counts[plans[simulation]] += 1
+        highest = max(highest, counts[plans[simulation]])
+    return highest
 
 
 @jit
-def subtract_baselines(numbers: IntArray, values: FloatArray, baselines: FloatArray, differences: FloatArray) -> None:
-    """Write each value minus the first that was seen in its determinization. A new one has NaN in `baselines`."""
-    for simulation in range(len(numbers)):
+def back_up_to_root(
+    tree: Array,
+    plans: IntArray,
+    numbers: IntArray,
+    rule: Selection,
+    values: FloatArray,
+    baselines: FloatArray,
+    sums: FloatArray,
+) -> float:
+    """Add each value to its plan at the root, less its baseline. Return the sum of the squares of those differences.
+
+    The baseline is the first value that was seen in the same determinization, and is NaN until then. `sums` gets the
+    values themselves, by plan.
+    """
+    squares = 0.0
+    for simulation in range(len(plans)):
         if math.isnan(baselines[numbers[simulation]]):
             baselines[numbers[simulation]] = values[simulation]
-        differences[simulation] = values[simulation] - baselines[numbers[simulation]]
+        difference = values[simulation] - baselines[numbers[simulation]]
+        _add_result(tree[0], plans[simulation], difference, rule)
+        sums[plans[simulation]] += values[simulation]
+        squares += difference * difference
+    return squares
+
+
+@jit
+def start_nodes(nodes: Array, actions: IntArray, priors: FloatArray, values: FloatArray, temperature: float) -> None:
+    """Fill blank nodes, given their `(n, 20)` actions with -1 after the last, and their priors by action."""
+    for index in range(len(nodes)):
+        node, highest, total = nodes[index], _MIN_PRIOR, 0.0
+        while node.count < MAX_MOVES and actions[index, node.count] >= 0:
+            node.action[node.count] = actions[index, node.count]
+            highest, node.count = max(highest, priors[index, node.action[node.count]]), node.count + 1
+        for plan in range(node.count):
+            node.logit[plan] = math.log(max(priors[index, node.action[plan]], _MIN_PRIOR) / highest)
+            total += math.exp(node.logit[plan] / temperature)
+        for plan in range(node.count):
+            node.policy[plan] = math.exp(node.logit[plan] / temperature) / total
+        node.value = values[index]

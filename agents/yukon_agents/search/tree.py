@@ -12,23 +12,21 @@ is large and the differences between plans are small:
 
 import math
 from collections import Counter
-from itertools import repeat
 
 import numpy as np
 
-from yukon_agents.agent import Estimate, softmax
+from yukon_agents.agent import Estimate
 from yukon_agents.search.evaluators import SearchEvaluator
 from yukon_agents.search.root import Root
-from yukon_agents.search.selection import NODE, Selection, back_up, number_visits, select, subtract_baselines
+from yukon_agents.search.selection import NODE, Selection, back_up, back_up_to_root, number_visits, select, start_nodes
 from yukon_env.arrays import FloatArray, IntArray
 from yukon_env.constants import MAX_MOVES
-from yukon_env.simulator.states import States
+from yukon_env.simulator.states import STATE, States
 
 MAX_NODES = 200_000  # about 130 MB; a full tree stops growing, and the search goes on
 _MAX_COUNTED = 1_000_000  # leaves whose visits are counted; about 100 MB
 _MAX_DETERMINIZATIONS = 2**15  # after this many, they are used again
 _FIRST_DEVIATION = 0.3  # assumed for the leaf values, with the weight of one simulation
-_NO_NODE = -1
 
 
 class Tree:
@@ -55,10 +53,8 @@ class Tree:
         self._started = np.zeros(plans, np.int64)  # simulations, by plan at the root
         self._value_sums = np.zeros(plans)  # their values, without the baseline
         self._baselines, self._squares, self._leaf_total = np.empty(0), 0.0, 0.0
-        self._after = np.empty((plans, 0), root.sample(0).dtype)  # by plan and determinization
-        logits = np.full((1, MAX_MOVES), -np.inf)
-        logits[0, :plans] = root.logits
-        self._add_nodes(np.zeros((1, MAX_MOVES), np.int64), logits, np.zeros(1))
+        self._after = np.empty((0, plans), STATE)  # by determinization and plan
+        self._add_nodes(np.array([[*range(plans), *[-1] * (MAX_MOVES - plans)]]), root.prior[None], np.zeros(1))
 
     def select_at_root(self, count: int) -> IntArray:
         """Return the index of the root's plan that the tree's own rule chooses, for each of a batch of simulations."""
@@ -69,32 +65,27 @@ class Tree:
 
         The last batch of a search needs no `expand`, since nothing would use the new nodes.
         """
-        simulator, numbers = self.root.simulator, np.empty(len(root_plans), np.int64)
-        number_visits(root_plans, self._started, numbers)
-        self._sample_up_to(int(self._started.max()))
-        states = self._after[root_plans, numbers % _MAX_DETERMINIZATIONS]
-        path, descending, keys = [], np.arange(len(states)), simulator.keys(states)
-        while self._index:
-            found = map(self._index.get, keys[descending].tolist(), repeat(_NO_NODE))
-            nodes = np.fromiter(found, np.int64, len(descending))
-            descending, nodes = descending[nodes != _NO_NODE], nodes[nodes != _NO_NODE]
-            if not len(nodes):
-                break
+        simulator, index, numbers = self.root.simulator, self._index, np.empty(len(root_plans), np.int64)
+        self._sample_up_to(number_visits(root_plans, self._started, numbers))
+        states = self._after[numbers % _MAX_DETERMINIZATIONS, root_plans]
+        path, keys, descending = [], simulator.keys(states).tolist(), list(range(len(states)))
+        while descending := [simulation for simulation in descending if keys[simulation] in index]:
+            simulations, nodes = np.array(descending), np.array([index[keys[simulation]] for simulation in descending])
             plans, actions = self._select(nodes)
-            path.append((descending, nodes, plans))
-            after = simulator.step(states[descending], actions, self.root.deck)
-            states[descending], keys[descending] = after, simulator.keys(after)
+            path.append((simulations, nodes, plans))
+            states[simulations] = after = simulator.step(states[simulations], actions, self.root.deck)
+            for simulation, key in zip(descending, simulator.keys(after).tolist(), strict=True):
+                keys[simulation] = key
         leaf_values = self.evaluator.value(simulator, states, self.root.rng)
-        values, differences = leaf_values.astype(np.float64), np.empty(len(states))
+        values = leaf_values.astype(np.float64)
         for simulations, nodes, plans in reversed(path):
             back_up(self.nodes, simulations, nodes, plans, self.rule, values)
-        subtract_baselines(numbers, values, self._baselines, differences)
-        self._squares += float(differences @ differences)
-        self._value_sums += np.bincount(root_plans, values, len(self._value_sums))
-        back_up(self.nodes, np.arange(len(states)), np.zeros_like(root_plans), root_plans, self.rule, differences)
-        self._leaf_total += float(leaf_values.sum())
+        self._squares += back_up_to_root(
+            self.nodes, root_plans, numbers, self.rule, values, self._baselines, self._value_sums
+        )
+        self._leaf_total += sum(leaf_values.tolist())
         if expand:
-            self._expand(states, keys.tolist(), leaf_values)
+            self._expand(states, keys, leaf_values)
 
     def results(self) -> IntArray:
         """Return the number of finished simulations of each of the root's plans."""
@@ -110,8 +101,8 @@ class Tree:
 
     def deviation(self) -> float:
         """Return the noise of the leaf values: the root mean square of their differences from the baselines."""
-        results = self.results()
-        compared = int(results.sum() - results.max())  # the others were baselines themselves
+        results = self.results().tolist()
+        compared = sum(results) - max(results)  # the others were baselines themselves
         return math.sqrt((self._squares + _FIRST_DEVIATION**2) / (compared + 1))
 
     def estimates(self) -> list[Estimate]:
@@ -120,43 +111,41 @@ class Tree:
         return [Estimate(min(total / count, 1.0) if count else None, None, count) for total, count in pairs]
 
     def _select(self, nodes: IntArray) -> tuple[IntArray, IntArray]:
-        plans, actions = np.empty((2, len(nodes)), np.int64)
+        plans, actions = np.empty(len(nodes), np.int64), np.empty(len(nodes), np.int64)
         select(self.nodes, nodes, self.rule, self._scratch, plans, actions)
         return plans, actions
 
     def _sample_up_to(self, count: int) -> None:
         """Make sure that this many determinizations exist, each with every plan of the root played in it."""
+        count += -count % max(self.root.face_down, 1)  # the root shuffles that many at a time anyway
         if count > len(self._baselines):
-            self._baselines = np.append(self._baselines, np.full(2 * count, np.nan))
-        missing = min(count, _MAX_DETERMINIZATIONS) - self._after.shape[1]
+            self._baselines = np.concatenate([self._baselines, np.full(2 * count, np.nan)])
+        missing = min(count, _MAX_DETERMINIZATIONS) - len(self._after)
         if missing > 0:
-            sample = self.root.sample(missing)
-            after = np.stack([self.root.after(plan, sample) for plan in self.root.plans])
-            self._after = np.concatenate([self._after, after], 1)
+            after = self.root.after_each(self.root.plans, self.root.sample(missing))
+            self._after = np.concatenate([self._after, after])
 
     def _expand(self, leaves: States, keys: list[int], values: FloatArray) -> None:
-        """Turn the leaves that have been visited often enough into nodes, unless their game is over."""
+        """Turn the leaves that have been visited often enough into nodes, unless their game is decided."""
         simulator, visits = self.root.simulator, self._leaf_visits
         if len(visits) > _MAX_COUNTED:
             visits.clear()
         visits.update(keys)
         ready = {key: leaf for leaf, key in enumerate(keys) if visits[key] >= self.visits_to_expand}
-        new = np.fromiter(ready.values(), np.int64)[: MAX_NODES - self.size]
-        if len(new):
-            new = new[(simulator.bad_links(leaves[new]) > 0) & ~simulator.done(leaves[new])]
-        if not len(new):
-            return
-        actions, prior = simulator.plans(leaves[new]).actions, self.evaluator.prior(simulator, leaves[new])
-        logits = np.log(np.maximum(prior[np.arange(len(new))[:, None], actions], 1e-30))
-        self._index.update((keys[leaf], node) for node, leaf in enumerate(new.tolist(), self.size))
-        self._add_nodes(actions, np.where(actions >= 0, logits, -np.inf), values[new])
+        new = list(ready.values())[: MAX_NODES - self.size]
+        if new:
+            decided = simulator.decided(leaves.take(new)).tolist()
+            new = [leaf for leaf, is_decided in zip(new, decided, strict=True) if not is_decided]
+        if new:
+            states = leaves.take(new)
+            actions, priors = simulator.plans(states).actions, self.evaluator.prior(simulator, states)
+            self._index.update({keys[leaf]: node for node, leaf in enumerate(new, self.size)})
+            self._add_nodes(actions, priors, values.take(new))
 
-    def _add_nodes(self, actions: IntArray, logits: FloatArray, values: FloatArray) -> None:
-        """Add nodes, given `(n, 20)` actions and logits, which are -inf after each node's last plan."""
+    def _add_nodes(self, actions: IntArray, priors: FloatArray, values: FloatArray) -> None:
+        """Add nodes, given their `(n, 20)` actions with -1 after the last, and their priors by action."""
         first, self.size = self.size, self.size + len(actions)
         if self.size > len(self.nodes):
             old, self.nodes = self.nodes, np.zeros(min(4 * self.size, MAX_NODES), NODE)
             self.nodes.view(np.uint8)[: old.nbytes] = old.view(np.uint8)  # far faster than copying field by field
-        nodes = self.nodes[first : self.size]
-        nodes["count"], nodes["value"], nodes["action"] = np.isfinite(logits).sum(1), values, actions
-        nodes["logit"], nodes["policy"] = logits - logits.max(1, keepdims=True), softmax(logits / self.temperature)
+        start_nodes(self.nodes[first : self.size], actions, priors, values, float(self.temperature))

@@ -15,6 +15,7 @@ from yukon_agents import (
     load,
     load_evaluator,
     mcts,
+    softmax,
 )
 from yukon_agents.analysis.chances import after
 from yukon_agents.analysis.judge import JUDGES
@@ -57,10 +58,18 @@ def analysis_of(agent, game):
 def run_elimination(chances, budget, seed):
     """Return the winner, and the number of rollouts that it took."""
     rng, arms = np.random.default_rng(seed), ArmStatistics(-0.001 * np.arange(len(chances)), 0.025)
-    while len(arms.active) > 1 and arms.counts.sum() < budget:
+    while len(arms.active) > 1 and sum(arms.counts) < budget:
         arms.add(1.0 * (rng.random((len(arms.active), 12)) < np.array(chances)[arms.active, None]))
         arms.eliminate(0.003, 1)
-    return arms.behind.argmin(), arms.counts.sum()
+    return np.argmin(arms.behind), sum(arms.counts)
+
+
+def test_softmax_takes_any_shape_and_infinite_scores():
+    scores = np.random.default_rng(0).normal(0, 30, (3, 4, 5)).T
+    assert softmax(scores) == pytest.approx(np.exp(scores) / np.exp(scores).sum(-1, keepdims=True))
+    extremes = [[0, -np.inf], [-np.inf, -np.inf], [np.inf, 1e200], [np.inf, np.inf]]
+    assert softmax(extremes).tolist() == [[1, 0], [0.5, 0.5], [1, 0], [0.5, 0.5]]
+    assert np.isnan(softmax([np.nan, 0])).all()
 
 
 def test_more_rollouts_find_the_best_plan_more_often():

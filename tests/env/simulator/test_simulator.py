@@ -128,9 +128,21 @@ def test_the_heuristic_beats_chance_and_repeats_with_its_seed(rng):
     assert (wins == again).all() and wins.mean() > 2 * simulator.rollout(states, rng, "random").mean() > 0
 
 
+def test_several_sequences_are_played_as_the_plain_rules_play_each(rng):
+    simulator = Simulator("plans-v2")
+    for position in positions(True):
+        states = simulator.sample(position.text(), 3, rng)
+        plans = [*simulator.plans(states).moves(0), []]
+        for start, results in zip(plain_of(states), simulator.play_each(states, plans), strict=True):
+            assert plain_of(results) == [start.after(map(action_name, plan)) for plan in plans]
+    assert simulator.play_each(states, []).shape == (3, 0)
+    with pytest.raises(IllegalMoveError, match="is illegal in state 0"):
+        simulator.play_each(simulator.sample(Game(1), 2, rng), [[], [Game(1).action_mask().argmin()]])
+
+
 def test_the_heuristic_scores_no_face_down_card(rng):
     for position in positions(True):
-        alike, scores = as_positions(Simulator().sample(position.text(), 6, rng)), np.zeros((6, 20))
+        alike, scores = as_positions(Simulator().sample(position.text(), 6, rng)), np.zeros((6, 152))
         score_plans(alike, find_choices(alike, "plans-v2"), scores)
         assert (scores == scores[0]).all()
 
@@ -197,6 +209,8 @@ def test_a_batch_is_dealt_and_played_to_its_end_with_finished_games_in_it(rules,
     while not (done := simulator.done(states)).all():
         masks, others = simulator.mask(states), simulator.resample(states, rng)
         assert (done == ~masks.any(1)).all() and (masks == simulator.plans(states).mask()).all()
+        assert (simulator.decided(states) == done | (simulator.bad_links(states) == 0)).all()
+        assert (np.isfinite(simulator.heuristic_scores(states)) == masks).all()
         for key, state, other in zip(simulator.keys(others).tolist(), states, others, strict=True):
             assert views.setdefault(key, View.of(state)) == View.of(state) == View.of(other)
         actions = np.where(done, -1, random_actions(masks, rng))
