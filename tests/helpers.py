@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import signal
 import sys
 import time
@@ -81,6 +83,14 @@ class Scripted:
 
     def reset(self, seed, rules):
         pass
+
+
+def words_of(command):
+    """Split a command that the product printed, as a POSIX shell or PowerShell would."""
+    if sys.platform != "win32":
+        return shlex.split(command)
+    words = re.findall(r'"((?:[^"]|"")*)"|(\S+)', command)
+    return [plain or re.sub("`(.)", r"\1", quoted.replace('""', '"')) for quoted, plain in words]
 
 
 def as_on_a_terminal():

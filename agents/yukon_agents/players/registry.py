@@ -15,6 +15,7 @@ from yukon_env.errors import YukonError, excerpt
 _NEWEST_IN = {
     "8e5691f": {"solver": 1, "search": 1, "ppo-search": 2},
     "8090313": {"mc": 1, "mcts": 1, "hindsight": 1, "search": 2, "ppo-search": 3},
+    "e3bba35": {"mcts": 2},
 }
 Maker = TypeVar("Maker", bound=Callable[..., Agent])
 

@@ -91,7 +91,7 @@ def _mc(
     return SearchAgent(**guide, search=monte_carlo, **search_limits(budget, seconds, 1000))
 
 
-@built_in("mcts", version=2)
+@built_in("mcts", version=3)
 def _mcts(
     budget: int | None = None,
     seconds: float | None = None,

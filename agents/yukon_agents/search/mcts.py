@@ -24,6 +24,9 @@ _MIN_BATCH, _MAX_BATCH = 32, 1024
 _DIRICHLET_ALPHA = 1.0  # AlphaZero's rule of thumb, for a game with a handful of choices
 _PRIOR_DEVIATION = 0.08  # of a plan's true value around what its prior suggests
 _FEW_UNSEEN, _RECENCY = 6, 3.0
+# With many cards unseen, plans differ by far less than a rollout's noise, so the prior must count for more. With
+# GAIN_PER_LOGIT here, a budget of 100 wins six points less, and one of 1,000 nearly three.
+_EARLY_GAIN_PER_LOGIT = 0.025
 _MIN_VISITS_TO_EXPAND = 2
 _OFTEN = 0.5  # of the most visits
 _CERTAIN_WINS = 128  # if this many simulations are all won, the choice does not matter
@@ -33,10 +36,10 @@ def _adapt_to_noise(tree: Tree, exploration: float) -> None:
     """Set the tree's rule from the noise of the leaf values so far, so that it suits both rollouts and critics."""
     deviation = tree.deviation()
     prior_visits = (deviation / _PRIOR_DEVIATION) ** 2
-    tree.rule = Selection(False, exploration * deviation, prior_visits, GAIN_PER_LOGIT)
     if tree.root.face_down <= _FEW_UNSEEN:
-        tree.rule = tree.rule._replace(margin=deviation, recency=_RECENCY)
+        tree.rule = Selection(False, exploration * deviation, prior_visits, GAIN_PER_LOGIT, deviation, _RECENCY)
     else:
+        tree.rule = Selection(False, exploration * deviation, prior_visits, _EARLY_GAIN_PER_LOGIT)
         tree.visits_to_expand = max(round(2 * prior_visits), _MIN_VISITS_TO_EXPAND)
 
 
@@ -74,7 +77,7 @@ def mcts(
                 break
     budget.work["nodes"] += tree.size
     # The visits lag a batch behind the values, so the values decide among the plans that were visited often.
-    visits, prior_visits = tree.results(), tree.rule.prior_visits
-    values = (visits * tree.gains() + prior_visits * GAIN_PER_LOGIT * root.logits) / (visits + prior_visits + 1e-9)
+    visits, prior_visits, expected = tree.results(), tree.rule.prior_visits, tree.rule.gain_per_logit * root.logits
+    values = (visits * tree.gains() + prior_visits * expected) / (visits + prior_visits + 1e-9)
     chosen = int(np.where(visits >= _OFTEN * visits.max(), values, -np.inf).argmax())
     return ranked(root.plans, visits + 1e-9, estimates=tree.estimates(), chosen=chosen)

@@ -1,11 +1,10 @@
 import html
 import json
 import re
-import shlex
 
 import pytest
 
-from helpers import Scripted, games_in
+from helpers import Scripted, games_in, words_of
 from yukon_agents import load, winnable
 from yukon_env import YukonError
 from yukon_experiments import bench, report
@@ -26,7 +25,7 @@ def test_losses_are_traced_to_the_deal_the_move_or_the_cards(yukon, here, monkey
     assert "Mistake" in str(summary)
 
     command = html.unescape(re.search(r"<code>yukon (review.*?)</code>", (here / "b/report.html").read_text())[1])
-    assert json.loads(yukon("", *shlex.split(command), "--json"))["fatal"] == careless["worst"][0]["fatal"]
+    assert json.loads(yukon("", *words_of(command), "--json"))["fatal"] == careless["worst"][0]["fatal"]
     assert "Mistake" not in yukon("report b --losses 0")
     with pytest.raises(YukonError, match="losses must be a whole number"):
         report("b", losses=-1)

@@ -4,7 +4,6 @@ import csv
 import html
 import json
 import re
-import shlex
 import shutil
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from helpers import games_in
+from helpers import games_in, words_of
 from yukon_agents import load, winnable
 from yukon_env import Rules, YukonError
 from yukon_experiments import bench, report
@@ -74,7 +73,7 @@ def test_games_with_another_judge_or_none_are_scored_in_memory_by_the_common_one
 def test_names_stay_text_everywhere_and_commands_work_from_anywhere(original, yukon):
     page = (original / "report.html").read_text()
     assert "<b>$x" not in page and not re.search(r"""(src|href)=["'](?!data:)""", page)
-    commands = [shlex.split(html.unescape(found)) for found in re.findall("<code>(yukon watch.*?)</code>", page)]
+    commands = [words_of(html.unescape(found)) for found in re.findall("<code>(yukon watch.*?)</code>", page)]
     *_, folder, agent, against, deal = next(command for command in commands if f"--agent={ODD}" in command)
     assert yukon("watch --text --replay", folder, agent, deal).startswith(ODD)
     won = {game["agent"]: game["won"] for game in games_in(original) if deal == f"--deal={game['deal']}"}

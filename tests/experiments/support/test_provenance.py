@@ -12,6 +12,8 @@ FILE = "experiments/yukon_experiments/support/provenance.py"
 
 
 def git(folder, *words):
+    if not shutil.which("git"):
+        pytest.skip("no git on PATH")
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     return subprocess.check_output(["git", *author, "-C", folder, *words], text=True).strip()
 
