@@ -23,13 +23,13 @@ from yukon_experiments.support.worker_process import WorkerProcess, start_clock
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 AGENT = """
-import asyncio, ctypes, os, re, subprocess
+import asyncio, ctypes, os, re, subprocess, sys
 from yukon_agents import load
 from yukon_env import Game
 
 def hang():
-    helper = subprocess.Popen(["sleep", "600"])
-    open("pids", "w").write(f"{os.getpid()} {helper.pid}.")
+    helper = subprocess.Popen(["sleep", "600"]).pid if sys.platform == "linux" else ""  # only Linux ends these too
+    open("pids", "w").write(f"{os.getpid()} {helper}.")
     re.match("(a+)+$", "a" * 60 + "b")  # holds Python's lock
 
 def fail(error):
@@ -70,10 +70,10 @@ def wait_until_gone(*more):
     wait_for(lambda: not any(map(is_alive, pids)))
 
 
-@linux_only
 def test_each_fault_costs_one_game_and_keeps_its_cause_and_moves(yukon, no_reports):
-    causes = {
-        "ctypes.string_at(0)": "killed by SIGSEGV",
+    # On Windows, ctypes turns a crash into an exception.
+    crash = {"os._exit(3)": "status 3"} if sys.platform == "win32" else {"ctypes.string_at(0)": "killed by SIGSEGV"}
+    causes = crash | {
         "fail(asyncio.CancelledError())": "CancelledError",
         "os.chdir('/')": "working directory",
         "hang()": "timed out after 1 s",
@@ -93,7 +93,6 @@ def test_the_solver_keeps_to_the_timeout(here):
     assert summary.ceiling["solvers"][0]["outcomes"] == {"timeout": 1} and summary.ceiling["unknown"] == 1
 
 
-@linux_only
 def test_an_agent_in_a_process_answers_can_be_left_and_names_its_faults(here):
     def withdraw():
         if Path("asked").exists():
@@ -108,7 +107,9 @@ def test_an_agent_in_a_process_answers_can_be_left_and_names_its_faults(here):
         with pytest.raises(Cancelled), cancellable(withdraw):
             agent.call(lambda _: Path("asked").touch() or time.sleep(0.3))
         assert agent.call(lambda _: psutil.Process().pid) == process
-        with pytest.raises(AgentFailed, match="killed by SIGKILL"):
+        with pytest.raises(
+            AgentFailed, match="the process (exited|was killed)" if sys.platform == "win32" else "killed by SIGKILL"
+        ):
             agent.call(lambda _: psutil.Process().kill())
 
 

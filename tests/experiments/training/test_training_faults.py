@@ -73,7 +73,8 @@ def test_thousands_separators_are_refused(flags, yukon):
 
 
 def test_paths_and_numbers_in_a_recipe(here, monkeypatch):
-    monkeypatch.setenv("HOME", "/somewhere")
+    for name in "HOME", "USERPROFILE":  # Windows reads the second
+        monkeypatch.setenv(name, "/somewhere")
 
     def read(text):
         Path("recipe.toml").write_text(text)
