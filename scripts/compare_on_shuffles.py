@@ -14,7 +14,7 @@ from yukon_agents.analysis.judge import DEPTHS, JUDGES
 from yukon_agents.analysis.luck import adjusted_score
 from yukon_env import Game, Simulator, YukonError
 from yukon_experiments.games.playing import play_game
-from yukon_experiments.support.intervals import difference_interval, mean_interval, points_text, share_text
+from yukon_experiments.support.intervals import mean_interval, points_text, share_text
 from yukon_experiments.support.tabulating import Table, as_markdown
 from yukon_experiments.support.workers import isolated, worker_pool
 
@@ -48,7 +48,7 @@ def main() -> None:
         (
             name,
             share_text(own.mean(), mean_interval(own)),
-            points_text((own - scores[0]).mean(), difference_interval(own, scores[0])) if index else "",
+            points_text((own - scores[0]).mean(), mean_interval(own - scores[0])) if index else "",
             f"{seconds[index].mean():.3f} s",
         )
         for index, (name, own) in enumerate(zip(arguments.agents, scores, strict=True))
