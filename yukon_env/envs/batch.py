@@ -133,7 +133,8 @@ class Batch:
         games, copying = len(actions), self.copy and self.options.observation == BOARD
         if self.with_trails:
             self.lengthen_trails()
-        tableaus, foundations = np.empty((games * copying, COLUMNS, CARDS), np.int8), np.empty((games, 4), np.int8)
+        tableaus: Array = np.empty((games * copying, COLUMNS, CARDS), np.int8)
+        foundations = np.empty((games, 4), np.int8)
         masks, rewards, outcomes = self._room_for_masks(), np.empty(games), np.empty(games, np.uint8)
         flags = np.empty((4, games), np.bool_)
         results = masks, rewards, outcomes, flags[0], flags[1], flags[2], flags[3]
