@@ -73,6 +73,8 @@ def test_commands(page, earlier_work, no_sandbox, no_reports, monkeypatch, capsy
         parser = argparse.ArgumentParser(allow_abbrev=False)
         importlib.import_module(f"yukon_experiments.commands.{words[0]}").add_arguments(parser)
         parser.parse_args(words[1:])
+        if "--minari" in words:
+            pytest.importorskip("minari")
         if SLOW_OR_ENDLESS.isdisjoint(words) and not any(word.endswith(".zip") for word in ",".join(words).split(",")):
             provide_inputs(words, earlier_work)
             assert main(on_a_small_scale(words)) == 0, f"yukon {shlex.join(words)}: {capsys.readouterr().err[-500:]}"
