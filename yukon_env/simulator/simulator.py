@@ -190,10 +190,7 @@ class Simulator:
         Args:
             states: `(n,)` states.
         """
-        positions = self._positions(states)
-        done = np.empty(len(positions), np.bool_)
-        batches.fill_done(positions, self._action_set, False, done)
-        return done
+        return self._done(states, or_cleared=False)
 
     def decided(self, states: States) -> BoolArray:
         """Return `(n,)` booleans: whether the game is done, or is a certain win because no bad link is left.
@@ -203,10 +200,7 @@ class Simulator:
         Args:
             states: `(n,)` states.
         """
-        positions = self._positions(states)
-        decided = np.empty(len(positions), np.bool_)
-        batches.fill_done(positions, self._action_set, True, decided)
-        return decided
+        return self._done(states, or_cleared=True)
 
     def bad_links(self, states: States) -> IntArray:
         """Return `(n,)` integers: how many cards must still leave what they rest on. With none, a win is certain.
@@ -401,6 +395,12 @@ class Simulator:
         if not play_out(positions, _seed_from(rng), policy_code(policy), features, wins):
             raise policy_failure(policy, features)
         return wins
+
+    def _done(self, states: States, or_cleared: bool) -> BoolArray:
+        positions = self._positions(states)
+        done = np.empty(len(positions), np.bool_)
+        batches.fill_done(positions, self._action_set, or_cleared, done)
+        return done
 
     def _positions(self, states: States) -> Array:
         """Check the states, and return them as POSITION records that the caller must not change."""
