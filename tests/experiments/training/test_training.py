@@ -42,7 +42,7 @@ def test_a_run_learns_draws_its_curve_and_says_how_to_watch(yukon):
 
 def test_a_notebook_shows_the_result_as_its_curve(here):
     shown = train(TrainConfig(out="R&D", steps=1, **SMALL))._repr_html_()
-    assert "data:image/png;base64,iVBOR" in shown and "R&amp;D" in shown
+    assert "data:image/png;base64,iVBOR" in shown and "R&amp;D" in shown and "R&D" not in shown
 
 
 @pytest.mark.parametrize("policy", ["scorer", "card-net"])
